@@ -1,0 +1,50 @@
+#include "core/base/error.h"
+
+#include <array>
+
+#include "absl/strings/cord.h"
+
+namespace linkrec {
+namespace {
+
+constexpr char kReasonPayload[] = "linkrec/reason";
+
+struct Kind {
+  const char* name;
+  absl::StatusCode code;
+};
+
+// In the order of Reason.
+constexpr auto kKinds = std::to_array<Kind>({
+    {"INVALID_ID", absl::StatusCode::kInvalidArgument},
+    {"INVALID_GRAPH_NAME", absl::StatusCode::kInvalidArgument},
+    {"INVALID_FIELD", absl::StatusCode::kInvalidArgument},
+    {"SELF_LINK", absl::StatusCode::kInvalidArgument},
+    {"LIMIT_EXCEEDED", absl::StatusCode::kInvalidArgument},
+    {"GRAPH_NOT_FOUND", absl::StatusCode::kNotFound},
+    {"GRAPH_EXISTS", absl::StatusCode::kAlreadyExists},
+    {"NODE_NOT_FOUND", absl::StatusCode::kNotFound},
+    {"DIRECTION_MISMATCH", absl::StatusCode::kFailedPrecondition},
+    {"REVISION_NOT_REACHED", absl::StatusCode::kOutOfRange},
+    {"STORE_FULL", absl::StatusCode::kResourceExhausted},
+    {"STORAGE_FAILED", absl::StatusCode::kUnavailable},
+});
+static_assert(kKinds.size() == static_cast<size_t>(Reason::kCount));
+
+}  // namespace
+
+absl::Status MakeError(Reason reason, std::string_view message) {
+  const Kind& kind = kKinds[static_cast<size_t>(reason)];
+  return WithReason(absl::Status(kind.code, {message.data(), message.size()}), kind.name);
+}
+
+std::string ReasonOf(const absl::Status& status) {
+  return std::string(status.GetPayload(kReasonPayload).value_or(absl::Cord()));
+}
+
+absl::Status WithReason(absl::Status status, std::string_view name) {
+  status.SetPayload(kReasonPayload, absl::Cord(absl::string_view(name.data(), name.size())));
+  return status;
+}
+
+}  // namespace linkrec

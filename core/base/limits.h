@@ -1,0 +1,31 @@
+// The limits that the API states. The sizes keep every reply below the 4 MiB that gRPC clients
+// accept by default, even when all ids have the greatest length.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace linkrec {
+
+inline constexpr size_t kMaxIdBytes = 256;
+inline constexpr size_t kMaxGraphNameBytes = 64;
+inline constexpr size_t kMaxGraphs = 1000;
+inline constexpr size_t kMaxNodes = 2'000'000'000;
+
+inline constexpr size_t kDefaultListLength = 10;
+inline constexpr size_t kMaxListLength = 1000;
+inline constexpr size_t kMaxBatchNodes = 1000;
+inline constexpr size_t kDefaultPageSize = 100;
+
+// Mutations in a write, pairs in a prediction, links in a page or a message of a stream, and
+// suggestions in a reply.
+inline constexpr size_t kMaxBatchSize = 10'000;
+inline constexpr size_t kMaxImportRows = 200'000'000;
+inline constexpr int kMaxRequestBytes = 8 << 20;
+
+// Unix seconds of the years 1 to 9999.
+inline constexpr int64_t kMinTime = -62'135'596'800;
+inline constexpr int64_t kMaxTime = 253'402'300'799;
+
+}  // namespace linkrec

@@ -1,0 +1,25 @@
+// What counts as an id, and how users' text is shown to people.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace linkrec {
+
+// Null for a valid id: 1 to 256 bytes of UTF-8 without control characters. Otherwise the end of a
+// sentence about it, such as "is empty".
+const char* IdFault(std::string_view id);
+
+// `text` with escapes for whatever a terminal or a log would act on: control characters, line
+// separators, direction overrides and bytes that are not UTF-8.
+std::string Printable(std::string_view text);
+
+// Printable, cut short if it is long, and in double quotes: for use inside a message.
+std::string Quoted(std::string_view text);
+
+// The terminal columns that printable text takes.
+size_t DisplayWidth(std::string_view text);
+
+}  // namespace linkrec

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/name_table.h"
+#include "core/graph/types.h"
+
+namespace linkrec {
+
+// Adds and removes by name, to be applied in order and as a whole. A batch holds everything that
+// decides its effect, so the same batches in the same order always give the same graph.
+// The names are valid ids, and the two ends of a link differ.
+struct Batch {
+  void Add(std::string_view source, std::string_view target, Time time = kNoTime) {
+    edits.push_back({names.Intern(source), names.Intern(target), time});
+  }
+  void Remove(std::string_view source, std::string_view target) {
+    Add(source, target, LinkEdit::kRemoval);
+  }
+
+  NameTable names;
+  std::vector<LinkEdit> edits;  // in the numbers of `names`, not a graph's
+};
+
+// What the edits of a batch did; the three add up to its size.
+struct EditCounts {
+  bool operator==(const EditCounts&) const = default;
+
+  uint64_t added = 0;
+  uint64_t removed = 0;
+  uint64_t unchanged = 0;  // adds of a link that was there, removes of one that was not
+};
+
+}  // namespace linkrec

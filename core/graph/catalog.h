@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "core/graph/graph.h"
+#include "core/graph/types.h"
+
+namespace linkrec {
+
+// The revision that created a graph. A graph that is deleted and created again gets a new key.
+using GraphKey = uint64_t;
+
+struct CatalogEntry {
+  GraphKey key = 0;
+  std::shared_ptr<const Graph> graph;
+};
+
+// All graphs of a store at one revision.
+struct Catalog {
+  Revision revision = 0;
+  std::map<std::string, CatalogEntry, std::less<>> graphs;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+namespace linkrec {
+
+// Returns *pointer for writing, after giving `pointer` its own copy if it shares the object.
+template <typename T>
+T& Unshare(std::shared_ptr<T>& pointer) {
+  if (pointer == nullptr) {
+    pointer = std::make_shared<T>();
+  } else if (pointer.use_count() > 1) {
+    pointer = std::make_shared<T>(*pointer);
+  }
+  return *pointer;
+}
+
+// A growing array whose copies share memory: a tree of three levels, in which an edit copies the
+// one leaf and the one branch above it unless they are its own already.
+//
+// Any number of threads may read an array while one thread edits a copy, provided that the
+// original stays alive until the editing is over.
+template <typename T, int kLeafBits>
+class CowArray {
+ public:
+  size_t size() const { return size_; }
+
+  const T& operator[](size_t index) const { return (*LeafOf(index))[index % kLeafSize]; }
+
+  T& Edit(size_t index) {
+    Branch& branch = Unshare(root_[index / kBranchSpan]);
+    return Unshare(branch[index / kLeafSize % kBranchSize])[index % kLeafSize];
+  }
+
+  // New elements are value-initialised. Never shrinks.
+  void Grow(size_t size) {
+    if (size <= size_) return;
+    root_.resize((size + kBranchSpan - 1) / kBranchSpan);
+    for (size_t leaf = (size_ + kLeafSize - 1) / kLeafSize; leaf * kLeafSize < size; ++leaf) {
+      Edit(leaf * kLeafSize);
+    }
+    size_ = size;
+  }
+
+  // Calls visit(index), ascending, for a superset of the elements edited since this array was
+  // copied from `before`. Takes time in proportion to those edits.
+  template <typename Visit>
+  void ForEachUnshared(const CowArray& before, Visit visit) const {
+    for (size_t index = 0; index < size_;) {
+      const bool existed = index < before.size_;
+      if (existed && root_[index / kBranchSpan] == before.root_[index / kBranchSpan]) {
+        index += kBranchSpan;
+      } else if (existed && LeafOf(index) == before.LeafOf(index)) {
+        index += kLeafSize;
+      } else {
+        for (const size_t end = std::min(index + kLeafSize, size_); index < end; ++index) {
+          visit(index);
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kLeafSize = size_t{1} << kLeafBits;
+  static constexpr size_t kBranchSize = 256;
+  static constexpr size_t kBranchSpan = kLeafSize * kBranchSize;
+
+  using Leaf = std::array<T, kLeafSize>;
+  using Branch = std::array<std::shared_ptr<Leaf>, kBranchSize>;
+
+  const Leaf* LeafOf(size_t index) const {
+    return (*root_[index / kBranchSpan])[index / kLeafSize % kBranchSize].get();
+  }
+
+  // Every index below size_ has a leaf.
+  std::vector<std::shared_ptr<Branch>> root_;
+  size_t size_ = 0;
+};
+
+}  // namespace linkrec

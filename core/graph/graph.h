@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/graph/batch.h"
+#include "core/graph/cow_array.h"
+#include "core/graph/name_table.h"
+#include "core/graph/neighbor_list.h"
+#include "core/graph/popularity_order.h"
+#include "core/graph/types.h"
+
+namespace linkrec {
+
+// One state of a graph, in memory. A copy shares nearly all its memory with the original and is
+// independent of it, which is how a request pins a revision while the writer builds the next.
+//
+// Any number of threads may read a graph while one thread edits a copy, provided that the original
+// stays alive until the editing is over. Every NodeId argument is below node_count().
+class Graph {
+ public:
+  using Lists = CowArray<NeighborList, 6>;
+
+  explicit Graph(bool undirected = false) : undirected_(undirected) {}
+
+  // `out` has a list for each name; for an undirected graph they hold each link at both ends.
+  Graph(bool undirected, NameTable names, Lists out);
+
+  bool undirected() const { return undirected_; }
+  size_t node_count() const { return names_.size(); }
+  // An undirected link counts once.
+  uint64_t link_count() const { return link_count_; }
+
+  // kNoNode if the graph has never seen the name.
+  NodeId Find(std::string_view name) const { return names_.Find(name); }
+  std::string_view Name(NodeId node) const { return names_.Name(node); }
+
+  // Whom the node follows, with the links' times.
+  const NeighborList& Out(NodeId node) const { return out_[node]; }
+  // Who follows the node. The times are only in Out. For an undirected graph the two are the same.
+  const NeighborList& In(NodeId node) const { return undirected_ ? out_[node] : in_[node]; }
+
+  uint32_t OutDegree(NodeId node) const { return out_[node].size(); }
+  uint32_t InDegree(NodeId node) const { return in_degrees_[node]; }
+  bool HasLink(NodeId source, NodeId target) const { return out_[source].Contains(target); }
+
+  // The order of equal scores: by in-degree, highest first, then by name.
+  bool MoreFollowed(NodeId a, NodeId b) const {
+    return InDegree(a) != InDegree(b) ? InDegree(a) > InDegree(b) : Name(a) < Name(b);
+  }
+
+  // Visits the nodes in that order while `visit` returns true.
+  void ForEachByPopularity(absl::FunctionRef<bool(NodeId)> visit) const {
+    popularity_.ForEach(*this, visit);
+  }
+
+  // Visits every link, an undirected one once, while `visit` returns true. Returns whether it
+  // reached the end.
+  bool ForEachLink(absl::FunctionRef<bool(NodeId, NodeId, Time)> visit) const;
+
+  // Visits, ascending, a superset of the nodes whose Out has changed since this graph was copied
+  // from `before`.
+  template <typename Visit>
+  void ForEachEditedSource(const Graph& before, Visit visit) const {
+    out_.ForEachUnshared(before.out_, visit);
+  }
+
+  // Applies the edits in order. Adding a link that is there keeps its first time. An add creates
+  // its nodes, and nodes stay when their links go.
+  EditCounts Apply(Batch batch);
+
+  // The same for edits in this graph's own numbers, none of them a self-link.
+  EditCounts Apply(std::vector<LinkEdit> edits);
+
+ private:
+  // Leaves in `edits` only what changes the graph: at most one edit a link, sorted by link.
+  EditCounts Reduce(std::vector<LinkEdit>& edits) const;
+  void BuildIncoming();
+
+  bool undirected_;
+  uint64_t link_count_ = 0;
+  NameTable names_;
+  Lists out_;
+  Lists in_;  // empty if undirected
+  // The sizes of In, packed, because scorers read one for each step of a walk.
+  CowArray<uint32_t, 10> in_degrees_;
+  PopularityOrder popularity_;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,208 @@
+#include "core/graph/neighbor_list.h"
+
+#include <algorithm>
+#include <memory>
+#include <new>
+
+namespace linkrec {
+namespace {
+
+constexpr size_t kMaxChildren = 64;
+
+// Cuts `size` items into as few pieces of at most `most` as possible, all about as long, and calls
+// visit(offset, length) for each.
+template <typename Visit>
+void ForEachPiece(size_t size, size_t most, Visit visit) {
+  const size_t pieces = (size + most - 1) / most;
+  for (size_t piece = 0; piece < pieces; ++piece) {
+    const size_t begin = size * piece / pieces;
+    visit(begin, size * (piece + 1) / pieces - begin);
+  }
+}
+
+}  // namespace
+
+void NeighborList::Release() {
+  if (part_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  std::destroy_n(reinterpret_cast<NeighborList*>(part_ + 1), part_->child_count);
+  ::operator delete(part_);
+}
+
+NeighborList NeighborList::NewRun(Run run) {
+  if (std::ranges::all_of(run.times, [](Time time) { return time == kNoTime; })) run.times = {};
+  void* memory = ::operator new(sizeof(Part) + run.times.size_bytes() + run.nodes.size_bytes());
+  auto* part = new (memory)
+      Part{1, static_cast<uint32_t>(run.nodes.size()), run.nodes[0], 0, !run.times.empty()};
+  Time* times_end = std::ranges::copy(run.times, reinterpret_cast<Time*>(part + 1)).out;
+  std::ranges::copy(run.nodes, reinterpret_cast<NodeId*>(times_end));
+  return NeighborList(part);
+}
+
+NeighborList NeighborList::NewBranch(std::span<const NeighborList> children) {
+  uint32_t size = 0;
+  for (const NeighborList& child : children) size += child.size();
+  void* memory = ::operator new(sizeof(Part) + children.size_bytes());
+  auto* part = new (memory)
+      Part{1, size, children[0].part_->first, static_cast<uint16_t>(children.size()), false};
+  std::uninitialized_copy(children.begin(), children.end(),
+                          reinterpret_cast<NeighborList*>(part + 1));
+  return NeighborList(part);
+}
+
+void NeighborList::AppendRuns(Run all, Lists& out) {
+  ForEachPiece(all.nodes.size(), kMaxRun, [&](size_t offset, size_t length) {
+    out.push_back(NewRun({all.nodes.subspan(offset, length),
+                          all.times.empty() ? all.times : all.times.subspan(offset, length)}));
+  });
+}
+
+void NeighborList::AppendBranches(std::span<const NeighborList> children, Lists& out) {
+  ForEachPiece(children.size(), kMaxChildren, [&](size_t offset, size_t length) {
+    out.push_back(length == 1 ? children[offset] : NewBranch(children.subspan(offset, length)));
+  });
+}
+
+NeighborList NeighborList::Of(std::span<const NodeId> nodes, std::span<const Time> times) {
+  if (nodes.empty()) return {};
+  if (nodes.size() <= kMaxRun) return NewRun({nodes, times});
+  Lists runs;
+  AppendRuns({nodes, times}, runs);
+  return Join(runs);
+}
+
+NeighborList NeighborList::Join(std::span<const NeighborList> parts) {
+  if (parts.size() <= 1) return parts.empty() ? NeighborList() : parts[0];
+  Lists branches;
+  AppendBranches(parts, branches);
+  return Join(branches);
+}
+
+NeighborList NeighborList::With(std::span<const LinkEdit> edits) const {
+  Lists parts;
+  AppendEdited(edits, parts);
+  return Join(parts);
+}
+
+void NeighborList::AppendEdited(std::span<const LinkEdit> edits, Lists& out) const {
+  // A branch that removals have thinned out becomes a run again.
+  if (size() <= kMaxRun / 2 || is_run()) return AppendMerged(edits, out);
+
+  const std::span<const NeighborList> old = children();
+  Lists edited;
+  edited.reserve(old.size() + 1);
+  size_t kept = 0;
+  while (!edits.empty()) {
+    const size_t index = ChildFor(edits[0].target);
+    const NodeId end = index + 1 < old.size() ? old[index + 1].part_->first : kNoNode;
+    const size_t count =
+        std::ranges::lower_bound(edits, end, {}, &LinkEdit::target) - edits.begin();
+    edited.insert(edited.end(), old.begin() + kept, old.begin() + index);
+    old[index].AppendEdited(edits.first(count), edited);
+    edits = edits.subspan(count);
+    kept = index + 1;
+  }
+  edited.insert(edited.end(), old.begin() + kept, old.end());
+  AppendBranches(edited, out);
+}
+
+void NeighborList::AppendMerged(std::span<const LinkEdit> edits, Lists& out) const {
+  std::vector<NodeId> nodes;
+  std::vector<Time> times;
+  nodes.reserve(size() + edits.size());
+  times.reserve(size() + edits.size());
+  const auto keep = [&](NodeId node, Time time) {
+    nodes.push_back(node);
+    times.push_back(time);
+  };
+  auto edit = edits.begin();
+  const auto apply_next = [&] {
+    if (!edit->removes()) keep(edit->target, edit->time);
+    ++edit;
+  };
+  ForEachRun([&](Run old) {
+    for (size_t i = 0; i < old.nodes.size(); ++i) {
+      while (edit != edits.end() && edit->target < old.nodes[i]) apply_next();
+      if (edit == edits.end() || edit->target != old.nodes[i]) keep(old.nodes[i], old.TimeAt(i));
+    }
+  });
+  while (edit != edits.end()) apply_next();
+  AppendRuns({nodes, times}, out);
+}
+
+size_t NeighborList::ChildFor(NodeId node) const {
+  const std::span<const NeighborList> later = children().subspan(1);
+  const auto first_of = [](const NeighborList& child) { return child.part_->first; };
+  return std::ranges::upper_bound(later, node, {}, first_of) - later.begin();
+}
+
+std::optional<Time> NeighborList::Find(NodeId node) const {
+  if (empty()) return std::nullopt;
+  if (!is_run()) return children()[ChildFor(node)].Find(node);
+  const Run all = run();
+  const auto found = std::ranges::lower_bound(all.nodes, node);
+  if (found == all.nodes.end() || *found != node) return std::nullopt;
+  return all.TimeAt(found - all.nodes.begin());
+}
+
+bool NeighborList::ForEachFrom(NodeId first, absl::FunctionRef<bool(NodeId, Time)> visit) const {
+  if (empty()) return true;
+  if (!is_run()) {
+    return std::ranges::all_of(children().subspan(ChildFor(first)), [&](const NeighborList& child) {
+      return child.ForEachFrom(first, visit);
+    });
+  }
+  const Run all = run();
+  size_t index = std::ranges::lower_bound(all.nodes, first) - all.nodes.begin();
+  for (; index < all.nodes.size(); ++index) {
+    if (!visit(all.nodes[index], all.TimeAt(index))) return false;
+  }
+  return true;
+}
+
+std::span<const NodeId> NeighborList::Flatten(std::vector<NodeId>& buffer) const {
+  if (empty()) return {};
+  if (is_run()) return run().nodes;
+  buffer.clear();
+  ForEachRun([&](Run part) { buffer.insert(buffer.end(), part.nodes.begin(), part.nodes.end()); });
+  return buffer;
+}
+
+void NeighborList::DiffRuns(const NeighborList& before, absl::FunctionRef<void(Run)> put,
+                            absl::FunctionRef<void(NodeId)> erase) const {
+  if (part_ == before.part_) return;
+  // The subtrees still to compare, the lowest on top.
+  using Stack = std::vector<const NeighborList*>;
+  Stack old_parts(before.empty() ? 0 : 1, &before);
+  Stack new_parts(empty() ? 0 : 1, this);
+  const auto first_of = [](const Stack& stack) {
+    return stack.empty() ? kNoNode : stack.back()->part_->first;
+  };
+  // Replaces the top by its children, or reports it if it is a run.
+  const auto open = [](Stack& stack, const auto& report) {
+    const NeighborList& top = *stack.back();
+    stack.pop_back();
+    if (top.is_run()) report(top.run());
+    for (size_t i = top.children().size(); i > 0; --i) stack.push_back(&top.children()[i - 1]);
+  };
+  const auto erase_run = [&](Run gone) { erase(gone.nodes[0]); };
+
+  while (!old_parts.empty() || !new_parts.empty()) {
+    if (first_of(old_parts) != first_of(new_parts)) {
+      first_of(old_parts) < first_of(new_parts) ? open(old_parts, erase_run) : open(new_parts, put);
+      continue;
+    }
+    const NeighborList& was = *old_parts.back();
+    const NeighborList& is = *new_parts.back();
+    if (was.part_ == is.part_ || (was.is_run() && is.is_run())) {
+      if (was.part_ != is.part_) put(is.run());
+      old_parts.pop_back();
+      new_parts.pop_back();
+    } else if (is.is_run() || (!was.is_run() && was.size() >= is.size())) {
+      open(old_parts, erase_run);
+    } else {
+      open(new_parts, put);
+    }
+  }
+}
+
+}  // namespace linkrec

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace linkrec {
+
+// A node's dense number within one graph. Nodes are numbered in the order in which they first
+// appear, and keep their number. What users call an id is here the node's name.
+using NodeId = uint32_t;
+inline constexpr NodeId kNoNode = std::numeric_limits<NodeId>::max();
+
+// Unix seconds.
+using Time = int64_t;
+inline constexpr Time kNoTime = std::numeric_limits<Time>::min();
+
+// Counts the writes to a store, over all its graphs.
+using Revision = uint64_t;
+
+// Adds or removes one link. An import holds millions of these, so a removal is a special time.
+struct LinkEdit {
+  static constexpr Time kRemoval = kNoTime + 1;
+
+  static LinkEdit Removal(NodeId from, NodeId to) { return {from, to, kRemoval}; }
+  bool removes() const { return time == kRemoval; }
+
+  NodeId source = 0;
+  NodeId target = 0;
+  Time time = kNoTime;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,20 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# linkrec_test(NAME SOURCES ... [LIBRARIES ...] [LABEL ...]) declares the program NAME_test.
+function(linkrec_test name)
+  cmake_parse_arguments(ARG "" "LABEL" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name}_test ${ARG_SOURCES})
+  target_link_libraries(${name}_test PRIVATE linkrec_test_support ${ARG_LIBRARIES} GTest::gmock_main)
+  if(NOT ARG_LABEL)
+    set(ARG_LABEL ${name})
+  endif()
+  gtest_discover_tests(${name}_test DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${ARG_LABEL})
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(base)
+add_subdirectory(graph)

@@ -1,0 +1,1 @@
+linkrec_test(base SOURCES text_test.cc)

@@ -1,0 +1,3 @@
+linkrec_library(test_support
+  SOURCES naive_graph.cc
+  PUBLIC linkrec_graph GTest::gmock)
