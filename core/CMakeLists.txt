@@ -1,2 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(graph)
+add_subdirectory(storage)
+add_subdirectory(similarity)
+add_subdirectory(ranking)
+add_subdirectory(evaluation)
+add_subdirectory(engine)

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,12 +16,18 @@ inline constexpr size_t kMaxNodes = 2'000'000'000;
 
 inline constexpr size_t kDefaultListLength = 10;
 inline constexpr size_t kMaxListLength = 1000;
-inline constexpr size_t kMaxBatchNodes = 1000;
 inline constexpr size_t kDefaultPageSize = 100;
+inline constexpr size_t kMaxPageSize = 5000;
 
-// Mutations in a write, pairs in a prediction, links in a page or a message of a stream, and
-// suggestions in a reply.
+// Mutations in a write, pairs in a prediction, links in a message of an import, and suggestions in
+// a reply.
 inline constexpr size_t kMaxBatchSize = 10'000;
+
+// The nodes that one call can get lists of that length for.
+constexpr size_t MaxBatchNodes(size_t list_length) {
+  return std::min<size_t>(1000, kMaxBatchSize / list_length);
+}
+
 inline constexpr size_t kMaxImportRows = 200'000'000;
 inline constexpr int kMaxRequestBytes = 8 << 20;
 

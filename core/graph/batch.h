@@ -11,7 +11,7 @@ namespace linkrec {
 
 // Adds and removes by name, to be applied in order and as a whole. A batch holds everything that
 // decides its effect, so the same batches in the same order always give the same graph.
-// The names are valid ids, and the two ends of a link differ.
+// The names are valid ids, and the two ends of an added link differ.
 struct Batch {
   void Add(std::string_view source, std::string_view target, Time time = kNoTime) {
     edits.push_back({names.Intern(source), names.Intern(target), time});

@@ -1,3 +1,7 @@
 linkrec_library(test_support
-  SOURCES naive_graph.cc
+  SOURCES naive_graph.cc naive_scores.cc
   PUBLIC linkrec_graph GTest::gmock)
+
+linkrec_library(faulty_disk
+  SOURCES faulty_disk.cc
+  PUBLIC RocksDB::rocksdb-shared)

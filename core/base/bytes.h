@@ -1,0 +1,78 @@
+// The pieces that stored formats are made of.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace linkrec {
+
+// Most significant byte first, so that keys sort by number.
+template <typename T>
+void PutBigEndian(std::string& out, T value) {
+  for (int shift = 8 * sizeof(T) - 8; shift >= 0; shift -= 8) {
+    out += static_cast<char>(value >> shift);
+  }
+}
+
+// Seven bits a byte, lowest first; the top bit says that more follow.
+inline void PutVarint(std::string& out, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
+  out += static_cast<char>(value);
+}
+
+// The length as a varint, then the bytes.
+inline void PutString(std::string& out, std::string_view text) {
+  PutVarint(out, text.size());
+  out += text;
+}
+
+// Takes back what the functions above wrote. Reading past the end gives zeros and clears ok().
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  bool ok() const { return ok_; }
+  size_t remaining() const { return rest_.size(); }
+  // Whether exactly all bytes were read.
+  bool complete() const { return ok_ && rest_.empty(); }
+
+  template <typename T>
+  T BigEndian() {
+    T value = 0;
+    for (const char byte : Take(sizeof(T))) value = value << 8 | static_cast<uint8_t>(byte);
+    return value;
+  }
+
+  uint64_t Varint() {
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const uint64_t byte = static_cast<uint8_t>(rest_[0]);
+      rest_.remove_prefix(1);
+      value |= (byte & 0x7f) << shift;
+      if (byte < 0x80) return value;
+    }
+    ok_ = false;
+    return 0;
+  }
+
+  std::string_view String() { return Take(Varint()); }
+
+  std::string_view Take(size_t count) {
+    if (count > rest_.size()) {
+      ok_ = false;
+      return {};
+    }
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+ private:
+  std::string_view rest_;
+  bool ok_ = true;
+};
+
+}  // namespace linkrec

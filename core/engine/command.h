@@ -1,0 +1,37 @@
+// The writes that a store accepts. A command holds everything that decides its effect.
+
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "core/graph/batch.h"
+#include "core/graph/types.h"
+
+namespace linkrec {
+
+struct CreateGraph {
+  bool undirected = false;
+};
+
+struct DeleteGraph {};
+
+struct EditLinks {
+  Batch batch;
+  // If set, the graph must be of this kind, and is created so if it is new. If not, any kind will
+  // do, and a batch with an add creates a directed graph.
+  std::optional<bool> undirected;
+};
+
+struct Command {
+  std::string graph;
+  std::variant<CreateGraph, DeleteGraph, EditLinks> action;
+};
+
+struct WriteResult {
+  Revision revision = 0;
+  EditCounts counts;
+};
+
+}  // namespace linkrec

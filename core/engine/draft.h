@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "core/engine/command.h"
+#include "core/graph/catalog.h"
+
+namespace linkrec {
+
+// The catalog that follows `base`, built one command at a time and invisible to readers. It depends
+// on nothing but the base and the commands. The base must stay alive while commands are applied.
+class Draft {
+ public:
+  explicit Draft(Catalog base) : catalog_(std::move(base)) {}
+
+  // Takes the next revision, or fails and changes nothing.
+  absl::StatusOr<WriteResult> Apply(Command command);
+
+  const Catalog& catalog() const { return catalog_; }
+
+ private:
+  absl::StatusOr<EditCounts> Do(const std::string& name, CreateGraph action);
+  absl::StatusOr<EditCounts> Do(const std::string& name, DeleteGraph action);
+  absl::StatusOr<EditCounts> Do(const std::string& name, EditLinks action);
+
+  Graph& Editable(CatalogEntry& entry);
+
+  Catalog catalog_;
+  std::map<GraphKey, std::shared_ptr<Graph>> copies_;  // the graphs that are this draft's own
+};
+
+absl::Status GraphNotFound(std::string_view name);
+
+// Fails if the catalog has a graph of that name and the other kind.
+absl::Status CheckDirection(const Catalog& catalog, std::string_view name, bool undirected);
+
+}  // namespace linkrec

@@ -1,0 +1,3 @@
+linkrec_library(evaluation
+  SOURCES generators.cc
+  PUBLIC linkrec_graph)

@@ -1,0 +1,3 @@
+linkrec_library(ranking
+  SOURCES closed_form_lists.cc
+  PUBLIC linkrec_similarity)

@@ -1,0 +1,23 @@
+// Answers by the closed-form scorers. Any source or target may be kNoNode.
+
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/base/scorer.h"
+#include "core/ranking/candidate_filter.h"
+#include "core/ranking/suggestion.h"
+#include "core/similarity/two_hop_walk.h"
+
+namespace linkrec {
+
+// The exact top `length`. Where too few nodes have evidence, the most followed fill the list.
+std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId source,
+                                       const CandidateFilter& filter, size_t length,
+                                       TwoHopWalk& walk);
+
+// For two distinct nodes.
+Estimate ClosedFormEstimate(const Graph& graph, Scorer scorer, NodeId source, NodeId target);
+
+}  // namespace linkrec

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "core/graph/types.h"
+
+namespace linkrec {
+
+// What a scorer says about one pair.
+struct Estimate {
+  double score = 0;
+  std::optional<double> probability;        // a calibrated forecast
+  std::optional<double> model_probability;  // what the scorer's own model says
+};
+
+// Why a node was a candidate. The numbers are those of Origin in the API.
+enum class Origin {
+  kNetwork = 1,  // the source's neighbourhood holds evidence for it
+  kPopular,
+};
+
+struct Suggestion {
+  NodeId node = kNoNode;
+  Estimate estimate;
+  Origin origin = Origin::kNetwork;
+};
+
+}  // namespace linkrec

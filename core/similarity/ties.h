@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/graph/graph.h"
+
+namespace linkrec {
+
+// Lists the nodes that are linked to a node in either direction. Holds buffers, so one scanner
+// serves one loop at a time.
+class TieScanner {
+ public:
+  // Calls visit(other, node follows other, other follows node), ascending.
+  template <typename Visit>
+  void ForEach(const Graph& graph, NodeId node, Visit visit) {
+    if (graph.undirected()) {
+      graph.Out(node).ForEach([&](NodeId other) { visit(other, true, true); });
+      return;
+    }
+    const std::span<const NodeId> out = graph.Out(node).Flatten(out_);
+    const std::span<const NodeId> in = graph.In(node).Flatten(in_);
+    for (size_t o = 0, i = 0; o < out.size() || i < in.size();) {
+      const NodeId followed = o < out.size() ? out[o] : kNoNode;
+      const NodeId follower = i < in.size() ? in[i] : kNoNode;
+      visit(std::min(followed, follower), followed <= follower, follower <= followed);
+      o += followed <= follower ? 1 : 0;
+      i += follower <= followed ? 1 : 0;
+    }
+  }
+
+ private:
+  std::vector<NodeId> out_;
+  std::vector<NodeId> in_;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,99 @@
+#include "core/storage/records.h"
+
+#include <algorithm>
+
+#include "core/base/bytes.h"
+#include "core/base/limits.h"
+
+namespace linkrec::records {
+namespace {
+
+uint64_t Zigzag(int64_t value) { return static_cast<uint64_t>(value) << 1 ^ value >> 63; }
+uint64_t Unzigzag(uint64_t code) { return code >> 1 ^ -(code & 1); }
+
+}  // namespace
+
+std::string GraphPrefix(GraphKey graph) {
+  std::string key(1, kGraphPrefix);
+  PutBigEndian(key, graph);
+  return key;
+}
+
+std::string AboutKey(GraphKey graph) { return GraphPrefix(graph) + kAbout; }
+
+std::string NamesKey(GraphKey graph, uint32_t page) {
+  std::string key = GraphPrefix(graph) + kNames;
+  PutBigEndian(key, page);
+  return key;
+}
+
+std::string RunKey(GraphKey graph, NodeId source, NodeId first) {
+  std::string key = GraphPrefix(graph) + kRun;
+  PutBigEndian(key, source);
+  PutBigEndian(key, first);
+  return key;
+}
+
+std::string EncodeAbout(const About& about) {
+  std::string value;
+  PutString(value, about.name);
+  PutVarint(value, about.undirected ? 1 : 0);
+  PutVarint(value, about.nodes);
+  PutVarint(value, about.links);
+  return value;
+}
+
+std::optional<About> DecodeAbout(std::string_view value) {
+  ByteReader reader(value);
+  About about{std::string(reader.String()), reader.Varint() == 1, reader.Varint(), reader.Varint()};
+  if (!reader.complete() || about.nodes > kMaxNodes) return std::nullopt;
+  return about;
+}
+
+std::string EncodeNames(const Graph& graph, uint32_t page) {
+  std::string value;
+  const size_t end = std::min((page + 1) * kNamesPerPage, graph.node_count());
+  for (size_t node = page * kNamesPerPage; node < end; ++node) PutString(value, graph.Name(node));
+  return value;
+}
+
+bool DecodeNames(std::string_view value, NameTable& names) {
+  for (ByteReader reader(value); !reader.complete();) {
+    const std::string_view name = reader.String();
+    const size_t next = names.size();
+    if (name.empty() || name.size() > kMaxIdBytes || names.Intern(name) != next) return false;
+  }
+  return true;
+}
+
+std::string EncodeRun(Run run) {
+  std::string value;
+  PutVarint(value, 2 * run.nodes.size() + (run.times.empty() ? 0 : 1));
+  for (size_t i = 1; i < run.nodes.size(); ++i) PutVarint(value, run.nodes[i] - run.nodes[i - 1]);
+  Time previous = 0;
+  for (const Time time : run.times) {
+    PutVarint(value, time == kNoTime ? 0 : 1 + Zigzag(time - std::exchange(previous, time)));
+  }
+  return value;
+}
+
+bool DecodeRun(NodeId first, std::string_view value, std::vector<NodeId>& nodes,
+               std::vector<Time>& times) {
+  ByteReader reader(value);
+  const uint64_t head = reader.Varint();
+  const uint64_t count = head / 2;
+  if (count == 0 || count > NeighborList::kMaxRun) return false;
+  nodes.assign(count, first);
+  for (size_t i = 1; i < count; ++i) {
+    nodes[i] = nodes[i - 1] + reader.Varint();
+    if (nodes[i] <= nodes[i - 1]) return false;
+  }
+  times.assign(head % 2 == 1 ? count : 0, kNoTime);
+  uint64_t previous = 0;
+  for (Time& time : times) {
+    if (const uint64_t code = reader.Varint(); code != 0) time = previous += Unzigzag(code - 1);
+  }
+  return reader.complete();
+}
+
+}  // namespace linkrec::records

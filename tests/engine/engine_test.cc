@@ -1,0 +1,98 @@
+#include "tests/engine/engine_fixture.h"
+
+namespace linkrec {
+namespace {
+
+class EngineTest : public EngineFixture {
+ protected:
+  // Makes one random write, to the engine and to its twin.
+  void WriteAtRandom(std::mt19937& random) {
+    const std::string name = "g" + std::to_string(random() % 3);
+    WriteResult result;
+    if (!twins_.contains(name)) {
+      twins_[name].undirected = random() % 2 == 0;
+      result = Must(engine_->Write({name, CreateGraph{twins_[name].undirected}}));
+    } else if (random() % 25 == 0) {
+      twins_.erase(name);
+      result = Must(engine_->Write({name, DeleteGraph{}}));
+    } else {
+      const auto edits = random() % 10 == 0 ? BigBatch(random, twins_[name])
+                                            : RandomEdits(random, 1 + random() % 20, 1500, 0.4);
+      result = Must(Edit(edits, name));
+      EXPECT_EQ(result.counts, twins_[name].Apply(edits));
+    }
+    EXPECT_EQ(result.revision, ++revision_);
+  }
+
+  // Splits the runs of the hubs, or empties most of them.
+  static std::vector<NamedEdit> BigBatch(std::mt19937& random, const NaiveGraph& graph) {
+    if (graph.Out("n0").size() < 600) return RandomEdits(random, 5000, 1500, 0.05);
+    std::vector<NamedEdit> edits;
+    for (const std::string& target : graph.Out("n0")) {
+      if (random() % 10 != 0) edits.push_back({"n0", target, LinkEdit::kRemoval});
+    }
+    return edits;
+  }
+
+  void ExpectSameAsTwins() {
+    EXPECT_EQ(engine_->catalog()->revision, revision_);
+    EXPECT_EQ(engine_->catalog()->graphs.size(), twins_.size());
+    for (const auto& [name, twin] : twins_) ExpectSameGraph(*Pin(name).graph, twin);
+  }
+
+  std::map<std::string, NaiveGraph> twins_;
+  Revision revision_ = 0;
+};
+
+TEST_F(EngineTest, RandomWritesReopeningsAndPowerCutsAgreeWithTheNaiveTwin) {
+  std::mt19937 random(11);
+  for (int round = 0; round < 30 && !HasFailure(); ++round) {
+    for (int i = random() % 20; i >= 0; --i) WriteAtRandom(random);
+    ExpectSameAsTwins();
+    round % 2 == 0 ? Reopen() : CutThePower();
+    ExpectSameAsTwins();
+  }
+}
+
+TEST_F(EngineTest, AfterAFailedSyncWritesAreRefusedAndReadsGoOn) {
+  ASSERT_OK(Edit({{"a", "b"}}));
+  disk_.FailSyncs(true);
+  EXPECT_THAT(Edit({{"b", "c"}}), FailsWith("STORAGE_FAILED", "injected sync failure"));
+  disk_.FailSyncs(false);
+  EXPECT_THAT(Edit({{"c", "d"}}), FailsWith("STORAGE_FAILED", "restarted"));
+  EXPECT_EQ(Pin().revision, 1);
+  EXPECT_EQ(Pin().graph->link_count(), 1);
+
+  CutThePower();
+  EXPECT_EQ(Pin().graph->link_count(), 1);
+  EXPECT_EQ(Must(Edit({{"c", "d"}})).revision, 2);
+}
+
+TEST_F(EngineTest, ARefusedCommandChangesNothing) {
+  ASSERT_OK(Edit({{"a", "b"}}));
+  EXPECT_THAT(engine_->Write({"g", CreateGraph{}}), FailsWith("GRAPH_EXISTS", "\"g\""));
+  EXPECT_THAT(engine_->Write({"h", DeleteGraph{}}), FailsWith("GRAPH_NOT_FOUND", "\"h\""));
+  EXPECT_THAT(Edit({{"a", "b", LinkEdit::kRemoval}}, "h"), FailsWith("GRAPH_NOT_FOUND", "\"h\""));
+  EXPECT_THAT(engine_->Write({"g", EditLinks{BatchOf({{"b", "c"}}), true}}),
+              FailsWith("DIRECTION_MISMATCH", "is directed"));
+  EXPECT_EQ(engine_->catalog()->revision, 1);
+  EXPECT_EQ(engine_->catalog()->graphs.size(), 1);
+}
+
+TEST_F(EngineTest, AReadCanAskForARevision) {
+  const Revision written = Must(Edit({{"a", "b"}})).revision;
+  EXPECT_EQ(Must(engine_->Pin("g", written)).revision, written);
+  EXPECT_THAT(engine_->Pin("g", written + 1), FailsWith("REVISION_NOT_REACHED", "min_revision"));
+}
+
+TEST_F(EngineTest, AViewOutlivesItsGraph) {
+  ASSERT_OK(Edit({{"a", "b"}}));
+  const View view = Pin();
+  ASSERT_OK(engine_->Write({"g", DeleteGraph{}}));
+  ASSERT_OK(Edit({{"x", "y"}}));
+  EXPECT_EQ(view.graph->Name(0), "a");
+  EXPECT_NE(Pin().key, view.key);
+}
+
+}  // namespace
+}  // namespace linkrec

@@ -1,0 +1,1 @@
+linkrec_test(evaluation SOURCES generators_test.cc LIBRARIES linkrec_evaluation)

@@ -1,0 +1,1 @@
+linkrec_test(storage SOURCES store_test.cc LIBRARIES linkrec_storage RocksDB::rocksdb-shared)

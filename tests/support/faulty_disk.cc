@@ -1,0 +1,116 @@
+#include "tests/support/faulty_disk.h"
+
+#include <condition_variable>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "rocksdb/env.h"
+#include "rocksdb/file_system.h"
+
+namespace linkrec {
+
+struct FaultyDisk::State {
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool fail = false;
+  bool hold = false;
+  int held = 0;
+  int log_syncs = 0;
+  std::map<std::string, uint64_t> synced_sizes;
+};
+
+namespace {
+
+using rocksdb::IODebugContext;
+using rocksdb::IOOptions;
+using rocksdb::IOStatus;
+
+class FaultyFile : public rocksdb::FSWritableFileOwnerWrapper {
+ public:
+  FaultyFile(std::unique_ptr<FSWritableFile> file, std::string path, FaultyDisk::State& state)
+      : FSWritableFileOwnerWrapper(std::move(file)), path_(std::move(path)), state_(state) {}
+
+  IOStatus Fsync(const IOOptions& options, IODebugContext* debug) override {
+    return Sync(options, debug);
+  }
+
+  IOStatus Sync(const IOOptions& options, IODebugContext* debug) override {
+    std::unique_lock lock(state_.mutex);
+    ++state_.held;
+    state_.changed.notify_all();
+    state_.changed.wait(lock, [&] { return !state_.hold; });
+    --state_.held;
+    if (state_.fail) return IOStatus::IOError("injected sync failure");
+    if (path_.ends_with(".log")) ++state_.log_syncs;
+    state_.synced_sizes[path_] = target()->GetFileSize(options, debug);
+    return target()->Sync(options, debug);
+  }
+
+ private:
+  std::string path_;
+  FaultyDisk::State& state_;
+};
+
+class FaultyFileSystem : public rocksdb::FileSystemWrapper {
+ public:
+  explicit FaultyFileSystem(std::shared_ptr<FaultyDisk::State> state)
+      : FileSystemWrapper(Default()), state_(std::move(state)) {}
+
+  const char* Name() const override { return "FaultyFileSystem"; }
+
+  IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
+                           std::unique_ptr<rocksdb::FSWritableFile>* file,
+                           IODebugContext* debug) override {
+    IOStatus status = target()->NewWritableFile(path, options, file, debug);
+    if (status.ok()) {
+      *file = std::make_unique<FaultyFile>(std::move(*file), path, *state_);
+      const std::lock_guard lock(state_->mutex);
+      state_->synced_sizes[path] = 0;
+    }
+    return status;
+  }
+
+ private:
+  std::shared_ptr<FaultyDisk::State> state_;
+};
+
+}  // namespace
+
+FaultyDisk::FaultyDisk()
+    : state_(std::make_shared<State>()),
+      env_(rocksdb::NewCompositeEnv(std::make_shared<FaultyFileSystem>(state_))) {}
+
+FaultyDisk::~FaultyDisk() = default;
+
+void FaultyDisk::FailSyncs(bool fail) {
+  const std::lock_guard lock(state_->mutex);
+  state_->fail = fail;
+}
+
+void FaultyDisk::HoldSyncs(bool hold) {
+  const std::lock_guard lock(state_->mutex);
+  state_->hold = hold;
+  state_->changed.notify_all();
+}
+
+void FaultyDisk::WaitForHeldSync() {
+  std::unique_lock lock(state_->mutex);
+  state_->changed.wait(lock, [&] { return state_->held > 0; });
+}
+
+int FaultyDisk::log_syncs() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->log_syncs;
+}
+
+void FaultyDisk::DropUnsynced() {
+  const std::lock_guard lock(state_->mutex);
+  for (const auto& [path, size] : std::exchange(state_->synced_sizes, {})) {
+    if (std::filesystem::exists(path)) std::filesystem::resize_file(path, size);
+  }
+}
+
+}  // namespace linkrec

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+namespace rocksdb {
+class Env;
+}
+
+namespace linkrec {
+
+// The real file system as RocksDB sees it, with faults on demand. Thread-safe.
+class FaultyDisk {
+ public:
+  FaultyDisk();
+  ~FaultyDisk();
+
+  rocksdb::Env* env() const { return env_.get(); }
+
+  // Whether syncs fail from now on.
+  void FailSyncs(bool fail);
+  // Whether syncs wait from now on, until this is called with false.
+  void HoldSyncs(bool hold);
+  void WaitForHeldSync();
+  int log_syncs() const;
+
+  // Cuts every file back to what was synced, as a power cut would. Close the database first, with
+  // syncs failing so that closing saves nothing.
+  void DropUnsynced();
+
+  struct State;
+
+ private:
+  std::shared_ptr<State> state_;
+  std::unique_ptr<rocksdb::Env> env_;
+};
+
+}  // namespace linkrec
