@@ -8,7 +8,12 @@ set(LINKREC_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,unde
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
+add_subdirectory(proto)
 add_subdirectory(core)
+add_subdirectory(server)
+add_subdirectory(client)
+
+install(TARGETS linkrecd linkrec)
 
 if(LINKREC_TESTS)
   enable_testing()

@@ -1,0 +1,4 @@
+linkrec_library(client SOURCES client.cc PUBLIC linkrec_base linkrec_proto)
+
+add_subdirectory(files)
+add_subdirectory(cli)

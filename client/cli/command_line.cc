@@ -1,0 +1,170 @@
+#include "client/cli/command_line.h"
+
+#include <limits>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/numbers.h"
+#include "core/base/defaults.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+#include "fmt/format.h"
+
+namespace linkrec {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+
+// CLI11 takes "[a,b]" for a list and "++" for the end of a command, but both are fine ids. Such
+// words pass through it behind this byte, which no id contains.
+constexpr char kShield = '\x01';
+
+std::string Shield(const std::string& word) {
+  return word.starts_with('[') || word == "++" ? kShield + word : word;
+}
+
+std::string Unshield(std::string word) {
+  if (word.starts_with(kShield) && Shield(word.substr(1)) == word) word.erase(0, 1);
+  return word;
+}
+
+// Declares an option "--flag VALUE" whose text goes to `take`.
+CLI::Option* AddOption(CLI::App& app, const std::string& name, const std::string& help,
+                       const std::function<void(const std::string&)>& take) {
+  const size_t space = name.find(' ');
+  return app
+      .add_option_function<std::string>(
+          name.substr(0, space), [take](const std::string& text) { take(Unshield(text)); }, help)
+      ->type_name(name.substr(space + 1));
+}
+
+[[noreturn]] void Reject(const std::string& name, const std::string& text,
+                         const std::string& expected) {
+  throw CLI::ValidationError(name.substr(0, name.find(' ')),
+                             fmt::format("{} is not {}", Quoted(text), expected));
+}
+
+}  // namespace
+
+CommandSpec CommandSpec::Subcommand(const std::string& name, const std::string& summary) {
+  return {*app_.add_subcommand(name, summary)->footer(""), chosen_};
+}
+
+CommandSpec& CommandSpec::Runs(Action action) {
+  // A command's callback comes after that of a command below it, which has the last word.
+  app_.callback([&chosen = chosen_, run = std::move(action)] {
+    if (!chosen) chosen = run;
+  });
+  return *this;
+}
+
+CommandSpec& CommandSpec::Examples(const std::vector<std::string>& lines) {
+  app_.footer(fmt::format("Examples:\n  {}", fmt::join(lines, "\n  ")));
+  return *this;
+}
+
+CommandSpec& CommandSpec::Required(const std::string& name, std::string& value,
+                                   const std::string& help) {
+  app_.add_option(name, value, help)->transform(Unshield)->type_name("")->required();
+  return *this;
+}
+
+CommandSpec& CommandSpec::Words(const std::string& name, std::vector<std::string>& values,
+                                const std::string& help) {
+  app_.add_option_function<std::vector<std::string>>(
+          name, [&values](const std::vector<std::string>& words) { values = words; }, help)
+      ->transform(Unshield)
+      ->type_name("");
+  return *this;
+}
+
+CommandSpec& CommandSpec::Flag(const std::string& name, bool& value, const std::string& help) {
+  app_.add_flag(name, value, help);
+  return *this;
+}
+
+CommandSpec& CommandSpec::Text(const std::string& name, std::string& value,
+                               const std::string& help) {
+  AddOption(app_, name, help, [&value](const std::string& text) {
+    value = text;
+  })->default_str(value);
+  return *this;
+}
+
+CommandSpec& CommandSpec::Choice(const std::string& name, std::string& value,
+                                 const std::vector<std::string>& choices, const std::string& help) {
+  const std::string listed = fmt::format("{}", fmt::join(choices, ", "));
+  AddOption(app_, name, help + ": " + listed, [=, &value](const std::string& text) {
+    if (std::ranges::count(choices, text) == 0) Reject(name, text, "one of " + listed);
+    value = text;
+  })->default_str(value);
+  return *this;
+}
+
+CommandSpec& CommandSpec::Number(const std::string& name, uint64_t& value, uint64_t min,
+                                 uint64_t max, const std::string& help) {
+  AddOption(app_, name, help, [=, &value](const std::string& text) {
+    if (!absl::SimpleAtoi(text, &value) || value < min || value > max) {
+      Reject(name, text, fmt::format("a whole number from {} to {}", min, max));
+    }
+  })->default_str(value == 0 ? "" : std::to_string(value));
+  return *this;
+}
+
+CommandSpec& CommandSpec::Real(const std::string& name, double& value, double min, double max,
+                               const std::string& help) {
+  AddOption(app_, name, help, [=, &value](const std::string& text) {
+    if (!absl::SimpleAtod(text, &value) || std::isnan(value) || value < min || value > max) {
+      Reject(name, text, fmt::format("a number from {} to {}", min, max));
+    }
+  })->default_str(value > 0 ? fmt::to_string(value) : "");
+  return *this;
+}
+
+int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
+  std::string server = kDefaultAddress;
+  std::string graph = kDefaultGraph;
+  std::string format;
+  uint64_t min_revision = 0;
+  CommandSpec::Action chosen;
+
+  CLI::App app("The client of linkrecd, which suggests whom to follow.", "linkrec");
+  app.fallthrough()->require_subcommand(0, 1);
+  app.set_version_flag("--version", Version());
+  CommandSpec root(app, chosen);
+  root.Text("--server HOST:PORT", server, "Where linkrecd listens (or set LINKREC_SERVER)")
+      .Text("--graph NAME", graph, "The graph to work on")
+      .Choice("--format F", format, {"table", "tsv", "json"}, "How to print results")
+      .Number("--min-revision N", min_revision, 0, std::numeric_limits<uint64_t>::max(),
+              "Make reads fail unless they see this revision");
+  app.get_option("--server")->envname("LINKREC_SERVER");
+  declare(root);
+
+  std::vector<std::string> words;  // CLI11 wants them last first
+  for (int i = argc - 1; i > 0; --i) words.push_back(Shield(argv[i]));
+  try {
+    app.parse(words);
+  } catch (const CLI::Success& asked_for_help) {
+    return app.exit(asked_for_help);
+  } catch (const CLI::ParseError& error) {
+    Note(fmt::format("{} (see --help)", error.what()));
+    return kBadUsage;
+  }
+  if (!chosen) {
+    std::cerr << app.help();
+    return kBadUsage;
+  }
+
+  const Client client(server);
+  Session session{client, graph, min_revision};
+  if (!format.empty()) {
+    const std::map<std::string, Format> formats = {
+        {"table", Format::kTable}, {"tsv", Format::kTsv}, {"json", Format::kJson}};
+    session.format = formats.at(format);
+  }
+  const absl::Status status = chosen(session);
+  if (!status.ok()) Note(MessageOf(status));
+  return status.ok() ? 0 : kFailure;
+}
+
+}  // namespace linkrec

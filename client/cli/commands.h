@@ -1,0 +1,67 @@
+// The commands of `linkrec`, a file to a group, and what the groups share.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "client/cli/command_line.h"
+#include "client/files/columns.h"
+#include "core/base/text.h"
+
+namespace linkrec {
+
+void DeclareQueryCommands(CommandSpec& root);     // recommend, predict, node
+void DeclareWriteCommands(CommandSpec& root);     // add, remove
+void DeclareTransferCommands(CommandSpec& root);  // import, export
+void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
+void DeclareGenerateCommand(CommandSpec& root);
+
+inline void DeclareColumnFlags(CommandSpec& command, ColumnFlags& flags) {
+  command.Text("--source-column C", flags.source, "The followers' column, by name or number")
+      .Text("--target-column C", flags.target, "The column of those followed");
+}
+
+// Ids are checked before they are sent, because Protobuf cannot carry one that is not UTF-8.
+inline absl::Status CheckIds(const std::vector<std::string>& ids) {
+  for (const std::string& id : ids) {
+    if (const char* fault = IdFault(id)) {
+      return Error(Reason::kInvalidId, "the id {} {}", Quoted(id), fault);
+    }
+  }
+  return absl::OkStatus();
+}
+
+// An enum value as the command line spells it: SCORER_PI_ALL is "pi-all".
+template <typename Enum>
+std::string WordFor(Enum value) {
+  const auto* known = google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value);
+  if (known == nullptr) return std::to_string(value);
+  const std::string& unspecified = known->type()->value(0)->name();
+  std::string word = absl::AsciiStrToLower(known->name().substr(unspecified.rfind('_') + 1));
+  std::ranges::replace(word, '_', '-');
+  return word;
+}
+
+// All values but the unspecified one.
+template <typename Enum>
+std::vector<std::string> WordsFor() {
+  std::vector<std::string> words;
+  const auto* type = google::protobuf::GetEnumDescriptor<Enum>();
+  for (int i = 1; i < type->value_count(); ++i) {
+    words.push_back(WordFor(static_cast<Enum>(type->value(i)->number())));
+  }
+  return words;
+}
+
+// The unspecified value for any other word. The enum's values are numbered without gaps.
+template <typename Enum>
+Enum EnumFor(std::string_view word) {
+  const std::vector<std::string> words = WordsFor<Enum>();
+  const auto found = std::ranges::find(words, word);
+  return static_cast<Enum>(found == words.end() ? 0 : found - words.begin() + 1);
+}
+
+}  // namespace linkrec

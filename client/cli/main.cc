@@ -1,0 +1,13 @@
+#include "client/cli/commands.h"
+
+int main(int argc, char** argv) {
+  return linkrec::RunCommandLine(argc, argv, [](linkrec::CommandSpec& root) {
+    root.Examples({"linkrec import follows.tsv", "linkrec recommend alice", "linkrec add alice bob",
+                   "linkrec --format json predict alice carol", "linkrec recommend --help"});
+    linkrec::DeclareQueryCommands(root);
+    linkrec::DeclareWriteCommands(root);
+    linkrec::DeclareTransferCommands(root);
+    linkrec::DeclareGraphCommands(root);
+    linkrec::DeclareGenerateCommand(root);
+  });
+}

@@ -1,0 +1,149 @@
+// The only file of the client that sees gRPC.
+
+#include "client/client.h"
+
+#include "core/base/text.h"
+#include "grpc/health/v1/health.grpc.pb.h"
+#include "grpcpp/grpcpp.h"
+#include "linkrec/v1/admin_service.grpc.pb.h"
+#include "linkrec/v1/link_service.grpc.pb.h"
+
+namespace linkrec {
+namespace {
+
+using std::chrono::milliseconds;
+using Admin = v1::AdminService::Stub;
+using Links = v1::LinkService::Stub;
+
+constexpr milliseconds kHealthTimeout(5000);
+
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  // A proxy that is set for the web must not get the graph.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+}  // namespace
+
+class Client::Connection {
+ public:
+  Connection(const std::string& address, milliseconds timeout)
+      : channel(OpenChannel(address)),
+        links(channel),
+        admin(channel),
+        address_(address),
+        timeout_(timeout) {}
+
+  absl::Status StatusOf(const grpc::ClientContext& context, const grpc::Status& status) const {
+    if (status.ok()) return absl::OkStatus();
+    const auto code = static_cast<absl::StatusCode>(status.error_code());
+    const auto& trailers = context.GetServerTrailingMetadata();
+    if (const auto reason = trailers.find(kReasonTrailer); reason != trailers.end()) {
+      return WithReason({code, status.error_message()},
+                        {reason->second.data(), reason->second.size()});
+    }
+    if (code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded) {
+      return {code, fmt::format("no answer from linkrecd at {}; is it running? ({})",
+                                Printable(address_), status.error_message())};
+    }
+    return {code, status.error_message()};
+  }
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Call(Stub& stub,
+                                grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                             Response*),
+                                const Request& request) const {
+    grpc::ClientContext context;
+    if (timeout_.count() > 0) context.set_deadline(std::chrono::system_clock::now() + timeout_);
+    Response response;
+    LINKREC_RETURN_IF_ERROR(StatusOf(context, (stub.*method)(&context, request, &response)));
+    return response;
+  }
+
+  template <typename Request, typename Message>
+  absl::Status Stream(std::unique_ptr<grpc::ClientReader<Message>> (Admin::*method)(
+                          grpc::ClientContext*, const Request&),
+                      const Request& request, Consumer<Message> consume) {
+    grpc::ClientContext context;
+    const auto stream = (admin.*method)(&context, request);
+    absl::Status consumed;
+    for (Message message; consumed.ok() && stream->Read(&message);) consumed = consume(message);
+    if (!consumed.ok()) context.TryCancel();
+    consumed.Update(StatusOf(context, stream->Finish()));
+    return consumed;
+  }
+
+  const std::shared_ptr<grpc::Channel> channel;
+  Links links;
+  Admin admin;
+
+ private:
+  const std::string address_;
+  const milliseconds timeout_;
+};
+
+Client::Client(const std::string& address, milliseconds timeout)
+    : connection_(std::make_unique<Connection>(address, timeout)) {}
+
+Client::~Client() = default;
+
+absl::Status Client::Health(milliseconds patience) const {
+  grpc::ClientContext context;
+  context.set_wait_for_ready(patience.count() > 0);
+  context.set_deadline(std::chrono::system_clock::now() +
+                       (patience.count() > 0 ? patience : kHealthTimeout));
+  grpc::health::v1::HealthCheckResponse response;
+  LINKREC_RETURN_IF_ERROR(connection_->StatusOf(
+      context,
+      grpc::health::v1::Health::Stub(connection_->channel).Check(&context, {}, &response)));
+  if (response.status() == grpc::health::v1::HealthCheckResponse::SERVING) return absl::OkStatus();
+  return absl::UnavailableError("the server is shutting down");
+}
+
+#define LINKREC_UNARY(stub, Method)                                                               \
+  absl::StatusOr<v1::Method##Response> Client::Method(const v1::Method##Request& request) const { \
+    return connection_->Call(connection_->stub, &decltype(connection_->stub)::Method, request);   \
+  }
+
+LINKREC_UNARY(links, Recommend)
+LINKREC_UNARY(links, BatchRecommend)
+LINKREC_UNARY(links, Predict)
+LINKREC_UNARY(links, WriteLinks)
+LINKREC_UNARY(links, GetNode)
+LINKREC_UNARY(links, ListLinks)
+LINKREC_UNARY(admin, CreateGraph)
+LINKREC_UNARY(admin, ListGraphs)
+LINKREC_UNARY(admin, DeleteGraph)
+LINKREC_UNARY(admin, GetStats)
+
+absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
+    absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const {
+  grpc::ClientContext context;
+  v1::ImportLinksResponse response;
+  const auto stream = connection_->admin.ImportLinks(&context, &response);
+  v1::ImportLinksRequest message;
+  absl::Status status;
+  do {
+    message.Clear();
+    status = fill(message);
+  } while (status.ok() && stream->Write(message) && !message.commit());
+  if (status.ok()) {
+    stream->WritesDone();
+  } else {
+    context.TryCancel();
+  }
+  status.Update(connection_->StatusOf(context, stream->Finish()));
+  if (!status.ok()) return status;
+  return response;
+}
+
+absl::Status Client::ExportLinks(const v1::ExportLinksRequest& request,
+                                 Consumer<v1::ExportLinksResponse> consume) const {
+  return connection_->Stream(&Admin::ExportLinks, request, consume);
+}
+
+}  // namespace linkrec

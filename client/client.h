@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "core/base/error.h"
+#include "linkrec/v1/admin_service.pb.h"
+#include "linkrec/v1/link_service.pb.h"
+
+namespace linkrec {
+
+// A connection to linkrecd. The protos describe the calls. A failure has the gRPC code and the
+// server's message, and ReasonOf() gives its reason. Thread-safe; connects on first use.
+class Client {
+ public:
+  // `address` is HOST:PORT. A `timeout` other than zero limits each call that is not a stream.
+  explicit Client(const std::string& address, std::chrono::milliseconds timeout = {});
+  ~Client();
+
+  // OK if the server answers queries. Keeps trying for `patience`.
+  absl::Status Health(std::chrono::milliseconds patience = {}) const;
+
+  absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request) const;
+  absl::StatusOr<v1::BatchRecommendResponse> BatchRecommend(
+      const v1::BatchRecommendRequest& request) const;
+  absl::StatusOr<v1::PredictResponse> Predict(const v1::PredictRequest& request) const;
+  absl::StatusOr<v1::WriteLinksResponse> WriteLinks(const v1::WriteLinksRequest& request) const;
+  absl::StatusOr<v1::GetNodeResponse> GetNode(const v1::GetNodeRequest& request) const;
+  absl::StatusOr<v1::ListLinksResponse> ListLinks(const v1::ListLinksRequest& request) const;
+
+  absl::StatusOr<v1::CreateGraphResponse> CreateGraph(const v1::CreateGraphRequest& request) const;
+  absl::StatusOr<v1::ListGraphsResponse> ListGraphs(const v1::ListGraphsRequest& request) const;
+  absl::StatusOr<v1::DeleteGraphResponse> DeleteGraph(const v1::DeleteGraphRequest& request) const;
+  absl::StatusOr<v1::GetStatsResponse> GetStats(const v1::GetStatsRequest& request) const;
+
+  // Calls `fill` with an empty message and sends it, until `fill` sets `commit`. If `fill` fails,
+  // so does the import, and nothing is stored.
+  absl::StatusOr<v1::ImportLinksResponse> ImportLinks(
+      absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const;
+
+  // Gets each message of a stream. A failure ends the call, and is its result.
+  template <typename Message>
+  using Consumer = absl::FunctionRef<absl::Status(const Message&)>;
+
+  absl::Status ExportLinks(const v1::ExportLinksRequest& request,
+                           Consumer<v1::ExportLinksResponse> consume) const;
+
+ private:
+  class Connection;
+
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace linkrec

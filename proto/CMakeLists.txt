@@ -1,0 +1,32 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+# Compiles the protos NAME... below `root`, and adds the results to `sources`. Ninja learns of their
+# imports from the dependency file.
+function(compile_protos root with_services)
+  foreach(name ${ARGN})
+    set(outputs ${generated}/${name}.pb.cc ${generated}/${name}.pb.h)
+    set(grpc_flags)
+    if(with_services)
+      list(APPEND outputs ${generated}/${name}.grpc.pb.cc ${generated}/${name}.grpc.pb.h)
+      set(grpc_flags --grpc_out=${generated}
+                     --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    endif()
+    add_custom_command(
+      OUTPUT ${outputs}
+      COMMAND protobuf::protoc -I ${root} --cpp_out=${generated} ${grpc_flags}
+              --dependency_out=${generated}/${name}.d ${root}/${name}.proto
+      DEPENDS ${root}/${name}.proto
+      DEPFILE ${generated}/${name}.d)
+    list(APPEND sources ${outputs})
+  endforeach()
+  set(sources ${sources} PARENT_SCOPE)
+endfunction()
+
+compile_protos(${CMAKE_CURRENT_SOURCE_DIR} OFF linkrec/v1/errors linkrec/v1/types)
+compile_protos(${CMAKE_CURRENT_SOURCE_DIR} ON linkrec/v1/admin_service linkrec/v1/link_service)
+compile_protos(${GRPC_PROTO_DIR} ON grpc/health/v1/health)
+
+linkrec_library(proto SOURCES ${sources} PUBLIC gRPC::grpc++ protobuf::libprotobuf)
+target_include_directories(linkrec_proto SYSTEM PUBLIC ${generated})
+target_compile_options(linkrec_proto PRIVATE -w)

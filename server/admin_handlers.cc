@@ -1,0 +1,129 @@
+#include "server/admin_handlers.h"
+
+#include "core/base/limits.h"
+#include "core/base/version.h"
+#include "core/engine/draft.h"
+#include "server/validation.h"
+#include "spdlog/spdlog.h"
+
+namespace linkrec {
+namespace {
+
+void SetInfo(const std::string& name, const Graph& graph, v1::GraphInfo& info) {
+  info.set_name(name);
+  info.set_undirected(graph.undirected());
+  info.set_nodes(graph.node_count());
+  info.set_edges(graph.link_count());
+}
+
+absl::Status CollectLinks(const v1::ImportLinksRequest& message, Batch& batch,
+                          v1::ImportLinksResponse& response) {
+  LINKREC_RETURN_IF_ERROR(CheckCount("links", message.links_size(), kMaxBatchSize));
+  if (batch.edits.size() + message.links_size() > kMaxImportRows) {
+    return Error(Reason::kLimitExceeded, "links: one import takes at most {}; split the data",
+                 kMaxImportRows);
+  }
+  for (const v1::Link& link : message.links()) {
+    const size_t index = batch.edits.size() + response.self_links();
+    LINKREC_RETURN_IF_ERROR(InElement("links", index, CheckLink(link)));
+    if (link.source() == link.target()) {
+      response.set_self_links(response.self_links() + 1);
+    } else {
+      batch.Add(link.source(), link.target(), link.has_time() ? link.time() : kNoTime);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status AdminHandlers::CreateGraph(const v1::CreateGraphRequest& request,
+                                        v1::CreateGraphResponse& response) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
+  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
+                           engine_.Write({graph, linkrec::CreateGraph{request.undirected()}}));
+  spdlog::info("created graph {}", graph);
+  response.set_revision(result.revision);
+  return absl::OkStatus();
+}
+
+absl::Status AdminHandlers::ListGraphs(const v1::ListGraphsRequest& /*request*/,
+                                       v1::ListGraphsResponse& response) const {
+  const std::shared_ptr<const Catalog> catalog = engine_.catalog();
+  for (const auto& [name, entry] : catalog->graphs) {
+    SetInfo(name, *entry.graph, *response.add_graphs());
+  }
+  response.set_revision(catalog->revision);
+  return absl::OkStatus();
+}
+
+absl::Status AdminHandlers::DeleteGraph(const v1::DeleteGraphRequest& request,
+                                        v1::DeleteGraphResponse& response) {
+  if (request.graph().empty()) {
+    return Error(Reason::kInvalidGraphName, "graph: the graph to delete must be named");
+  }
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
+  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
+                           engine_.Write({graph, linkrec::DeleteGraph{}}));
+  spdlog::info("deleted graph {}", graph);
+  response.set_revision(result.revision);
+  return absl::OkStatus();
+}
+
+absl::Status AdminHandlers::GetStats(const v1::GetStatsRequest& request,
+                                     v1::GetStatsResponse& response) const {
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  SetInfo(*GraphName(request.graph()), *view.graph, *response.mutable_graph());
+  response.set_revision(view.revision);
+  response.set_server_version(Version());
+  return absl::OkStatus();
+}
+
+absl::Status AdminHandlers::ImportLinks(Receive<v1::ImportLinksRequest> receive,
+                                        v1::ImportLinksResponse& response) {
+  const absl::Status cut_short =
+      Error(Reason::kInvalidField, "commit: the stream ended without it, so nothing was stored");
+  v1::ImportLinksRequest message;
+  if (!receive(message)) return cut_short;
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(message.graph()));
+  EditLinks action{.undirected = message.undirected()};
+  // The write checks this too, but by then the whole file would have been sent.
+  LINKREC_RETURN_IF_ERROR(CheckDirection(*engine_.catalog(), graph, message.undirected()));
+
+  while (true) {
+    LINKREC_RETURN_IF_ERROR(CollectLinks(message, action.batch, response));
+    if (message.commit()) break;
+    if (!receive(message)) return cut_short;
+    if (!message.graph().empty() && message.graph() != graph) {
+      return Error(Reason::kInvalidField, "graph: differs from the first message's");
+    }
+  }
+  if (receive(message)) {
+    return Error(Reason::kInvalidField, "commit: was set before the last message");
+  }
+
+  LINKREC_ASSIGN_OR_RETURN(const WriteResult result, engine_.Write({graph, std::move(action)}));
+  spdlog::info("imported {} links into graph {}", result.counts.added, graph);
+  response.set_revision(result.revision);
+  response.set_added(result.counts.added);
+  response.set_repeated(result.counts.unchanged);
+  return absl::OkStatus();
+}
+
+absl::Status AdminHandlers::ExportLinks(const v1::ExportLinksRequest& request,
+                                        Send<v1::ExportLinksResponse> send) const {
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  v1::ExportLinksResponse message;
+  message.set_revision(view.revision);
+  const bool finished = view.graph->ForEachLink([&](NodeId source, NodeId target, Time time) {
+    if (message.links_size() == kMaxPageSize) {
+      if (!send(message)) return false;
+      message.clear_links();
+    }
+    SetLink(*view.graph, source, target, time, *message.add_links());
+    return true;
+  });
+  return finished && send(message) ? absl::OkStatus() : absl::CancelledError();
+}
+
+}  // namespace linkrec

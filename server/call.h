@@ -1,0 +1,26 @@
+// What a handler sees of a call, without gRPC's types.
+
+#pragma once
+
+#include "absl/functional/function_ref.h"
+#include "core/graph/graph.h"
+#include "linkrec/v1/types.pb.h"
+
+namespace linkrec {
+
+// Whether the caller has gone, its deadline has passed, or the server has stopped waiting.
+using Abandoned = absl::FunctionRef<bool()>;
+
+// Both return false once the stream is over.
+template <typename Message>
+using Receive = absl::FunctionRef<bool(Message&)>;
+template <typename Message>
+using Send = absl::FunctionRef<bool(const Message&)>;
+
+inline void SetLink(const Graph& graph, NodeId source, NodeId target, Time time, v1::Link& link) {
+  link.mutable_source()->assign(graph.Name(source));
+  link.mutable_target()->assign(graph.Name(target));
+  if (time != kNoTime) link.set_time(time);
+}
+
+}  // namespace linkrec

@@ -1,0 +1,45 @@
+// Checks of request fields. Each message starts with the field's name.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "core/base/error.h"
+#include "core/base/scorer.h"
+#include "core/engine/engine.h"
+#include "linkrec/v1/types.pb.h"
+
+namespace linkrec {
+
+// The name, or the default for an empty one.
+absl::StatusOr<std::string> GraphName(const std::string& graph);
+
+absl::StatusOr<Scorer> ScorerOf(v1::Scorer scorer);
+
+absl::Status CheckId(std::string_view field, std::string_view id);
+absl::Status CheckAtMost(std::string_view field, size_t value, size_t limit);
+absl::Status CheckCount(std::string_view field, size_t count, size_t limit);
+
+// Checks the ids of a Link or a Pair.
+template <typename Ends>
+absl::Status CheckEnds(const Ends& ends) {
+  LINKREC_RETURN_IF_ERROR(CheckId("source", ends.source()));
+  return CheckId("target", ends.target());
+}
+
+// Checks the ids and the time.
+absl::Status CheckLink(const v1::Link& link);
+
+// Puts "field[index]." before the message of a failure.
+absl::Status InElement(std::string_view field, size_t index, absl::Status status);
+
+// The view that a read request asks for.
+template <typename Request>
+absl::StatusOr<View> PinFor(const Engine& engine, const Request& request) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string name, GraphName(request.graph()));
+  return engine.Pin(name, request.min_revision());
+}
+
+}  // namespace linkrec

@@ -1,0 +1,1 @@
+linkrec_test(client SOURCES edge_reader_test.cc LIBRARIES linkrec_files)

@@ -1,0 +1,105 @@
+#include <csignal>
+
+#include "gmock/gmock.h"
+#include "nlohmann/json.hpp"
+#include "tests/e2e/programs.h"
+
+namespace linkrec {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+using CommandLineTest = ProgramsTest;
+
+TEST_F(CommandLineTest, ImportsRecommendsAndFollowsLiveWrites) {
+  EXPECT_EQ(Tsv({"import", "-"}, "a,b\nb,c\nb,c\nd,d\n"),
+            "added\trepeated\tself_links\trevision\n2\t1\t1\t1\n");
+  EXPECT_THAT(Tsv({"recommend", "a"}),
+              testing::AllOf(StartsWith("node\trank\tcandidate\tscore\tprobability\torigin"),
+                             HasSubstr("\na\t1\tc\t0.3333333333\t\tnetwork\t0.5773502692")));
+  EXPECT_EQ(Tsv({"add", "a", "c"}), "added\trevision\ntrue\t2\n");
+  EXPECT_EQ(std::ranges::count(Tsv({"recommend", "a"}), '\n'), 1);
+  EXPECT_EQ(Tsv({"remove", "a", "c"}), "removed\trevision\ntrue\t3\n");
+  EXPECT_EQ(Tsv({"remove", "a", "c"}), "removed\trevision\nfalse\t4\n");
+  EXPECT_EQ(Tsv({"node", "c", "--links", "in"}), "source\ttarget\ttime\nb\tc\t\n");
+  EXPECT_EQ(Tsv({"predict", "--from-file", "-", "--scorer", "popularity"}, "x c\na b\nx c\n"),
+            "source\ttarget\tscore\tprobability\tmodel_probability\tlinked\n"
+            "x\tc\t1\t\t\tfalse\na\tb\t1\t\t\ttrue\nx\tc\t1\t\t\tfalse\n");
+}
+
+TEST_F(CommandLineTest, PrintsJsonAndAlignedTables) {
+  Tsv({"import", "-", "--undirected"}, "孙悟空\t\"q\"\n\"q\"\t007\n");
+  const auto stats = nlohmann::json::parse(Linkrec({"stats", "--format", "json"}).out);
+  EXPECT_EQ(stats["nodes"], 3);
+  EXPECT_EQ(stats["edges"], 2);
+  const auto rows = nlohmann::json::parse(Linkrec({"--format", "json", "recommend", "x"}).out);
+  ASSERT_EQ(rows.size(), 3);
+  EXPECT_EQ(rows[0]["candidate"], "\"q\"");
+  EXPECT_EQ(rows[1]["candidate"], "007");
+  EXPECT_TRUE(rows[0]["probability"].is_null());
+  EXPECT_EQ(Linkrec({"--format", "table", "export"}).out,
+            "source  target  time\n孙悟空  \"q\"     -\n\"q\"     007     -\n");
+}
+
+TEST_F(CommandLineTest, AnyIdSurvivesTheCommandLineAndAnExport) {
+  for (const char* id : {"[a,b]", "++", "stats", "#x", "source", "\"", " a ", "-1", "--help"}) {
+    Tsv({"add", "--time", "7", "--", id, "007"});
+    EXPECT_THAT(Tsv({"recommend", "--scorer", "popularity", "--", "x", id}),
+                HasSubstr(std::string("\nx\t1\t007\t")));
+    EXPECT_THAT(Tsv({"predict", "--", id, "007"}), HasSubstr(std::string("\n") + id + "\t007\t"));
+  }
+  const std::string exported = Linkrec({"export"}).out;
+  Tsv({"--graph", "copy", "import", "-"}, exported);
+  EXPECT_EQ(Tsv({"--graph", "copy", "export"}), exported);
+  EXPECT_THAT(exported, HasSubstr("\n[a,b]\t007\t7\n"));
+}
+
+TEST_F(CommandLineTest, SplitsLongInputIntoCalls) {
+  const std::string graph = Tsv({"generate", "--nodes", "2500", "--mean-degree", "10"});
+  const auto lines = std::ranges::count(graph, '\n');
+  ASSERT_GT(lines, 20'000);
+  Tsv({"import", "-"}, graph);
+  EXPECT_EQ(std::ranges::count(Tsv({"export"}), '\n'), lines);
+  EXPECT_EQ(std::ranges::count(Tsv({"predict", "--from-file", "-"}, graph), '\n'), lines);
+  std::string users;
+  for (int i = 0; i < 2500; ++i) users += std::to_string(i) + "\r\n";
+  EXPECT_EQ(std::ranges::count(Tsv({"recommend", "--from-file", "-", "-L", "12"}, users), '\n'),
+            1 + 2500 * 12);
+}
+
+TEST_F(CommandLineTest, ManagesGraphs) {
+  Tsv({"graphs", "create", "friends", "--undirected"});
+  Tsv({"add", "a", "b", "--graph", "friends"});
+  EXPECT_EQ(Tsv({"graphs"}), "graph\tundirected\tnodes\tedges\nfriends\ttrue\t2\t1\n");
+  Tsv({"graphs", "delete", "friends"});
+  EXPECT_EQ(Tsv({"graphs", "list"}), "graph\tundirected\tnodes\tedges\n");
+}
+
+TEST_F(CommandLineTest, FailuresNameTheirCauseOnStandardErrorAndStoreNothing) {
+  Tsv({"add", "a", "b"});
+  const auto expect_failure = [&](const Words& words, const std::string& cause,
+                                  const std::string& input = "") {
+    const Outcome outcome = Linkrec(words, input);
+    EXPECT_NE(outcome.status, 0) << cause;
+    EXPECT_EQ(outcome.out, "") << cause;
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  };
+  std::string long_file;
+  for (int i = 0; i < 30'000; ++i) long_file += "x," + std::to_string(i) + "\n";
+  expect_failure({"import", "-"}, "line 30001", long_file + "oops\n");
+  expect_failure({"import", "-", "--undirected"}, "leave out --undirected", "x,y\n");
+  expect_failure({"import", "/no/such/file"}, "No such file");
+  expect_failure({"add", "a", "a"}, "cannot link to itself");
+  expect_failure({"add", "a", "\x1b[2J"}, R"("\u001b[2J" contains a control character)");
+  expect_failure({"recommend", "a", "--scorer", "best"}, "adamic-adar");
+  expect_failure({"recommend", "a", "-L", "0"}, "from 1 to 1000");
+  expect_failure({"recommend"}, "--from-file");
+  expect_failure({"--graph", "other", "stats"}, "no graph called \"other\"");
+  expect_failure({"--min-revision", "9", "stats"}, "the store is at 1");
+  EXPECT_THAT(Tsv({"graphs"}), HasSubstr("default\tfalse\t2\t1\n"));
+  Stop(SIGTERM);
+  expect_failure({"health"}, "no answer from linkrecd at " + address_);
+}
+
+}  // namespace
+}  // namespace linkrec

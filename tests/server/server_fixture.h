@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+
+#include "client/client.h"
+#include "google/protobuf/text_format.h"
+#include "server/server.h"
+#include "tests/support/status.h"
+#include "tests/support/temp_folder.h"
+
+namespace linkrec {
+
+// Converts to any message, from Protobuf's text format.
+struct Proto {
+  template <std::derived_from<google::protobuf::Message> Message>
+  operator Message() const {  // NOLINT(google-explicit-constructor)
+    Message message;
+    EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
+    return message;
+  }
+
+  std::string text;
+};
+
+template <typename Message>
+std::string TextOf(const absl::StatusOr<Message>& result) {
+  return result.ok() ? result->ShortDebugString() : result.status().ToString();
+}
+
+// A real server on loopback, on a real store, and a client of it.
+class ServerFixture : public testing::Test {
+ protected:
+  // Adds the links, written as "ab bc", to the default graph.
+  void Add(const std::string& links) {
+    v1::WriteLinksRequest request;
+    for (size_t i = 0; i < links.size(); i += 3) {
+      v1::Link& link = *request.add_mutations()->mutable_add();
+      link.set_source(links.substr(i, 1));
+      link.set_target(links.substr(i + 1, 1));
+    }
+    ASSERT_OK(client_.WriteLinks(request));
+  }
+
+  absl::StatusOr<v1::ImportLinksResponse> Import(std::vector<v1::ImportLinksRequest> messages) {
+    size_t next = 0;
+    return client_.ImportLinks([&](v1::ImportLinksRequest& message) {
+      message = messages.at(next++);
+      return absl::OkStatus();
+    });
+  }
+
+  TempFolder folder_;
+  std::unique_ptr<Engine> engine_ = Must(Engine::Open({.data = folder_.path()}));
+  std::unique_ptr<Server> server_ = Must(Server::Start(*engine_, "127.0.0.1:0"));
+  Client client_{server_->address()};
+};
+
+}  // namespace linkrec
