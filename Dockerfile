@@ -1,0 +1,26 @@
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+WORKDIR /src
+COPY scripts/install-packages scripts/packages.txt scripts/
+RUN scripts/install-packages build
+COPY . .
+RUN cmake --preset release -DLINKREC_TESTS=OFF \
+ && cmake --build build --parallel "$(nproc)" \
+ && cmake --install build --prefix /out --strip
+
+FROM ${BASE}
+COPY scripts/install-packages scripts/packages.txt /tmp/
+RUN /tmp/install-packages run \
+ && apt-get clean \
+ && rm -rf /var/lib/apt/lists/* /tmp/* \
+ && groupadd --gid 10001 linkrec \
+ && useradd --uid 10001 --gid linkrec --no-create-home --home-dir /data --shell /usr/sbin/nologin linkrec \
+ && install -d -o linkrec -g linkrec -m 700 /data
+COPY --from=build /out/ /usr/local/
+
+USER 10001:10001
+VOLUME /data
+EXPOSE 7447
+HEALTHCHECK --interval=10s --timeout=6s --start-period=2m CMD ["linkrec", "health"]
+ENTRYPOINT ["linkrecd", "--data", "/data", "--listen", "0.0.0.0:7447"]
