@@ -1,8 +1,7 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-# Compiles the protos NAME... below `root`, and adds the results to `sources`. Ninja learns of their
-# imports from the dependency file.
+# Compiles the protos NAME... below `root`, and adds the results to `sources`.
 function(compile_protos root with_services)
   foreach(name ${ARGN})
     set(outputs ${generated}/${name}.pb.cc ${generated}/${name}.pb.h)
@@ -14,10 +13,8 @@ function(compile_protos root with_services)
     endif()
     add_custom_command(
       OUTPUT ${outputs}
-      COMMAND protobuf::protoc -I ${root} --cpp_out=${generated} ${grpc_flags}
-              --dependency_out=${generated}/${name}.d ${root}/${name}.proto
-      DEPENDS ${root}/${name}.proto
-      DEPFILE ${generated}/${name}.d)
+      COMMAND protobuf::protoc -I ${root} --cpp_out=${generated} ${grpc_flags} ${root}/${name}.proto
+      DEPENDS ${root}/${name}.proto)
     list(APPEND sources ${outputs})
   endforeach()
   set(sources ${sources} PARENT_SCOPE)

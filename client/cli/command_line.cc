@@ -132,7 +132,7 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
   app.fallthrough()->require_subcommand(0, 1);
   app.set_version_flag("--version", Version());
   CommandSpec root(app, chosen);
-  root.Text("--server HOST:PORT", server, "Where linkrecd listens (or set LINKREC_SERVER)")
+  root.Text("--server HOST:PORT", server, "Where linkrecd listens")
       .Text("--graph NAME", graph, "The graph to work on")
       .Choice("--format F", format, {"table", "tsv", "json"}, "How to print results")
       .Number("--min-revision N", min_revision, 0, std::numeric_limits<uint64_t>::max(),
