@@ -2,8 +2,10 @@
 
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -27,6 +29,12 @@ inline void PutVarint(std::string& out, uint64_t value) {
 inline void PutString(std::string& out, std::string_view text) {
   PutVarint(out, text.size());
   out += text;
+}
+
+// IEEE 754 single precision, least significant byte first.
+inline void PutFloats(std::string& out, std::span<const float> values) {
+  static_assert(std::endian::native == std::endian::little);
+  out.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
 }
 
 // Takes back what the functions above wrote. Reading past the end gives zeros and clears ok().
@@ -59,6 +67,10 @@ class ByteReader {
   }
 
   std::string_view String() { return Take(Varint()); }
+
+  void Floats(std::span<float> values) {
+    Take(values.size_bytes()).copy(reinterpret_cast<char*>(values.data()), values.size_bytes());
+  }
 
   std::string_view Take(size_t count) {
     if (count > rest_.size()) {

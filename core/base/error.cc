@@ -28,6 +28,10 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"REVISION_NOT_REACHED", absl::StatusCode::kOutOfRange},
     {"STORE_FULL", absl::StatusCode::kResourceExhausted},
     {"STORAGE_FAILED", absl::StatusCode::kUnavailable},
+    {"CANNOT_TRAIN", absl::StatusCode::kFailedPrecondition},
+    {"MODEL_NOT_FOUND", absl::StatusCode::kFailedPrecondition},
+    {"JOB_NOT_FOUND", absl::StatusCode::kNotFound},
+    {"TOO_MANY_JOBS", absl::StatusCode::kResourceExhausted},
 });
 static_assert(kKinds.size() == static_cast<size_t>(Reason::kCount));
 

@@ -26,6 +26,10 @@ enum class Reason {
   kRevisionNotReached,
   kStoreFull,
   kStorageFailed,
+  kCannotTrain,
+  kModelNotFound,
+  kJobNotFound,
+  kTooManyJobs,
   kCount,
 };
 

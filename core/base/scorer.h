@@ -21,6 +21,8 @@ enum class Scorer {
   kResourceAllocation,
   kJaccard,
   kPopularity,
+  kOrfp,
+  kRanker,
 };
 
 // The scorers that are a formula over the graph and need no training.
@@ -43,7 +45,7 @@ inline constexpr std::array kClosedForms = {
 inline constexpr auto kScorerNames = std::to_array<std::string_view>(
     {"auto", "pi", "pi-all", "common-neighbors", "salton", "sorensen", "hub-promoted",
      "hub-depressed", "leicht-holme-newman", "adamic-adar", "resource-allocation", "jaccard",
-     "popularity"});
+     "popularity", "orfp", "ranker"});
 
 constexpr std::string_view NameOf(Scorer scorer) {
   return kScorerNames[static_cast<size_t>(scorer) - 1];

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "absl/strings/ascii.h"
+#include "core/base/error.h"
 #include "core/base/limits.h"
 #include "fmt/core.h"
 
@@ -47,6 +49,18 @@ const char* IdFault(std::string_view id) {
     if (IsControl(code)) return "contains a control character";
   }
   return nullptr;
+}
+
+absl::Status CheckGraphName(std::string_view name) {
+  const auto allowed = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-';
+  };
+  if (!name.empty() && name.size() <= kMaxGraphNameBytes && std::ranges::all_of(name, allowed)) {
+    return absl::OkStatus();
+  }
+  return Error(Reason::kInvalidGraphName,
+               "graph: {} is not 1 to {} of the characters A-Z a-z 0-9 _ . -", Quoted(name),
+               kMaxGraphNameBytes);
 }
 
 std::string Printable(std::string_view text) {

@@ -6,11 +6,16 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
+
 namespace linkrec {
 
 // Null for a valid id: 1 to 256 bytes of UTF-8 without control characters. Otherwise the end of a
 // sentence about it, such as "is empty".
 const char* IdFault(std::string_view id);
+
+// Fails unless the name is 1 to 64 of the characters A-Z a-z 0-9 _ . -
+absl::Status CheckGraphName(std::string_view name);
 
 // `text` with escapes for whatever a terminal or a log would act on: control characters, line
 // separators, direction overrides and bytes that are not UTF-8.

@@ -26,8 +26,11 @@ void EditLists(Graph::Lists& lists, std::span<LinkEdit> edits, std::vector<NodeI
 
 }  // namespace
 
-Graph::Graph(bool undirected, NameTable names, Lists out)
-    : undirected_(undirected), names_(std::move(names)), out_(std::move(out)) {
+Graph::Graph(bool undirected, NameTable names, Lists out, uint64_t edit_count)
+    : undirected_(undirected),
+      edit_count_(edit_count),
+      names_(std::move(names)),
+      out_(std::move(out)) {
   if (!undirected_) BuildIncoming();
   in_degrees_.Grow(node_count());
   for (NodeId node = 0; node < node_count(); ++node) {
@@ -94,6 +97,7 @@ EditCounts Graph::Apply(Batch batch) {
 EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
   const EditCounts counts = Reduce(edits);
   link_count_ += counts.added - counts.removed;
+  edit_count_ += counts.added + counts.removed;
 
   std::vector<NodeId> new_in_degree;
   EditLists(out_, edits, undirected_ ? &new_in_degree : nullptr);

@@ -26,12 +26,17 @@ class Graph {
   explicit Graph(bool undirected = false) : undirected_(undirected) {}
 
   // `out` has a list for each name; for an undirected graph they hold each link at both ends.
-  Graph(bool undirected, NameTable names, Lists out);
+  Graph(bool undirected, NameTable names, Lists out, uint64_t edit_count);
 
   bool undirected() const { return undirected_; }
   size_t node_count() const { return names_.size(); }
   // An undirected link counts once.
   uint64_t link_count() const { return link_count_; }
+
+  // The links ever added, plus those ever removed.
+  uint64_t edit_count() const { return edit_count_; }
+  // The links that could exist.
+  double pair_count() const { return node_count() * (node_count() - 1.0) / (undirected_ ? 2 : 1); }
 
   // kNoNode if the graph has never seen the name.
   NodeId Find(std::string_view name) const { return names_.Find(name); }
@@ -44,6 +49,7 @@ class Graph {
 
   uint32_t OutDegree(NodeId node) const { return out_[node].size(); }
   uint32_t InDegree(NodeId node) const { return in_degrees_[node]; }
+  bool HasLinks(NodeId node) const { return InDegree(node) > 0 || OutDegree(node) > 0; }
   bool HasLink(NodeId source, NodeId target) const { return out_[source].Contains(target); }
 
   // The order of equal scores: by in-degree, highest first, then by name.
@@ -67,6 +73,20 @@ class Graph {
     out_.ForEachUnshared(before.out_, visit);
   }
 
+  // Visits a superset of the nodes that are new or whose Out or In has changed since
+  // this graph was copied from `before`. A node may come twice.
+  template <typename Visit>
+  void ForEachEditedNode(const Graph& before, Visit visit) const {
+    const auto if_edited = [&](NodeId node) {
+      if (node >= before.node_count() || !Out(node).SharesAllWith(before.Out(node)) ||
+          !In(node).SharesAllWith(before.In(node))) {
+        visit(node);
+      }
+    };
+    out_.ForEachUnshared(before.out_, if_edited);
+    in_.ForEachUnshared(before.in_, if_edited);
+  }
+
   // Applies the edits in order. Adding a link that is there keeps its first time. An add creates
   // its nodes, and nodes stay when their links go.
   EditCounts Apply(Batch batch);
@@ -81,6 +101,7 @@ class Graph {
 
   bool undirected_;
   uint64_t link_count_ = 0;
+  uint64_t edit_count_ = 0;
   NameTable names_;
   Lists out_;
   Lists in_;  // empty if undirected

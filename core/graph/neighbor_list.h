@@ -56,6 +56,9 @@ class NeighborList {
   size_t size() const { return part_ == nullptr ? 0 : part_->size; }
   bool empty() const { return part_ == nullptr; }
 
+  // Whether one is a copy of the other. Lists made apart can be equal without that.
+  bool SharesAllWith(const NeighborList& other) const { return part_ == other.part_; }
+
   // The time of the link to `node`, which may be kNoTime; nothing if there is no such link.
   std::optional<Time> Find(NodeId node) const;
   bool Contains(NodeId node) const { return Find(node).has_value(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <limits>
 
@@ -9,6 +10,13 @@ namespace linkrec {
 // appear, and keep their number. What users call an id is here the node's name.
 using NodeId = uint32_t;
 inline constexpr NodeId kNoNode = std::numeric_limits<NodeId>::max();
+
+struct NodePair {
+  auto operator<=>(const NodePair&) const = default;
+
+  NodeId source;
+  NodeId target;
+};
 
 // Unix seconds.
 using Time = int64_t;

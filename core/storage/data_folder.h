@@ -3,6 +3,7 @@
 //   FORMAT   "linkrec store format N". A plain file, so that it can be read without letting
 //            RocksDB touch a store of another version.
 //   db/      RocksDB
+//   REVISION the latest acknowledged revision, or one shortly before it; see RevisionMark
 //
 // A new store starts with FORMAT.new, which is renamed once db/ exists. So a crash during creation
 // is told apart from a store that has lost a part.

@@ -39,7 +39,7 @@ void GraphLoader::FinishList() {
 std::optional<Graph> GraphLoader::Finish() && {
   FinishList();
   if (names_.size() != about_.nodes) return std::nullopt;
-  Graph graph(about_.undirected, std::move(names_), std::move(lists_));
+  Graph graph(about_.undirected, std::move(names_), std::move(lists_), about_.edits);
   if (graph.link_count() != about_.links) return std::nullopt;
   return graph;
 }

@@ -34,18 +34,35 @@ std::string RunKey(GraphKey graph, NodeId source, NodeId first) {
   return key;
 }
 
+std::string ModelsPrefix(GraphKey graph) {
+  std::string key = "m";
+  PutBigEndian(key, graph);
+  return key;
+}
+
+std::string ModelIndexKey(GraphKey graph) { return ModelsPrefix(graph) + 'i'; }
+
+std::string ModelPieceKey(GraphKey graph, uint64_t version, uint32_t piece) {
+  std::string key = ModelsPrefix(graph) + 'b';
+  PutBigEndian(key, version);
+  PutBigEndian(key, piece);
+  return key;
+}
+
 std::string EncodeAbout(const About& about) {
   std::string value;
   PutString(value, about.name);
   PutVarint(value, about.undirected ? 1 : 0);
   PutVarint(value, about.nodes);
   PutVarint(value, about.links);
+  PutVarint(value, about.edits);
   return value;
 }
 
 std::optional<About> DecodeAbout(std::string_view value) {
   ByteReader reader(value);
-  About about{std::string(reader.String()), reader.Varint() == 1, reader.Varint(), reader.Varint()};
+  About about{std::string(reader.String()), reader.Varint() == 1, reader.Varint(), reader.Varint(),
+              reader.Varint()};
   if (!reader.complete() || about.nodes > kMaxNodes) return std::nullopt;
   return about;
 }

@@ -2,9 +2,11 @@
 // values are varints, and strings have their length in front.
 //
 //   'r'                               the store's revision
-//   'g' graph:8 'a'                   about a graph: name, 1 if undirected, nodes, links
+//   'g' graph:8 'a'                   about a graph: name, 1 if undirected, nodes, links, edits
 //   'g' graph:8 'n' page:4            the names of nodes page * 64 and up, at most 64 strings
 //   'g' graph:8 'o' source:4 first:4  one run of the source's out-neighbours, from node `first`
+//   'm' graph:8 'b' version:8 piece:4 a model's bytes, a mebibyte at a time
+//   'm' graph:8 'i'                   the index of the graph's models
 //
 // A run's value is 2 * (number of nodes) + (1 if it has times); then the gap from each node to the
 // next; then, with times, for each link 0 if it has none, or else 1 + the zigzag code of its time
@@ -40,11 +42,19 @@ std::string AboutKey(GraphKey graph);
 std::string NamesKey(GraphKey graph, uint32_t page);
 std::string RunKey(GraphKey graph, NodeId source, NodeId first);
 
+inline constexpr size_t kModelPieceBytes = 1 << 20;
+
+// Every key of the graph's models starts with this.
+std::string ModelsPrefix(GraphKey graph);
+std::string ModelIndexKey(GraphKey graph);
+std::string ModelPieceKey(GraphKey graph, uint64_t version, uint32_t piece);
+
 struct About {
   std::string name;
   bool undirected = false;
   uint64_t nodes = 0;
   uint64_t links = 0;
+  uint64_t edits = 0;
 };
 
 std::string EncodeAbout(const About& about);

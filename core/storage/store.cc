@@ -22,8 +22,8 @@ rocksdb::Options DatabaseOptions(rocksdb::Env* env, FolderState state) {
   rocksdb::Options options;
   options.env = env;
   options.create_if_missing = state == FolderState::kNew;
-  // The default would drop, without a word, every write after a damaged spot in the log.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  // Recovery stops at the first bad record of the log. RevisionMark tells a torn write from damage.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   options.compression = rocksdb::kLZ4Compression;
   options.max_open_files = 512;
   options.keep_log_file_num = 4;
@@ -35,10 +35,55 @@ absl::Status Damaged(std::string_view cause) {
   return absl::DataLossError(fmt::format("the store is damaged: {}", cause));
 }
 
+absl::Status Unavailable(const rocksdb::Status& status) {
+  return status.ok() ? absl::OkStatus() : absl::UnavailableError(status.ToString());
+}
+
+absl::Status WriteSynced(rocksdb::DB& db, rocksdb::WriteBatch& batch) {
+  rocksdb::WriteOptions synced;
+  synced.sync = true;
+  LINKREC_RETURN_IF_ERROR(Unavailable(db.Write(synced, &batch)));
+  if (batch.GetDataSize() >= kFlushBytes) {
+    rocksdb::FlushOptions in_background;
+    in_background.wait = false;
+    db.Flush(in_background).PermitUncheckedError();  // the log already holds the data
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Revision> RevisionOf(rocksdb::DB& db) {
+  std::string value;
+  const rocksdb::Status status = db.Get({}, records::kRevisionKey, &value);
+  if (!status.ok() && !status.IsNotFound()) return Damaged(status.ToString());
+  return ByteReader(value).Varint();
+}
+
+// Looks without writing, because a real open would discard the log beyond a damaged spot.
+absl::Status CheckNothingIsLost(const rocksdb::Options& options,
+                                const std::filesystem::path& folder) {
+  const Revision acknowledged = RevisionMark::Read(folder);
+  rocksdb::DB* opened = nullptr;
+  // If this fails, the real open says why.
+  if (!rocksdb::DB::OpenForReadOnly(options, folder / "db", &opened).ok()) return absl::OkStatus();
+  const std::unique_ptr<rocksdb::DB> db(opened);
+  LINKREC_ASSIGN_OR_RETURN(const Revision found, RevisionOf(*db));
+  if (found >= acknowledged) return absl::OkStatus();
+  return Damaged(fmt::format(
+      "it had reached revision {}, but its log (db/*.log) is missing or unreadable after revision "
+      "{}; restore a backup, or delete {} to go on without the later writes",
+      acknowledged, found, RevisionMark::Path(folder).string()));
+}
+
+// Deletes every key that starts with `prefix(graph)`.
+void DeleteAll(rocksdb::WriteBatch& batch, std::string (*prefix)(GraphKey), GraphKey graph) {
+  batch.DeleteRange(prefix(graph), prefix(graph + 1));
+}
+
 void PutChanges(rocksdb::WriteBatch& batch, const std::string& name, GraphKey key,
                 const Graph& before, const Graph& after) {
-  batch.Put(records::AboutKey(key), records::EncodeAbout({name, after.undirected(),
-                                                          after.node_count(), after.link_count()}));
+  batch.Put(records::AboutKey(key),
+            records::EncodeAbout({name, after.undirected(), after.node_count(), after.link_count(),
+                                  after.edit_count()}));
   if (after.node_count() > before.node_count()) {
     for (size_t page = before.node_count() / records::kNamesPerPage;
          page * records::kNamesPerPage < after.node_count(); ++page) {
@@ -89,15 +134,19 @@ absl::Status LoadGraph(rocksdb::Iterator& cursor, Catalog& catalog) {
 
 }  // namespace
 
-Store::Store(rocksdb::DB* db) : db_(db) {}
-Store::~Store() = default;
+Store::Store(rocksdb::DB* db, const std::filesystem::path& folder) : db_(db), mark_(folder) {}
+
+// A store that was closed properly does not depend on its log.
+Store::~Store() { db_->Flush({}).PermitUncheckedError(); }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& folder,
                                                    rocksdb::Env* env) {
   if (env == nullptr) env = rocksdb::Env::Default();
   LINKREC_ASSIGN_OR_RETURN(const FolderState state, PrepareFolder(*env, folder));
+  const rocksdb::Options options = DatabaseOptions(env, state);
+  if (state == FolderState::kExisting) LINKREC_RETURN_IF_ERROR(CheckNothingIsLost(options, folder));
   rocksdb::DB* db = nullptr;
-  const rocksdb::Status opened = rocksdb::DB::Open(DatabaseOptions(env, state), folder / "db", &db);
+  const rocksdb::Status opened = rocksdb::DB::Open(options, folder / "db", &db);
   if (opened.IsCorruption()) return Damaged(opened.ToString());
   if (!opened.ok()) {
     const bool locked = opened.ToString().find("/LOCK: ") != std::string::npos;
@@ -105,7 +154,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
         fmt::format("cannot open the store in {}{}: {}", folder.string(),
                     locked ? " (is another linkrecd using it?)" : "", opened.ToString()));
   }
-  std::unique_ptr<Store> store(new Store(db));
+  std::unique_ptr<Store> store(new Store(db, folder));
   if (state == FolderState::kNew) LINKREC_RETURN_IF_ERROR(SealFolder(*env, folder));
   return store;
 }
@@ -115,14 +164,11 @@ absl::StatusOr<Catalog> Store::Load() const {
   options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator(options));
   Catalog catalog;
+  LINKREC_ASSIGN_OR_RETURN(catalog.revision, RevisionOf(*db_));
   absl::Status status;
-  for (cursor->SeekToFirst(); cursor->Valid() && status.ok();) {
-    if (cursor->key() == records::kRevisionKey) {
-      catalog.revision = ByteReader(cursor->value().ToStringView()).Varint();
-      cursor->Next();
-    } else {
-      status = LoadGraph(*cursor, catalog);
-    }
+  cursor->SeekToFirst();
+  while (status.ok() && cursor->Valid() && cursor->key()[0] == records::kGraphPrefix) {
+    status = LoadGraph(*cursor, catalog);
   }
   if (!cursor->status().ok()) return Damaged(cursor->status().ToString());
   LINKREC_RETURN_IF_ERROR(status);
@@ -134,7 +180,8 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   rocksdb::WriteBatch batch;
   for (const auto& [name, entry] : before.graphs) {
     if (SameGraph(after, name, entry.key) == nullptr) {
-      batch.DeleteRange(records::GraphPrefix(entry.key), records::GraphPrefix(entry.key + 1));
+      DeleteAll(batch, records::GraphPrefix, entry.key);
+      DeleteAll(batch, records::ModelsPrefix, entry.key);
     }
   }
   const Graph empty;
@@ -148,17 +195,65 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   PutVarint(revision, after.revision);
   batch.Put(records::kRevisionKey, revision);
 
-  rocksdb::WriteOptions synced;
-  synced.sync = true;
-  if (const rocksdb::Status written = db_->Write(synced, &batch); !written.ok()) {
-    return absl::UnavailableError(written.ToString());
-  }
-  if (batch.GetDataSize() >= kFlushBytes) {
-    rocksdb::FlushOptions in_background;
-    in_background.wait = false;
-    db_->Flush(in_background).PermitUncheckedError();  // the log already holds the data
+  LINKREC_RETURN_IF_ERROR(WriteSynced(*db_, batch));
+  mark_.Write(after.revision);
+  return absl::OkStatus();
+}
+
+absl::Status Store::Purge(GraphKey graph) {
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  options.exclusive_manual_compaction = false;
+  LINKREC_RETURN_IF_ERROR(Unavailable(db_->Flush({})));
+  for (const auto prefix : {records::GraphPrefix, records::ModelsPrefix}) {
+    const std::string begin = prefix(graph);
+    const std::string end = prefix(graph + 1);
+    const rocksdb::Slice from(begin);
+    const rocksdb::Slice to(end);
+    LINKREC_RETURN_IF_ERROR(Unavailable(db_->CompactRange(options, &from, &to)));
   }
   return absl::OkStatus();
+}
+
+absl::Status Store::ChangeModels(GraphKey graph, const ModelChange& change) {
+  rocksdb::WriteBatch batch;
+  for (const uint64_t version : change.dropped) {
+    batch.DeleteRange(records::ModelPieceKey(graph, version, 0),
+                      records::ModelPieceKey(graph, version + 1, 0));
+  }
+  for (size_t at = 0; at < change.body.size(); at += records::kModelPieceBytes) {
+    batch.Put(records::ModelPieceKey(graph, change.version, at / records::kModelPieceBytes),
+              change.body.substr(at, records::kModelPieceBytes));
+  }
+  batch.Put(records::ModelIndexKey(graph), change.index);
+  return WriteSynced(*db_, batch);
+}
+
+absl::Status Store::DropModels(GraphKey graph) {
+  rocksdb::WriteBatch batch;
+  DeleteAll(batch, records::ModelsPrefix, graph);
+  return WriteSynced(*db_, batch);
+}
+
+absl::StatusOr<std::string> Store::ReadModelIndex(GraphKey graph) const {
+  std::string index;
+  const rocksdb::Status status = db_->Get({}, records::ModelIndexKey(graph), &index);
+  if (!status.ok() && !status.IsNotFound()) return Damaged(status.ToString());
+  return index;
+}
+
+absl::StatusOr<std::string> Store::ReadModel(GraphKey graph, uint64_t version) const {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  std::string body;
+  for (uint32_t number = 0;; ++number) {
+    std::string piece;
+    const rocksdb::Status status =
+        db_->Get(options, records::ModelPieceKey(graph, version, number), &piece);
+    if (status.IsNotFound()) return body;
+    if (!status.ok()) return Damaged(status.ToString());
+    body += piece;
+  }
 }
 
 }  // namespace linkrec

@@ -2,9 +2,13 @@
 
 #include <filesystem>
 #include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/graph/catalog.h"
+#include "core/storage/revision_mark.h"
 
 namespace rocksdb {
 class DB;
@@ -13,8 +17,17 @@ class Env;
 
 namespace linkrec {
 
-// The durable copy of a Catalog. One process at a time can have a store open, and one thread at a
-// time may commit to it.
+// Replaces a graph's model index, and with it maybe adds one model and drops others. The store
+// does not look into the bytes.
+struct ModelChange {
+  std::string_view index;
+  uint64_t version = 0;
+  std::string_view body;  // empty if no model is added
+  std::vector<uint64_t> dropped;
+};
+
+// The durable copy of a Catalog, and each graph's models. One process at a time can have a store
+// open. One thread at a time may call Commit; the rest is thread-safe.
 class Store {
  public:
   // Creates the store if `folder` is missing or empty. `env`, if given, replaces the file system
@@ -30,10 +43,22 @@ class Store {
   // returns. Writes only what the two do not share. After a failure it may hold either.
   absl::Status Commit(const Catalog& before, const Catalog& after);
 
+  // Rewrites the files that hold a graph's records, so that what was deleted leaves the disk. Slow.
+  absl::Status Purge(GraphKey graph);
+
+  // Both are atomic and synced. Deleting a graph drops its models too.
+  absl::Status ChangeModels(GraphKey graph, const ModelChange& change);
+  absl::Status DropModels(GraphKey graph);
+
+  // Both give an empty string if there is none.
+  absl::StatusOr<std::string> ReadModelIndex(GraphKey graph) const;
+  absl::StatusOr<std::string> ReadModel(GraphKey graph, uint64_t version) const;
+
  private:
-  explicit Store(rocksdb::DB* db);
+  Store(rocksdb::DB* db, const std::filesystem::path& folder);
 
   std::unique_ptr<rocksdb::DB> db_;
+  RevisionMark mark_;
 };
 
 }  // namespace linkrec

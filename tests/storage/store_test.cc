@@ -14,9 +14,11 @@ using namespace std::string_literals;
 
 class StoreTest : public testing::Test {
  protected:
-  // Commits each batch of edits as one revision of graph "g", and closes the store.
+  // Commits each batch of edits as one revision of graph "g", and leaves the folder as a crash
+  // would.
   void Fill(const std::vector<std::vector<NamedEdit>>& batches) {
-    const auto store = Must(Store::Open(folder_.path()));
+    const TempFolder crashed;
+    auto store = Must(Store::Open(folder_.path()));
     Catalog before;
     Graph graph;
     for (const auto& edits : batches) {
@@ -25,6 +27,10 @@ class StoreTest : public testing::Test {
       ASSERT_OK(store->Commit(before, after));
       before = after;
     }
+    fs::copy(folder_.path(), crashed.path(), fs::copy_options::recursive);
+    store.reset();
+    fs::remove_all(folder_.path());
+    fs::copy(crashed.path(), folder_.path(), fs::copy_options::recursive);
   }
 
   absl::StatusOr<Catalog> Reload() {
@@ -67,7 +73,7 @@ TEST_F(StoreTest, WritesFormatVersionOne) {
   }
   const std::string graph = "g\0\0\0\0\0\0\0\1"s;
   EXPECT_EQ(records,
-            (std::map<std::string, std::string>{{graph + "a", "\1g\0\4\4"s},
+            (std::map<std::string, std::string>{{graph + "a", "\1g\0\4\4\4"s},
                                                 {graph + "n\0\0\0\0"s, "\1a\1b\1c\3dé"},
                                                 {graph + "o\0\0\0\0\0\0\0\1"s, "\7\1\1\xc9\1\0\4"s},
                                                 {graph + "o\0\0\0\2\0\0\0\0"s, "\2"},
@@ -116,20 +122,61 @@ TEST_F(StoreTest, ReportsMissingAndMalformedRecords) {
   EXPECT_THAT(Reload(), FailsSaying("lacks nodes or links"));
 }
 
-TEST_F(StoreTest, DropsATornLastWriteWhole) {
+TEST_F(StoreTest, DropsATornUnacknowledgedWriteWhole) {
   Fill({{{"a", "b"}}, {{"b", "c"}, {"c", "d"}}});
-  fs::resize_file(LogFile(), fs::file_size(LogFile()) - 3);
+  RevisionMark(folder_.path()).Write(1);
+  std::string log = ReadFile(LogFile());
+  log.replace(log.size() - 10, 10, 10, '\0');
+  folder_.Write(LogFile(), log);
   const Catalog catalog = Must(Reload());
   EXPECT_EQ(catalog.revision, 1);
   EXPECT_EQ(catalog.graphs.at("g").graph->link_count(), 1);
 }
 
-TEST_F(StoreTest, ReportsDamageInTheMiddleOfTheLog) {
+TEST_F(StoreTest, RefusesUntouchedALogThatLostAcknowledgedWrites) {
   Fill({{{"a", "b"}}, {{"b", "c"}}, {{"c", "d"}}});
-  std::string log = ReadFile(LogFile());
-  log[20] ^= 1;
-  folder_.Write(LogFile(), log);
-  EXPECT_THAT(Reload(), FailsSaying("the store is damaged"));
+  const fs::path path = LogFile();
+  const std::string log = ReadFile(path);
+  // The first record's length, then its contents.
+  for (const size_t at : {5, 20}) {
+    std::string damaged = log;
+    damaged[at] ^= 0x10;
+    folder_.Write(path, damaged);
+    const auto before = Files();
+    EXPECT_THAT(Reload(), FailsSaying("it had reached revision 3"));
+    EXPECT_EQ(Files(), before);
+  }
+  fs::remove(path);
+  EXPECT_THAT(Reload(), FailsSaying("it had reached revision 3"));
+
+  folder_.Write(path, log.substr(0, log.size() - 3));
+  EXPECT_THAT(Reload(), FailsSaying("unreadable after revision 2"));
+  fs::remove(RevisionMark::Path(folder_.path()));
+  EXPECT_EQ(Must(Reload()).revision, 2);
+}
+
+TEST_F(StoreTest, APurgedGraphLeavesTheDisk) {
+  Fill({{{"secret-name", "b"}}});
+  const auto store = Must(Store::Open(folder_.path()));
+  ASSERT_OK(store->ChangeModels(1, {.index = "secret-index", .version = 1, .body = "secret-body"}));
+  ASSERT_OK(store->Commit(Must(store->Load()), {2, {}}));
+  ASSERT_OK(store->Purge(1));
+  for (const auto& [path, contents] : Files()) {
+    EXPECT_EQ(contents.find("secret"), std::string::npos) << path;
+  }
+}
+
+TEST_F(StoreTest, KeepsModelsOfAnySize) {
+  const auto store = Must(Store::Open(folder_.path()));
+  const std::string large = std::string(2 * records::kModelPieceBytes, 'x') + "end";
+  ASSERT_OK(store->ChangeModels(7, {.index = "one", .version = 1, .body = large}));
+  EXPECT_EQ(Must(store->ReadModel(7, 1)), large);
+  ASSERT_OK(
+      store->ChangeModels(7, {.index = "two", .version = 2, .body = "small", .dropped = {1}}));
+  EXPECT_EQ(Must(store->ReadModel(7, 1)), "");
+  EXPECT_EQ(Must(store->ReadModel(7, 2)), "small");
+  EXPECT_EQ(Must(store->ReadModelIndex(7)), "two");
+  EXPECT_EQ(Must(store->ReadModelIndex(8)), "");
 }
 
 }  // namespace

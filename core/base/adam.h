@@ -1,0 +1,43 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+
+namespace linkrec {
+
+// Adam(0.9, 0.99) gradient ascent on one matrix.
+class Adam {
+ public:
+  Adam(Eigen::Index rows, Eigen::Index columns)
+      : mean_(Eigen::ArrayXXf::Zero(rows, columns)), square_(mean_) {}
+
+  // Starts the next step, which the calls to Move then take.
+  void NextStep(float rate) {
+    ++steps_;
+    rate_ =
+        rate * std::sqrt(1 - std::pow(kSquareDecay, steps_)) / (1 - std::pow(kMeanDecay, steps_));
+  }
+
+  // Moves the columns of `value` from `first` on that `gradient` is for. Calls for different
+  // columns may run in parallel.
+  void Move(Eigen::Ref<Eigen::MatrixXf> value, const Eigen::Ref<const Eigen::MatrixXf>& gradient,
+            Eigen::Index first = 0) {
+    auto mean = mean_.middleCols(first, gradient.cols());
+    auto square = square_.middleCols(first, gradient.cols());
+    // The tiny terms keep an idle parameter's moments from becoming denormal, which is very slow.
+    mean = kMeanDecay * mean + (1 - kMeanDecay) * gradient.array() + 1e-20F;
+    square = kSquareDecay * square + (1 - kSquareDecay) * gradient.array().square() + 1e-18F;
+    value.middleCols(first, gradient.cols()).array() += rate_ * mean / square.sqrt();
+  }
+
+ private:
+  static constexpr float kMeanDecay = 0.9F;
+  static constexpr float kSquareDecay = 0.99F;
+
+  Eigen::ArrayXXf mean_;
+  Eigen::ArrayXXf square_;
+  int steps_ = 0;
+  float rate_ = 0;
+};
+
+}  // namespace linkrec

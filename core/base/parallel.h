@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "absl/functional/function_ref.h"
+
+namespace linkrec {
+
+// The cores that this process may run on.
+int CoreCount();
+
+// Lets the calling thread, and those that it starts, yield to the ones that answer requests.
+void LowerThreadPriority();
+
+// Calls work(i) once for each i below `count`, on up to `threads` threads (0 for all cores), which
+// inherit the caller's priority. An exception on any of them is thrown again here.
+void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work);
+
+// Cuts the indexes below `total` into pieces that depend on `total` alone, so that sums over the
+// pieces come out the same on any number of threads.
+class Chunks {
+ public:
+  explicit Chunks(size_t total) : total_(total), size_(std::clamp<size_t>(total / 64, 64, 2048)) {}
+
+  size_t count() const { return (total_ + size_ - 1) / size_; }
+  size_t Begin(size_t chunk) const { return chunk * size_; }
+  size_t Size(size_t chunk) const { return std::min(size_, total_ - Begin(chunk)); }
+
+  // Calls work(chunk, begin, size) for each.
+  template <typename Work>
+  void InParallel(int threads, Work work) const {
+    ParallelFor(threads, count(), [&](size_t chunk) { work(chunk, Begin(chunk), Size(chunk)); });
+  }
+
+ private:
+  size_t total_;
+  size_t size_;
+};
+
+}  // namespace linkrec

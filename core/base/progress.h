@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+
+namespace linkrec {
+
+// How long work says how far it is, and learns that it should stop. The default one does neither.
+class Progress {
+ public:
+  // Gets the stage and the share of the whole that is done. Returns false to cancel the work.
+  // Called from any thread.
+  using Listener = std::function<bool(const std::string& stage, double done)>;
+
+  Progress() = default;
+  explicit Progress(Listener listener) : listener_(std::move(listener)) {}
+
+  // For the part of this work that goes from share `from` to share `to`.
+  Progress Part(double from, double to, const std::string& stage = "") const {
+    Progress part = *this;
+    part.start_ = start_ + from * length_;
+    part.length_ = (to - from) * length_;
+    if (!stage.empty()) part.stage_ += (stage_.empty() ? "" : ": ") + stage;
+    return part;
+  }
+
+  // For one of `count` equal parts.
+  Progress Step(size_t index, size_t count, const std::string& stage = "") const {
+    return Part(1.0 * index / count, (index + 1.0) / count, stage);
+  }
+
+  // Fails once the work is cancelled.
+  absl::Status Report(double done) const {
+    if (!listener_ || listener_(stage_, start_ + done * length_)) return absl::OkStatus();
+    return absl::CancelledError("cancelled");
+  }
+
+ private:
+  Listener listener_;
+  std::string stage_;
+  double start_ = 0;
+  double length_ = 1;
+};
+
+}  // namespace linkrec
