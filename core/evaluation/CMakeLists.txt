@@ -1,3 +1,3 @@
 linkrec_library(evaluation
-  SOURCES generators.cc
+  SOURCES auc.cc description.cc generators.cc hold_outs.cc list_metrics.cc splits.cc
   PUBLIC linkrec_graph)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -30,6 +32,52 @@ double ScaleFor(std::span<const double> popularity, double mean_degree) {
     if (std::abs(factor - 1) < 1e-4) break;
   }
   return scale;
+}
+
+std::vector<double> DrawWholePowerLaw(uint32_t count, double alpha, std::mt19937_64& random) {
+  std::vector<double> values(count);
+  for (uint32_t k = 1; k <= count; ++k) values[k - 1] = std::pow(k, -alpha);
+  std::discrete_distribution<uint32_t> law(values.begin(), values.end());
+  for (double& value : values) value = law(random) + 1;
+  return values;
+}
+
+// Draws sets of distinct followers, in time that is linear in their size.
+class FollowerDrawer {
+ public:
+  explicit FollowerDrawer(uint32_t nodes) : others_(nodes - 1) {
+    std::iota(others_.begin(), others_.end(), 0);
+  }
+
+  std::set<NodeId> Draw(NodeId target, size_t count, std::mt19937_64& random) {
+    std::set<NodeId> followers;
+    for (size_t i = 0; i < std::min(count, others_.size()); ++i) {
+      std::swap(others_[i], others_[i + random() % (others_.size() - i)]);
+      followers.insert(others_[i] < target ? others_[i] : others_[i] + 1);
+    }
+    return followers;
+  }
+
+ private:
+  std::vector<NodeId> others_;
+};
+
+// Nodes are alike until they get their popularity, so the first ones are as good as any for hubs.
+void GenerateWithHubs(const PaperExampleSettings& settings, std::mt19937_64& random,
+                      LinkSink sink) {
+  std::normal_distribution<double> normal;
+  std::vector<double> popularity(settings.nodes);
+  for (double& sigma : popularity) sigma = std::abs(normal(random));
+  std::vector<std::vector<NodeId>> hub_followers(settings.hubs);
+  DrawLatentSpaceLinks(popularity, random, [&](NodeId source, NodeId target) {
+    target < settings.hubs ? hub_followers[target].push_back(source) : sink(source, target);
+  });
+  FollowerDrawer drawer(settings.nodes);
+  for (NodeId hub = 0; hub < settings.hubs; ++hub) {
+    std::set<NodeId> followers = drawer.Draw(hub, settings.nodes * uint64_t{6} / 10, random);
+    followers.insert(hub_followers[hub].begin(), hub_followers[hub].end());
+    for (const NodeId follower : followers) sink(follower, hub);
+  }
 }
 
 }  // namespace
@@ -71,6 +119,17 @@ void GenerateSocialGraph(const SocialGraphSettings& settings, LinkSink sink) {
   const double scale = ScaleFor(popularity, settings.mean_degree);
   for (double& sigma : popularity) sigma *= scale;
   DrawLatentSpaceLinks(popularity, random, sink);
+}
+
+void GeneratePaperExample(const PaperExampleSettings& settings, LinkSink sink) {
+  std::mt19937_64 random(settings.seed);
+  if (settings.example == 2) return GenerateWithHubs(settings, random, sink);
+  const std::vector<double> drawn = DrawWholePowerLaw(settings.nodes, settings.alpha, random);
+  if (settings.example == 1) return DrawLatentSpaceLinks(drawn, random, sink);
+  FollowerDrawer drawer(settings.nodes);
+  for (NodeId target = 0; target < settings.nodes; ++target) {
+    for (const NodeId follower : drawer.Draw(target, drawn[target], random)) sink(follower, target);
+  }
 }
 
 }  // namespace linkrec

@@ -32,4 +32,19 @@ struct SocialGraphSettings {
 // That model with popularities from a power law, P(σ) ∝ σ^−alpha, scaled to give the mean degree.
 void GenerateSocialGraph(const SocialGraphSettings& settings, LinkSink sink);
 
+// The three simulations of the latent space paper. Its power laws are P(k) ∝ k^−alpha on the whole
+// numbers; it gives no upper end, and here that is the number of nodes.
+struct PaperExampleSettings {
+  // 1: the latent space model with popularities from the power law.
+  // 2: that model with popularities |N(0,1)|, and `hubs` nodes that 60% of the nodes each follow.
+  // 3: in-degrees from the power law, with the followers drawn uniformly.
+  int example = 1;
+  uint32_t nodes = 1000;  // at least 2
+  double alpha = 1.5;
+  uint32_t hubs = 100;  // at most the nodes
+  uint64_t seed = 1;
+};
+
+void GeneratePaperExample(const PaperExampleSettings& settings, LinkSink sink);
+
 }  // namespace linkrec

@@ -1,7 +1,7 @@
 #include "core/similarity/pair_strength.h"
 
+#include "core/graph/ties.h"
 #include "core/similarity/formulas.h"
-#include "core/similarity/ties.h"
 
 namespace linkrec {
 namespace {

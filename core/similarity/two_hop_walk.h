@@ -2,8 +2,8 @@
 
 #include "core/base/scorer.h"
 #include "core/graph/graph.h"
+#include "core/graph/ties.h"
 #include "core/similarity/node_sums.h"
-#include "core/similarity/ties.h"
 
 namespace linkrec {
 

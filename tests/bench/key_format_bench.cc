@@ -4,14 +4,12 @@
 //
 // The key-per-link side gets every advantage: sorted keys, no names, and loading only scans it.
 
-#include <chrono>
-#include <functional>
-
 #include "core/base/error.h"
 #include "core/evaluation/generators.h"
 #include "core/storage/records.h"
 #include "core/storage/store.h"
 #include "rocksdb/db.h"
+#include "tests/bench/bench_support.h"
 #include "tests/support/temp_folder.h"
 
 namespace linkrec {
@@ -30,12 +28,6 @@ struct Figures {
 
 void Require(bool condition) {
   if (!condition) throw std::runtime_error("a storage operation failed");
-}
-
-double Seconds(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 double Megabytes(const fs::path& folder) {

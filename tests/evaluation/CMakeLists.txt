@@ -1,1 +1,1 @@
-linkrec_test(evaluation SOURCES generators_test.cc LIBRARIES linkrec_evaluation)
+linkrec_test(evaluation SOURCES generators_test.cc measures_test.cc LIBRARIES linkrec_evaluation)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -58,6 +59,33 @@ TEST(SocialGraph, HasTheMeanDegreeAskedForAndNoRepeatsOrSelfLinks) {
 TEST(SocialGraph, DependsOnTheSeedAlone) {
   EXPECT_EQ(Generate({.nodes = 300, .seed = 4}), Generate({.nodes = 300, .seed = 4}));
   EXPECT_NE(Generate({.nodes = 300, .seed = 4}), Generate({.nodes = 300, .seed = 5}));
+}
+
+TEST(PaperExamples, HaveTheInDegreesThatDefineThem) {
+  const auto in_degrees = [](const PaperExampleSettings& settings) {
+    std::set<std::pair<NodeId, NodeId>> links;
+    std::vector<int> degrees(settings.nodes);
+    GeneratePaperExample(settings, [&](NodeId source, NodeId target) {
+      EXPECT_TRUE(source != target && source < settings.nodes &&
+                  links.emplace(source, target).second);
+      ++degrees.at(target);
+    });
+    return degrees;
+  };
+  const std::vector<int> with_hubs = in_degrees({.example = 2, .hubs = 30});
+  EXPECT_EQ(std::ranges::count_if(with_hubs, [](int degree) { return degree >= 600; }), 30);
+  EXPECT_EQ(std::ranges::count_if(with_hubs, [](int degree) { return degree < 15; }), 970);
+
+  // At alpha = 2, P(1) = 1/ζ(2), about 0.61, and P(2) is a quarter of that.
+  const std::vector<int> power_law = in_degrees({.example = 3, .alpha = 2});
+  EXPECT_NEAR(std::ranges::count(power_law, 1), 608, 50);
+  EXPECT_NEAR(std::ranges::count(power_law, 2), 152, 40);
+
+  // The same seed draws the same law, and a popularity σ means about σ/√2 followers.
+  const std::vector<int> latent = in_degrees({.example = 1, .alpha = 2});
+  EXPECT_NEAR(1.0 * std::reduce(latent.begin(), latent.end()) /
+                  std::reduce(power_law.begin(), power_law.end()),
+              1 / std::sqrt(2), 0.15);
 }
 
 }  // namespace

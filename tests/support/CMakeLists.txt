@@ -1,5 +1,5 @@
 linkrec_library(test_support
-  SOURCES naive_graph.cc naive_scores.cc
+  SOURCES naive_graph.cc naive_scores.cc planted_graph.cc
   PUBLIC linkrec_graph GTest::gmock)
 
 linkrec_library(faulty_disk

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/evaluation/splits.h"
+
+namespace linkrec {
+
+// Up to ten ways to hide about a tenth of a graph, for learning and validation. Where the links'
+// times allow it, the first hides the newest links, and the others do the same to earlier states of
+// the graph. Otherwise they are the folds of a random split.
+class HoldOuts {
+ public:
+  // The graph must outlive this and its splits.
+  HoldOuts(const Graph& graph, uint64_t seed);
+
+  bool by_time() const { return !windows_.empty(); }
+  size_t size() const { return by_time() ? windows_.size() : kMostSplits; }
+  Split Get(size_t index) const;
+
+ private:
+  static constexpr size_t kMostSplits = 10;
+
+  // The hidden links' times are from `begin` up to, but not including, `end`.
+  struct Window {
+    Time begin;
+    Time end;
+  };
+
+  const Graph& graph_;
+  uint64_t seed_;
+  std::vector<Window> windows_;
+};
+
+}  // namespace linkrec

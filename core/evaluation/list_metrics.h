@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "core/base/progress.h"
+#include "core/evaluation/splits.h"
+
+namespace linkrec {
+
+// Lists are measured this deep at most.
+inline constexpr size_t kListDepth = 100;
+
+// The lowest out-degree of each band of users.
+inline constexpr std::array<uint32_t, 4> kDegreeBands = {0, 5, 20, 100};
+
+// Sums over users; divide by `users` for the means.
+struct ListMetrics {
+  // `hidden` ascends and is not empty. `popular` tells the most-followed nodes.
+  static ListMetrics Of(std::span<const NodeId> list, std::span<const NodeId> hidden, size_t length,
+                        absl::FunctionRef<bool(NodeId)> popular);
+  ListMetrics& operator+=(const ListMetrics& other);
+
+  double users = 0;
+  double recall = 0;
+  double precision = 0;
+  double ndcg = 0;
+  double reciprocal_rank = 0;
+  double popular_share = 0;
+  std::array<double, kListDepth> recall_curve{};
+};
+
+struct BandedMetrics {
+  BandedMetrics& operator+=(const BandedMetrics& other);
+  ListMetrics Total() const;
+
+  std::array<ListMetrics, kDegreeBands.size()> bands;
+};
+
+// The users on whom scorers' lists are compared, with the links that each should be offered. A
+// hidden link counts only if both its ends have known links: no scorer can find the others.
+class ListTest {
+ public:
+  // Takes up to `most_users` at random of those that have a hidden link and are `eligible`. The
+  // split must outlive the test.
+  ListTest(const Split& split, size_t most_users, uint64_t seed,
+           absl::FunctionRef<bool(NodeId)> eligible = Anyone);
+
+  size_t size() const { return users_.size(); }
+
+  // Measures `list_for(user)`, which is called from several threads, at `length`. Without
+  // follow-backs, a user's followers do not count as hidden links.
+  absl::StatusOr<BandedMetrics> Run(absl::FunctionRef<std::vector<NodeId>(NodeId)> list_for,
+                                    size_t length, bool follow_backs, int threads = 0,
+                                    const Progress& progress = {}) const;
+
+ private:
+  static bool Anyone(NodeId /*user*/) { return true; }
+
+  const Graph& known_;
+  HiddenTargets hidden_;
+  std::vector<NodeId> users_;
+  NodeId least_popular_ = kNoNode;  // the last of the most-followed 1%
+};
+
+}  // namespace linkrec

@@ -1,0 +1,45 @@
+// Ways to hide some of a graph's links, so that a scorer can be asked to find them.
+
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/base/random.h"
+#include "core/graph/graph.h"
+
+namespace linkrec {
+
+// `known` has all the nodes of the whole graph, with the same numbers, and shares memory with it.
+struct Split {
+  Graph known;
+  std::vector<NodePair> hidden;  // an undirected link once
+};
+
+// Deals the links at random into `folds` parts, whose sizes differ by at most one, and hides part
+// `fold`. The same seed deals the same way.
+Split RandomSplit(const Graph& graph, int fold, int folds, uint64_t seed);
+
+// Hides the links whose time is from `begin` up to, but not including, `end`, and drops later ones.
+Split TimeSplit(const Graph& graph, Time begin, Time end);
+
+// A split's hidden links by source; an undirected link from both ends.
+class HiddenTargets {
+ public:
+  HiddenTargets(const Split& split, bool only_between_linked_nodes);
+
+  // Both ascend.
+  std::vector<NodeId> sources() const;
+  std::span<const NodeId> Of(NodeId source) const;
+
+ private:
+  // One entry of each for each link, sorted by link.
+  std::vector<NodeId> sources_;
+  std::vector<NodeId> targets_;
+};
+
+// Up to `count` uniform pairs without a link, with repeats; fewer if the graph is nearly complete.
+std::vector<NodePair> SampleNonLinks(const Graph& graph, size_t count, Random& random);
+
+}  // namespace linkrec

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/graph/graph.h"
+
+namespace linkrec::orfp {
+
+// The numbers of these three are those of the API's enums.
+enum class Inference { kShared = 1, kLocal };
+enum class Game { kNone = 1, kConnections, kCoAuthor };
+enum class Sampling { kUniform = 1, kWeighted, kGrid };
+
+// How to train; docs/orfp.md explains each. Where 0 is the initial value, WithDefaults replaces it
+// by one that suits the graph and the other settings.
+struct Settings {
+  bool operator==(const Settings&) const = default;
+
+  Inference inference = Inference::kShared;
+  int dimension = 8;  // r
+  double gamma = 0;
+  Game game = Game::kNone;
+  Sampling sampling = Sampling::kUniform;
+  int sweeps = 0;
+  uint64_t seed = 0;
+  int block_size = 5;       // τ, for the local trainer
+  int centres = 32;         // m
+  double amplitude = 3;     // a
+  double noise = 0;         // σ
+  double prior = 0.5;       // λ
+  double zero_links = 1;    // drawn for each link
+  double doubted_weight{};  // of a 0-link that the game doubts; 0 drops it
+  int threads{};            // 0 for all cores; does not change the result
+};
+
+Settings WithDefaults(Settings settings, const Graph& graph);
+
+// Into how many mini-batches the shared trainer cuts a sweep.
+int BatchesPerSweep(const Graph& graph);
+
+}  // namespace linkrec::orfp
