@@ -9,7 +9,8 @@ namespace linkrec {
 class CandidateFilter {
  public:
   // `source` is kNoNode for a node that the graph has never seen.
-  CandidateFilter(const Graph& graph, NodeId source, bool exclude_followers)
+  explicit CandidateFilter(const Graph& graph, NodeId source = kNoNode,
+                           bool exclude_followers = false)
       : graph_(graph), source_(source), exclude_followers_(exclude_followers) {}
 
   bool Allows(NodeId candidate) const {

@@ -31,13 +31,12 @@ std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId
   if (list.size() == length) return list;
 
   // The list is short, so it holds every allowed node that has evidence.
-  graph.ForEachByPopularity([&](NodeId node) {
-    if ((sums == nullptr || (*sums)[node] == 0) && filter.Allows(node)) {
+  for (const NodeId node : MostFollowed(graph, filter, length)) {
+    if (list.size() < length && (sums == nullptr || (*sums)[node] == 0)) {
       const double strength = Strength(graph, scorer, source, node, 0);
       list.push_back({node, EstimateOf(graph, scorer, node, strength), Origin::kPopular});
     }
-    return list.size() < length;
-  });
+  }
   return list;
 }
 

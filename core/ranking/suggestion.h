@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "core/graph/types.h"
 
@@ -17,6 +19,7 @@ struct Estimate {
 enum class Origin {
   kNetwork = 1,  // the source's neighbourhood holds evidence for it
   kPopular,
+  kModel,
 };
 
 struct Suggestion {
@@ -24,5 +27,11 @@ struct Suggestion {
   Estimate estimate;
   Origin origin = Origin::kNetwork;
 };
+
+inline std::vector<NodeId> NodesOf(const std::vector<Suggestion>& list) {
+  std::vector<NodeId> nodes(list.size());
+  std::ranges::transform(list, nodes.begin(), &Suggestion::node);
+  return nodes;
+}
 
 }  // namespace linkrec

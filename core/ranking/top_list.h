@@ -56,4 +56,15 @@ class TopList {
   std::vector<Ranked> heap_;  // the weakest in front
 };
 
+// The `count` most-followed nodes that the filter allows, best first; `count` is at least 1.
+inline std::vector<NodeId> MostFollowed(const Graph& graph, const CandidateFilter& filter,
+                                        size_t count) {
+  std::vector<NodeId> nodes;
+  graph.ForEachByPopularity([&](NodeId node) {
+    if (filter.Allows(node)) nodes.push_back(node);
+    return nodes.size() < count;
+  });
+  return nodes;
+}
+
 }  // namespace linkrec

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/base/progress.h"
+#include "core/ranking/network.h"
+#include "core/ranking/training_set.h"
+
+namespace linkrec {
+
+// Maximises the weighted likelihood of the labels, by Adam with weight decay. The network ignores
+// its last `ignored_features` inputs. There is at least one example.
+absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int ignored_features,
+                                     uint64_t seed, const Progress& progress);
+
+}  // namespace linkrec

@@ -1,0 +1,98 @@
+#include "core/ranking/node_profiles.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/parallel.h"
+#include "core/ranking/top_list.h"
+#include "core/similarity/pair_strength.h"
+
+namespace linkrec {
+namespace {
+
+// A follower's time has to be looked up in that follower's list, so a hub's are sampled.
+constexpr uint32_t kMostFollowersTimed = 8192;
+constexpr size_t kTrending = 100;
+
+}  // namespace
+
+void NodeProfiles::History::Add(const LinkClock& clock, const LinkEdit& link, float weight) {
+  const std::optional<float> age = clock.AgeWhenSet(link);
+  if (!age) {
+    later += weight;
+    return;
+  }
+  when_set.latest_age = std::min(when_set.latest_age, *age);
+  for (size_t i = 0; i < kDecayAges.size(); ++i) {
+    when_set.decayed_degree[i] += weight * std::exp(-std::min(*age / kDecayAges[i], 30.0F));
+  }
+}
+
+void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int threads) {
+  std::vector<uint32_t> mutual(nodes.size());
+  std::vector<History> following(timed() ? nodes.size() : 0);
+  std::vector<History> followed(following.size());
+  const auto profile = [&](size_t i) {
+    const NodeId node = nodes[i];
+    if (graph.undirected()) {
+      mutual[i] = graph.OutDegree(node);
+    } else {
+      ForEachCommon(graph.Out(node), graph.In(node), [&](NodeId) { ++mutual[i]; });
+    }
+    if (!timed()) return;
+    graph.Out(node).ForEachFrom(0, [&](NodeId target, Time time) {
+      following[i].Add(*clock_, {node, target, time}, 1);
+      return true;
+    });
+    const uint32_t stride = graph.InDegree(node) / kMostFollowersTimed + 1;
+    graph.In(node).ForEach([&](NodeId follower) {
+      if (follower % stride == 0)
+        followed[i].Add(*clock_, {follower, node, *graph.Out(follower).Find(node)}, stride);
+    });
+  };
+  Chunks(nodes.size()).InParallel(threads, [&](size_t, size_t begin, size_t count) {
+    for (size_t i = begin; i < begin + count; ++i) profile(i);
+  });
+
+  mutual_.Grow(graph.node_count());
+  for (size_t i = 0; i < nodes.size(); ++i) mutual_.Edit(nodes[i]) = mutual[i];
+  if (!timed()) return;
+  following_.Grow(graph.node_count());
+  followed_.Grow(graph.node_count());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    following_.Edit(nodes[i]) = following[i];
+    followed_.Edit(nodes[i]) = followed[i];
+  }
+}
+
+void NodeProfiles::Finish(const Graph& graph) {
+  if (!timed()) return;
+  growth_ = clock_->Growth(graph);
+  for (size_t i = 0; i < kDecayAges.size(); ++i) {
+    const float elapsed = growth_ / kDecayAges[i];
+    old_weight_[i] = std::exp(-std::min(elapsed, 30.0F));
+    later_weight_[i] = elapsed > 0 ? -std::expm1(-elapsed) / elapsed : 1;
+  }
+  const CandidateFilter anyone(graph);
+  TopList top(graph, anyone, kTrending);
+  for (NodeId node = 0; node < graph.node_count(); ++node) {
+    top.Offer(node, Followed(node).decayed_degree[1]);
+  }
+  trending_.clear();
+  for (const Ranked& ranked : std::move(top).Take()) trending_.push_back(ranked.node);
+}
+
+Recency NodeProfiles::RecencyOf(const Histories& histories, NodeId node) const {
+  if (node >= histories.size()) return {};
+  const History& history = histories[node];
+  Recency now;
+  for (size_t i = 0; i < kDecayAges.size(); ++i) {
+    now.decayed_degree[i] =
+        history.when_set.decayed_degree[i] * old_weight_[i] + history.later * later_weight_[i];
+  }
+  now.latest_age = history.later > 0 ? growth_ / (history.later + 1)
+                                     : std::min(history.when_set.latest_age + growth_, 1.0F);
+  return now;
+}
+
+}  // namespace linkrec

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/ranking/link_clock.h"
+#include "core/ranking/network.h"
+
+namespace linkrec {
+
+// What is learned, and stored, of a ranker.
+struct Ranker {
+  std::string Encode() const;
+  // Nothing if the bytes are malformed.
+  static std::optional<Ranker> Decode(std::string_view bytes);
+
+  Network network;
+  std::shared_ptr<const LinkClock> clock;  // null if it did not learn from times
+};
+
+}  // namespace linkrec
