@@ -7,13 +7,12 @@
 #include "grpcpp/grpcpp.h"
 #include "linkrec/v1/admin_service.grpc.pb.h"
 #include "linkrec/v1/link_service.grpc.pb.h"
+#include "linkrec/v1/model_service.grpc.pb.h"
 
 namespace linkrec {
 namespace {
 
 using std::chrono::milliseconds;
-using Admin = v1::AdminService::Stub;
-using Links = v1::LinkService::Stub;
 
 constexpr milliseconds kHealthTimeout(5000);
 
@@ -34,6 +33,7 @@ class Client::Connection {
       : channel(OpenChannel(address)),
         links(channel),
         admin(channel),
+        models(channel),
         address_(address),
         timeout_(timeout) {}
 
@@ -64,12 +64,13 @@ class Client::Connection {
     return response;
   }
 
-  template <typename Request, typename Message>
-  absl::Status Stream(std::unique_ptr<grpc::ClientReader<Message>> (Admin::*method)(
+  template <typename Stub, typename Request, typename Message>
+  absl::Status Stream(Stub& stub,
+                      std::unique_ptr<grpc::ClientReader<Message>> (Stub::*method)(
                           grpc::ClientContext*, const Request&),
-                      const Request& request, Consumer<Message> consume) {
+                      const Request& request, Consumer<Message> consume) const {
     grpc::ClientContext context;
-    const auto stream = (admin.*method)(&context, request);
+    const auto stream = (stub.*method)(&context, request);
     absl::Status consumed;
     for (Message message; consumed.ok() && stream->Read(&message);) consumed = consume(message);
     if (!consumed.ok()) context.TryCancel();
@@ -78,8 +79,9 @@ class Client::Connection {
   }
 
   const std::shared_ptr<grpc::Channel> channel;
-  Links links;
-  Admin admin;
+  v1::LinkService::Stub links;
+  v1::AdminService::Stub admin;
+  v1::ModelService::Stub models;
 
  private:
   const std::string address_;
@@ -109,6 +111,13 @@ absl::Status Client::Health(milliseconds patience) const {
     return connection_->Call(connection_->stub, &decltype(connection_->stub)::Method, request);   \
   }
 
+#define LINKREC_STREAMING(stub, Method)                                                          \
+  absl::Status Client::Method(const v1::Method##Request& request,                                \
+                              Consumer<v1::Method##Response> consume) const {                    \
+    return connection_->Stream(connection_->stub, &decltype(connection_->stub)::Method, request, \
+                               consume);                                                         \
+  }
+
 LINKREC_UNARY(links, Recommend)
 LINKREC_UNARY(links, BatchRecommend)
 LINKREC_UNARY(links, Predict)
@@ -119,6 +128,15 @@ LINKREC_UNARY(admin, CreateGraph)
 LINKREC_UNARY(admin, ListGraphs)
 LINKREC_UNARY(admin, DeleteGraph)
 LINKREC_UNARY(admin, GetStats)
+LINKREC_UNARY(admin, DescribeGraph)
+LINKREC_STREAMING(admin, ExportLinks)
+LINKREC_STREAMING(models, Train)
+LINKREC_STREAMING(models, Evaluate)
+LINKREC_STREAMING(models, WatchJob)
+LINKREC_UNARY(models, CancelJob)
+LINKREC_UNARY(models, ListJobs)
+LINKREC_UNARY(models, ListModels)
+LINKREC_UNARY(models, UseModel)
 
 absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
     absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const {
@@ -139,11 +157,6 @@ absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
   status.Update(connection_->StatusOf(context, stream->Finish()));
   if (!status.ok()) return status;
   return response;
-}
-
-absl::Status Client::ExportLinks(const v1::ExportLinksRequest& request,
-                                 Consumer<v1::ExportLinksResponse> consume) const {
-  return connection_->Stream(&Admin::ExportLinks, request, consume);
 }
 
 }  // namespace linkrec

@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "linkrec/v1/admin_service.pb.h"
 #include "linkrec/v1/link_service.pb.h"
+#include "linkrec/v1/model_service.pb.h"
 
 namespace linkrec {
 
@@ -34,6 +35,13 @@ class Client {
   absl::StatusOr<v1::ListGraphsResponse> ListGraphs(const v1::ListGraphsRequest& request) const;
   absl::StatusOr<v1::DeleteGraphResponse> DeleteGraph(const v1::DeleteGraphRequest& request) const;
   absl::StatusOr<v1::GetStatsResponse> GetStats(const v1::GetStatsRequest& request) const;
+  absl::StatusOr<v1::DescribeGraphResponse> DescribeGraph(
+      const v1::DescribeGraphRequest& request) const;
+
+  absl::StatusOr<v1::CancelJobResponse> CancelJob(const v1::CancelJobRequest& request) const;
+  absl::StatusOr<v1::ListJobsResponse> ListJobs(const v1::ListJobsRequest& request) const;
+  absl::StatusOr<v1::ListModelsResponse> ListModels(const v1::ListModelsRequest& request) const;
+  absl::StatusOr<v1::UseModelResponse> UseModel(const v1::UseModelRequest& request) const;
 
   // Calls `fill` with an empty message and sends it, until `fill` sets `commit`. If `fill` fails,
   // so does the import, and nothing is stored.
@@ -46,6 +54,11 @@ class Client {
 
   absl::Status ExportLinks(const v1::ExportLinksRequest& request,
                            Consumer<v1::ExportLinksResponse> consume) const;
+  absl::Status Train(const v1::TrainRequest& request, Consumer<v1::TrainResponse> consume) const;
+  absl::Status Evaluate(const v1::EvaluateRequest& request,
+                        Consumer<v1::EvaluateResponse> consume) const;
+  absl::Status WatchJob(const v1::WatchJobRequest& request,
+                        Consumer<v1::WatchJobResponse> consume) const;
 
  private:
   class Connection;

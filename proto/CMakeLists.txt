@@ -20,10 +20,17 @@ function(compile_protos root with_services)
   set(sources ${sources} PARENT_SCOPE)
 endfunction()
 
-compile_protos(${CMAKE_CURRENT_SOURCE_DIR} OFF linkrec/v1/errors linkrec/v1/types)
-compile_protos(${CMAKE_CURRENT_SOURCE_DIR} ON linkrec/v1/admin_service linkrec/v1/link_service)
+# The messages that the engine uses too, without gRPC.
+compile_protos(${CMAKE_CURRENT_SOURCE_DIR} OFF
+               linkrec/v1/errors linkrec/v1/jobs linkrec/v1/models linkrec/v1/types)
+linkrec_library(messages SOURCES ${sources} PUBLIC protobuf::libprotobuf)
+target_include_directories(linkrec_messages SYSTEM PUBLIC ${generated})
+target_compile_options(linkrec_messages PRIVATE -w)
+
+set(sources)
+compile_protos(${CMAKE_CURRENT_SOURCE_DIR} ON
+               linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service)
 compile_protos(${GRPC_PROTO_DIR} ON grpc/health/v1/health)
 
-linkrec_library(proto SOURCES ${sources} PUBLIC gRPC::grpc++ protobuf::libprotobuf)
-target_include_directories(linkrec_proto SYSTEM PUBLIC ${generated})
+linkrec_library(proto SOURCES ${sources} PUBLIC linkrec_messages gRPC::grpc++)
 target_compile_options(linkrec_proto PRIVATE -w)

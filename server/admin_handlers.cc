@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/version.h"
 #include "core/engine/draft.h"
+#include "core/evaluation/description.h"
 #include "server/validation.h"
 #include "spdlog/spdlog.h"
 
@@ -76,12 +77,39 @@ absl::Status AdminHandlers::GetStats(const v1::GetStatsRequest& request,
   SetInfo(*GraphName(request.graph()), *view.graph, *response.mutable_graph());
   response.set_revision(view.revision);
   response.set_server_version(Version());
+  if (const auto& model = view.models.for_orfp) *response.mutable_orfp_model() = model->info();
+  if (const auto& model = view.models.for_auto) *response.mutable_auto_model() = model->info();
+  response.set_edits(view.graph->edit_count());
+  response.set_training(engine_.keeper().IsTraining(response.graph().name()));
+  return absl::OkStatus();
+}
+
+absl::Status AdminHandlers::DescribeGraph(const v1::DescribeGraphRequest& request,
+                                          v1::DescribeGraphResponse& response) const {
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  const Graph& graph = *view.graph;
+  SetInfo(*GraphName(request.graph()), graph, *response.mutable_graph());
+  response.set_revision(view.revision);
+  const Description description = Describe(graph);
+  if (graph.node_count() > 1) response.set_density(graph.link_count() / graph.pair_count());
+  if (graph.link_count() > 0) {
+    response.set_reciprocity(1.0 * description.reciprocated / graph.link_count());
+  }
+  for (const uint64_t count : description.out_degrees) response.add_out_degree_histogram(count);
+  for (const uint64_t count : description.in_degrees) response.add_in_degree_histogram(count);
+  for (const Transitivity& type : description.transitivity) {
+    auto& out = *response.add_transitivity();
+    out.mutable_links()->assign(type.links);
+    out.set_triples(type.triples);
+    out.set_checked(type.checked);
+    if (type.checked > 0) out.set_rate(1.0 * type.closed / type.checked);
+  }
   return absl::OkStatus();
 }
 
 absl::Status AdminHandlers::ImportLinks(Receive<v1::ImportLinksRequest> receive,
                                         v1::ImportLinksResponse& response) {
-  const absl::Status cut_short =
+  absl::Status cut_short =
       Error(Reason::kInvalidField, "commit: the stream ended without it, so nothing was stored");
   v1::ImportLinksRequest message;
   if (!receive(message)) return cut_short;
@@ -115,6 +143,8 @@ absl::Status AdminHandlers::ExportLinks(const v1::ExportLinksRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   v1::ExportLinksResponse message;
   message.set_revision(view.revision);
+  message.set_total_links(view.graph->link_count());
+  message.set_undirected(view.graph->undirected());
   const bool finished = view.graph->ForEachLink([&](NodeId source, NodeId target, Time time) {
     if (message.links_size() == kMaxPageSize) {
       if (!send(message)) return false;

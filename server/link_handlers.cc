@@ -1,7 +1,10 @@
 #include "server/link_handlers.h"
 
+#include <map>
+
 #include "absl/time/clock.h"
 #include "core/base/bytes.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/similarity/formulas.h"
 #include "server/page_token.h"
@@ -10,21 +13,23 @@
 namespace linkrec {
 namespace {
 
-template <typename Request>
-absl::StatusOr<ListOptions> ListOptionsOf(const Request& request) {
-  LINKREC_RETURN_IF_ERROR(CheckAtMost("limit", request.limit(), kMaxListLength));
-  return ListOptions{.length = request.limit() == 0 ? kDefaultListLength : request.limit(),
-                     .exclude_followers = request.no_follow_backs()};
+absl::StatusOr<size_t> ListLength(uint32_t limit) {
+  LINKREC_RETURN_IF_ERROR(CheckAtMost("limit", limit, kMaxListLength));
+  return limit == 0 ? kDefaultListLength : limit;
 }
 
-// Settles which scorer answers, and says so in the response.
+// Settles which scorer and model answer, and says so in the response.
 template <typename Response>
-absl::StatusOr<Scorer> Answerer(const View& view, v1::Scorer asked, Response& response) {
-  LINKREC_ASSIGN_OR_RETURN(const Scorer valid, ScorerOf(asked));
-  const Scorer scorer = ChooseScorer(valid);
-  response.set_scorer(static_cast<v1::Scorer>(scorer));
+absl::StatusOr<Answerer> AnswererFor(const View& view, v1::Scorer asked, Response& response) {
+  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(asked));
+  LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view.models, scorer));
   response.set_revision(view.revision);
-  return scorer;
+  response.set_scorer(static_cast<v1::Scorer>(answerer.scorer));
+  if (answerer.model != nullptr) response.set_model_version(answerer.model->info().version());
+  if (answerer.scorer == Scorer::kRanker) {
+    response.set_forecast(answerer.model->info().ranker().forecast());
+  }
+  return answerer;
 }
 
 template <typename Message>
@@ -74,29 +79,34 @@ absl::StatusOr<NodeId> KnownNode(const Graph& graph, const std::string& id) {
 absl::Status LinkHandlers::Recommend(const v1::RecommendRequest& request,
                                      v1::RecommendResponse& response) {
   LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
-  LINKREC_ASSIGN_OR_RETURN(const ListOptions options, ListOptionsOf(request));
+  LINKREC_ASSIGN_OR_RETURN(const size_t length, ListLength(request.limit()));
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, Answerer(view, request.scorer(), response));
-  SetSuggestions(*view.graph, recommender_.Recommend(view, scorer, request.node(), options),
-                 response);
+  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+  const Graph& graph = *view.graph;
+  const NodeId source = graph.Find(request.node());
+  const CandidateFilter filter(graph, source, request.no_follow_backs());
+  SetSuggestions(graph, recommender_.Recommend(graph, answerer, source, filter, length), response);
   return absl::OkStatus();
 }
 
 absl::Status LinkHandlers::BatchRecommend(const v1::BatchRecommendRequest& request,
                                           v1::BatchRecommendResponse& response,
                                           Abandoned abandoned) {
-  LINKREC_ASSIGN_OR_RETURN(const ListOptions options, ListOptionsOf(request));
-  LINKREC_RETURN_IF_ERROR(CheckCount("nodes", request.nodes_size(), MaxBatchNodes(options.length)));
+  LINKREC_ASSIGN_OR_RETURN(const size_t length, ListLength(request.limit()));
+  LINKREC_RETURN_IF_ERROR(CheckCount("nodes", request.nodes_size(), MaxBatchNodes(length)));
   for (int i = 0; i < request.nodes_size(); ++i) {
     LINKREC_RETURN_IF_ERROR(CheckId(fmt::format("nodes[{}]", i), request.nodes(i)));
   }
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, Answerer(view, request.scorer(), response));
+  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
   for (const std::string& node : request.nodes()) {
     if (response.lists_size() % 16 == 15 && abandoned()) return absl::CancelledError();
     auto& list = *response.add_lists();
     list.set_node(node);
-    SetSuggestions(*view.graph, recommender_.Recommend(view, scorer, node, options), list);
+    const Graph& graph = *view.graph;
+    const NodeId source = graph.Find(node);
+    const CandidateFilter filter(graph, source, request.no_follow_backs());
+    SetSuggestions(graph, recommender_.Recommend(graph, answerer, source, filter, length), list);
   }
   return absl::OkStatus();
 }
@@ -108,14 +118,34 @@ absl::Status LinkHandlers::Predict(const v1::PredictRequest& request, v1::Predic
     LINKREC_RETURN_IF_ERROR(InElement("pairs", i, CheckEnds(request.pairs(i))));
   }
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, Answerer(view, request.scorer(), response));
+  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+  const Graph& graph = *view.graph;
+
+  // The ranker walks once for all targets of a source.
+  struct Questions {
+    std::vector<NodeId> targets;
+    std::vector<v1::Prediction*> answers;
+  };
+  std::map<NodeId, Questions> by_source;
   for (const v1::Pair& pair : request.pairs()) {
-    if (response.predictions_size() % 64 == 63 && abandoned()) return absl::CancelledError();
-    v1::Prediction& prediction = *response.add_predictions();
-    SetEstimate(Recommender::Predict(view, scorer, pair.source(), pair.target()), prediction);
-    const NodeId source = view.graph->Find(pair.source());
-    prediction.set_linked(source != kNoNode &&
-                          view.graph->Out(source).Contains(view.graph->Find(pair.target())));
+    v1::Prediction* answer = response.add_predictions();
+    if (pair.source() == pair.target()) {
+      SetEstimate(Recommender::Impossible(answerer), *answer);
+      continue;
+    }
+    Questions& questions = by_source[graph.Find(pair.source())];
+    questions.targets.push_back(graph.Find(pair.target()));
+    questions.answers.push_back(answer);
+  }
+  size_t sources = 0;
+  for (const auto& [source, questions] : by_source) {
+    if (++sources % 64 == 0 && abandoned()) return absl::CancelledError();
+    const auto estimates = recommender_.Predict(graph, answerer, source, questions.targets);
+    for (size_t i = 0; i < estimates.size(); ++i) {
+      SetEstimate(estimates[i], *questions.answers[i]);
+      questions.answers[i]->set_linked(source != kNoNode &&
+                                       graph.HasLink(source, questions.targets[i]));
+    }
   }
   return absl::OkStatus();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engine/engine.h"
-#include "core/engine/recommender.h"
+#include "core/learning/recommender.h"
 #include "linkrec/v1/link_service.pb.h"
 #include "server/call.h"
 

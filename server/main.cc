@@ -39,6 +39,7 @@ absl::Status Serve(const EngineOptions& options, const std::string& listen) {
   int signal = 0;
   sigwait(&stop_signals, &signal);
   spdlog::info("stopping");
+  engine->keeper().jobs().Stop();  // or their watchers would hold up the drain
   return absl::OkStatus();
 }
 
@@ -56,7 +57,14 @@ int main(int argc, char** argv) {
   app.add_option("--listen", listen, "Where to listen; port 0 picks a free one")
       ->type_name("HOST:PORT")
       ->capture_default_str();
-  app.add_flag("--no-auto-train")->description("Never train a model unasked");
+  options.models.auto_train = true;
+  app.add_flag_callback(
+      "--no-auto-train", [&] { options.models.auto_train = false; }, "Never train a model unasked");
+  app.add_option("--retrain-share", options.models.retrain_share,
+                 "Train again when this share of a graph's links has changed")
+      ->check(CLI::Range(0.001, 100.0).description(""))
+      ->type_name("SHARE")
+      ->capture_default_str();
   app.set_version_flag("--version", linkrec::Version());
   app.footer("Example:\n  linkrecd --data ./linkrec-data");
   CLI11_PARSE(app, argc, argv);
@@ -64,6 +72,9 @@ int main(int argc, char** argv) {
   spdlog::set_default_logger(spdlog::stderr_color_mt("linkrecd"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
   linkrec::RouteLibraryLogs();
+  options.models.log = [](const std::string& line) {
+    spdlog::info("{}", linkrec::Printable(line));
+  };
   const absl::Status status = linkrec::Serve(options, listen);
   if (!status.ok()) spdlog::critical("{}", linkrec::Printable(linkrec::MessageOf(status)));
   return status.ok() ? 0 : 1;

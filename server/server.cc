@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "grpc/health/v1/health.pb.h"
 #include "grpc/support/log.h"
@@ -13,8 +14,10 @@
 #include "grpcpp/grpcpp.h"
 #include "linkrec/v1/admin_service.grpc.pb.h"
 #include "linkrec/v1/link_service.grpc.pb.h"
+#include "linkrec/v1/model_service.grpc.pb.h"
 #include "server/admin_handlers.h"
 #include "server/link_handlers.h"
+#include "server/model_handlers.h"
 #include "spdlog/spdlog.h"
 
 namespace linkrec {
@@ -38,16 +41,19 @@ auto AbandonedIn(ServerContext* context) {
   return [context] { return context->IsCancelled(); };
 }
 
-template <typename Message>
-auto SendTo(grpc::ServerWriter<Message>* stream) {
-  return [stream](const Message& message) { return stream->Write(message); };
-}
-
 // Overrides a unary method with the handler of the same name; further arguments go to the handler.
 #define LINKREC_UNARY(Method, ...)                                                            \
   grpc::Status Method(ServerContext* context, const v1::Method##Request* request,             \
                       v1::Method##Response* response) override {                              \
     return Finish(context, handlers_.Method(*request, *response __VA_OPT__(, ) __VA_ARGS__)); \
+  }
+
+// The same for a method that streams its responses.
+#define LINKREC_STREAMING(Method)                                                                  \
+  grpc::Status Method(ServerContext* context, const v1::Method##Request* request,                  \
+                      grpc::ServerWriter<v1::Method##Response>* stream) override {                 \
+    const auto send = [&](const v1::Method##Response& message) { return stream->Write(message); }; \
+    return Finish(context, handlers_.Method(*request, send));                                      \
   }
 
 class LinkService final : public v1::LinkService::Service {
@@ -73,6 +79,8 @@ class AdminService final : public v1::AdminService::Service {
   LINKREC_UNARY(ListGraphs)
   LINKREC_UNARY(DeleteGraph)
   LINKREC_UNARY(GetStats)
+  LINKREC_UNARY(DescribeGraph)
+  LINKREC_STREAMING(ExportLinks)
 
   grpc::Status ImportLinks(ServerContext* context,
                            grpc::ServerReader<v1::ImportLinksRequest>* stream,
@@ -81,13 +89,24 @@ class AdminService final : public v1::AdminService::Service {
     return Finish(context, handlers_.ImportLinks(receive, *response));
   }
 
-  grpc::Status ExportLinks(ServerContext* context, const v1::ExportLinksRequest* request,
-                           grpc::ServerWriter<v1::ExportLinksResponse>* stream) override {
-    return Finish(context, handlers_.ExportLinks(*request, SendTo(stream)));
-  }
-
  private:
   AdminHandlers handlers_;
+};
+
+class ModelService final : public v1::ModelService::Service {
+ public:
+  explicit ModelService(Engine& engine) : handlers_(engine) {}
+
+  LINKREC_STREAMING(Train)
+  LINKREC_STREAMING(Evaluate)
+  LINKREC_STREAMING(WatchJob)
+  LINKREC_UNARY(CancelJob)
+  LINKREC_UNARY(ListJobs)
+  LINKREC_UNARY(ListModels)
+  LINKREC_UNARY(UseModel)
+
+ private:
+  ModelHandlers handlers_;
 };
 
 // gRPC would take a missing host for every interface, a missing port for 443, and a large one
@@ -106,10 +125,11 @@ absl::StatusOr<std::string> HostOf(const std::string& listen) {
 }  // namespace
 
 struct Server::Parts {
-  explicit Parts(Engine& engine) : links(engine), admin(engine) {}
+  explicit Parts(Engine& engine) : links(engine), admin(engine), models(engine) {}
 
   LinkService links;
   AdminService admin;
+  ModelService models;
   std::unique_ptr<grpc::Server> grpc;
 };
 
@@ -129,7 +149,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine, const std:
   builder.AddListeningPort(listen, grpc::InsecureServerCredentials(), &port);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.RegisterService(&parts->links).RegisterService(&parts->admin);
+  builder.RegisterService(&parts->links)
+      .RegisterService(&parts->admin)
+      .RegisterService(&parts->models);
   parts->grpc = builder.BuildAndStart();
   if (parts->grpc == nullptr) {
     return absl::UnavailableError(
@@ -137,7 +159,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine, const std:
                     Quoted(listen)));
   }
   for (const char* service :
-       {v1::LinkService::service_full_name(), v1::AdminService::service_full_name()}) {
+       {v1::LinkService::service_full_name(), v1::AdminService::service_full_name(),
+        v1::ModelService::service_full_name()}) {
     parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
   }
   return std::unique_ptr<Server>(new Server(std::move(parts), fmt::format("{}:{}", host, port)));

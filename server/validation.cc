@@ -1,8 +1,5 @@
 #include "server/validation.h"
 
-#include <algorithm>
-
-#include "absl/strings/ascii.h"
 #include "core/base/defaults.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
@@ -11,13 +8,8 @@ namespace linkrec {
 
 absl::StatusOr<std::string> GraphName(const std::string& graph) {
   if (graph.empty()) return kDefaultGraph;
-  const auto allowed = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-';
-  };
-  if (graph.size() <= kMaxGraphNameBytes && std::ranges::all_of(graph, allowed)) return graph;
-  return Error(Reason::kInvalidGraphName,
-               "graph: {} is not 1 to {} of the characters A-Z a-z 0-9 _ . -", Quoted(graph),
-               kMaxGraphNameBytes);
+  LINKREC_RETURN_IF_ERROR(CheckGraphName(graph));
+  return graph;
 }
 
 absl::StatusOr<Scorer> ScorerOf(v1::Scorer scorer) {

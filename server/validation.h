@@ -39,7 +39,9 @@ absl::Status InElement(std::string_view field, size_t index, absl::Status status
 template <typename Request>
 absl::StatusOr<View> PinFor(const Engine& engine, const Request& request) {
   LINKREC_ASSIGN_OR_RETURN(const std::string name, GraphName(request.graph()));
-  return engine.Pin(name, request.min_revision());
+  if constexpr (requires { request.min_revision(); })
+    return engine.Pin(name, request.min_revision());
+  return engine.Pin(name);
 }
 
 }  // namespace linkrec

@@ -1,6 +1,8 @@
 #include "client/cli/command_line.h"
 
 #include <limits>
+#include <span>
+#include <utility>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
@@ -15,17 +17,27 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
 
-// CLI11 takes "[a,b]" for a list and "++" for the end of a command, but both are fine ids. Such
-// words pass through it behind this byte, which no id contains.
+// CLI11 takes "[a,b]" for a list and "++" for the end of a command, and does not heed "--" in the
+// middle of a list. All of these are fine ids, so they pass through it behind this byte, which no
+// id contains.
 constexpr char kShield = '\x01';
 
-std::string Shield(const std::string& word) {
-  return word.starts_with('[') || word == "++" ? kShield + word : word;
+// Last first, as CLI11 wants them.
+std::vector<std::string> ShieldedWords(int argc, char** argv) {
+  std::vector<std::string> words;
+  bool flags_ended = false;
+  for (const std::string word : std::span(argv, argc).subspan(1)) {
+    if (word == "--" && !std::exchange(flags_ended, true)) continue;
+    const bool shield =
+        flags_ended || word.starts_with('[') || word.starts_with(kShield) || word == "++";
+    words.push_back(shield ? kShield + word : word);
+  }
+  std::ranges::reverse(words);
+  return words;
 }
 
-std::string Unshield(std::string word) {
-  if (word.starts_with(kShield) && Shield(word.substr(1)) == word) word.erase(0, 1);
-  return word;
+std::string Unshield(const std::string& word) {
+  return word.substr(word.starts_with(kShield) ? 1 : 0);
 }
 
 // Declares an option "--flag VALUE" whose text goes to `take`.
@@ -101,6 +113,14 @@ CommandSpec& CommandSpec::Choice(const std::string& name, std::string& value,
   return *this;
 }
 
+CommandSpec& CommandSpec::OptionalChoice(const std::string& name, std::string& value,
+                                         const std::vector<std::string>& choices,
+                                         const std::string& help) {
+  Choice(name, value, choices, help);
+  app_.get_options().back()->expected(0, 1)->default_str(choices[0]);
+  return *this;
+}
+
 CommandSpec& CommandSpec::Number(const std::string& name, uint64_t& value, uint64_t min,
                                  uint64_t max, const std::string& help) {
   AddOption(app_, name, help, [=, &value](const std::string& text) {
@@ -136,16 +156,18 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
       .Text("--graph NAME", graph, "The graph to work on")
       .Choice("--format F", format, {"table", "tsv", "json"}, "How to print results")
       .Number("--min-revision N", min_revision, 0, std::numeric_limits<uint64_t>::max(),
-              "Make reads fail unless they see this revision");
+              "Make reads of a graph fail unless they see this revision");
   app.get_option("--server")->envname("LINKREC_SERVER");
   declare(root);
 
-  std::vector<std::string> words;  // CLI11 wants them last first
-  for (int i = argc - 1; i > 0; --i) words.push_back(Shield(argv[i]));
   try {
-    app.parse(words);
+    app.parse(ShieldedWords(argc, argv));
   } catch (const CLI::Success& asked_for_help) {
     return app.exit(asked_for_help);
+  } catch (const CLI::ExtrasError&) {
+    Note(fmt::format("{} is not {} (see --help)", Quoted(Unshield(app.remaining(true).at(0))),
+                     app.get_subcommands().empty() ? "a command" : "expected here"));
+    return kBadUsage;
   } catch (const CLI::ParseError& error) {
     Note(fmt::format("{} (see --help)", error.what()));
     return kBadUsage;
@@ -162,7 +184,12 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
         {"table", Format::kTable}, {"tsv", Format::kTsv}, {"json", Format::kJson}};
     session.format = formats.at(format);
   }
-  const absl::Status status = chosen(session);
+  absl::Status status = CheckGraphName(graph);
+  try {
+    if (status.ok()) status = chosen(session);
+  } catch (const std::bad_alloc&) {
+    status = absl::ResourceExhaustedError("out of memory");
+  }
   if (!status.ok()) Note(MessageOf(status));
   return status.ok() ? 0 : kFailure;
 }

@@ -68,6 +68,9 @@ class CommandSpec {
   CommandSpec& Text(const std::string& name, std::string& value, const std::string& help);
   CommandSpec& Choice(const std::string& name, std::string& value,
                       const std::vector<std::string>& choices, const std::string& help);
+  // The same, but the flag alone stands for the first choice.
+  CommandSpec& OptionalChoice(const std::string& name, std::string& value,
+                              const std::vector<std::string>& choices, const std::string& help);
   CommandSpec& Number(const std::string& name, uint64_t& value, uint64_t min, uint64_t max,
                       const std::string& help);
   CommandSpec& Real(const std::string& name, double& value, double min, double max,

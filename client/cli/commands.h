@@ -17,6 +17,8 @@ void DeclareQueryCommands(CommandSpec& root);     // recommend, predict, node
 void DeclareWriteCommands(CommandSpec& root);     // add, remove
 void DeclareTransferCommands(CommandSpec& root);  // import, export
 void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
+void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
+void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
 void DeclareGenerateCommand(CommandSpec& root);
 
 inline void DeclareColumnFlags(CommandSpec& command, ColumnFlags& flags) {

@@ -1,3 +1,5 @@
+#include <ctime>
+
 #include "client/cli/commands.h"
 
 namespace linkrec {
@@ -6,12 +8,24 @@ namespace {
 absl::Status Stats(const Session& session) {
   LINKREC_ASSIGN_OR_RETURN(const auto stats,
                            session.client.GetStats(session.NewRequest<v1::GetStatsRequest>()));
-  return PrintRecord(session.FormatOr(), {{"graph", stats.graph().name()},
-                                          {"undirected", stats.graph().undirected()},
-                                          {"nodes", stats.graph().nodes()},
-                                          {"edges", stats.graph().edges()},
-                                          {"revision", stats.revision()},
-                                          {"server_version", stats.server_version()}});
+  const v1::Scorer answerer =
+      stats.has_auto_model() ? stats.auto_model().ranker().scorer() : v1::SCORER_PI;
+  Record record = {{"graph", stats.graph().name()},  {"undirected", stats.graph().undirected()},
+                   {"nodes", stats.graph().nodes()}, {"edges", stats.graph().edges()},
+                   {"revision", stats.revision()},   {"training", stats.training()},
+                   {"auto", WordFor(answerer)}};
+  const auto add_model = [&](const std::string& name, const v1::ModelInfo& model) {
+    const bool exists = model.version() > 0;
+    record.insert(record.end(),
+                  {{name + "_model", CellIf(exists, model.version())},
+                   {name + "_age_seconds", CellIf(exists, std::time(nullptr) - model.trained_at())},
+                   {name + "_age_edits",
+                    CellIf(exists, stats.edits() - std::min(model.graph_edits(), stats.edits()))}});
+  };
+  add_model("auto", stats.auto_model());
+  add_model("orfp", stats.orfp_model());
+  record.emplace_back("server_version", stats.server_version());
+  return PrintRecord(session.FormatOr(), record);
 }
 
 absl::Status ListGraphs(const Session& session) {
@@ -29,6 +43,7 @@ struct GraphArguments {
 };
 
 absl::Status CreateGraph(const Session& session, const GraphArguments& arguments) {
+  LINKREC_RETURN_IF_ERROR(CheckGraphName(arguments.name));
   v1::CreateGraphRequest request;
   request.set_graph(arguments.name);
   request.set_undirected(arguments.undirected);
@@ -38,6 +53,7 @@ absl::Status CreateGraph(const Session& session, const GraphArguments& arguments
 }
 
 absl::Status DeleteGraph(const Session& session, const GraphArguments& arguments) {
+  LINKREC_RETURN_IF_ERROR(CheckGraphName(arguments.name));
   v1::DeleteGraphRequest request;
   request.set_graph(arguments.name);
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.DeleteGraph(request));
@@ -51,13 +67,13 @@ struct HealthArguments {
 
 absl::Status Health(const Session& session, const HealthArguments& arguments) {
   LINKREC_RETURN_IF_ERROR(session.client.Health(std::chrono::seconds(arguments.wait_seconds)));
-  return PrintRecord(session.FormatOr(), {{"status", std::string_view("serving")}});
+  return PrintRecord(session.FormatOr(), {{"status", "serving"}});
 }
 
 }  // namespace
 
 void DeclareGraphCommands(CommandSpec& root) {
-  root.Subcommand("stats", "Show a graph's size")
+  root.Subcommand("stats", "Show a graph's size, and the age of its models")
       .Runs(Stats)
       .Examples({"linkrec stats", "linkrec --graph friends --format json stats"});
 

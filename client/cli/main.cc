@@ -7,6 +7,8 @@ int main(int argc, char** argv) {
     linkrec::DeclareQueryCommands(root);
     linkrec::DeclareWriteCommands(root);
     linkrec::DeclareTransferCommands(root);
+    linkrec::DeclareModelCommands(root);
+    linkrec::DeclareAnalysisCommands(root);
     linkrec::DeclareGraphCommands(root);
     linkrec::DeclareGenerateCommand(root);
   });

@@ -27,8 +27,8 @@ std::string TextOf(Format format, std::monostate /*missing*/) {
   return format == Format::kJson ? "null" : "-";
 }
 
-std::string TextOf(Format format, std::string_view text) {
-  if (format == Format::kTsv) return std::string(text);
+std::string TextOf(Format format, const std::string& text) {
+  if (format == Format::kTsv) return text;
   return format == Format::kJson ? nlohmann::json(text).dump() : Printable(text);
 }
 
@@ -39,7 +39,7 @@ std::string TextOf(Format format, double number) {
 std::string TextOf(Format /*format*/, std::integral auto value) { return fmt::to_string(value); }
 
 std::string Show(Format format, const Cell& cell) {
-  return std::visit([&](auto value) { return TextOf(format, value); }, cell);
+  return std::visit([&](const auto& value) { return TextOf(format, value); }, cell);
 }
 
 std::string JsonObject(const std::vector<std::string>& keys, std::span<const Cell> cells) {
@@ -52,9 +52,10 @@ std::string JsonObject(const std::vector<std::string>& keys, std::span<const Cel
 
 }  // namespace
 
-RowWriter::RowWriter(Format format, std::vector<std::string> columns)
+RowWriter::RowWriter(Format format, std::vector<std::string> columns, int decimals)
     : format_(format),
       columns_(std::move(columns)),
+      decimals_(decimals),
       waiting_{columns_},
       widths_(columns_.size()),
       numeric_(columns_.size()) {}
@@ -75,7 +76,9 @@ void RowWriter::AddToTable(std::span<const Cell> cells) {
   std::vector<std::string>& row = waiting_.emplace_back();
   for (const Cell& cell : cells) {
     if (cell.index() > Cell(true).index()) numeric_[row.size()] = true;
-    row.push_back(Show(format_, cell));
+    const double* fraction = decimals_ > 0 ? std::get_if<double>(&cell) : nullptr;
+    row.push_back(fraction != nullptr ? fmt::format("{:.{}f}", *fraction, decimals_)
+                                      : Show(format_, cell));
   }
   if (waiting_.size() == kAlignedRows) PrintWaitingRows();
 }

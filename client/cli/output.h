@@ -17,18 +17,21 @@ namespace linkrec {
 enum class Format { kTable, kTsv, kJson };
 
 // The first alternative is a value that does not exist. Text has no tab or line end.
-using Cell = std::variant<std::monostate, std::string_view, bool, int64_t, uint64_t, double>;
+using Cell = std::variant<std::monostate, std::string, bool, int64_t, uint64_t, double>;
 
 template <typename T>
 Cell CellIf(bool exists, T value) {
-  return exists ? Cell(value) : Cell();
+  return exists ? Cell(std::move(value)) : Cell();
 }
 
 // Rows under a header; in JSON an array of objects. Streams, so it can be of any length. Prints
 // nothing before the first row or Finish.
 class RowWriter {
  public:
-  RowWriter(Format format, std::vector<std::string> columns);
+  // A table shows fractions with that many `decimals`, or by default with 6 significant digits.
+  RowWriter(Format format, std::vector<std::string> columns, int decimals = 0);
+
+  Format format() const { return format_; }
 
   void Add(std::span<const Cell> cells);
   void Add(std::initializer_list<Cell> cells) { Add(std::span(cells)); }
@@ -42,6 +45,7 @@ class RowWriter {
 
   Format format_;
   std::vector<std::string> columns_;
+  int decimals_;
   size_t row_count_ = 0;
 
   // A table is aligned a screenful of rows at a time.

@@ -1,3 +1,4 @@
+#include "client/cli/attribution.h"
 #include "client/cli/commands.h"
 #include "client/files/edge_reader.h"
 #include "client/files/line_reader.h"
@@ -27,12 +28,13 @@ absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path) {
   }
 }
 
-void AddList(const v1::BatchRecommendResponse::List& list, RowWriter& rows) {
+void AddList(const v1::BatchRecommendResponse::List& list, const Attribution& by, RowWriter& rows) {
   uint64_t rank = 0;
   for (const v1::Suggestion& item : list.suggestions()) {
-    rows.Add({list.node(), ++rank, item.candidate(), item.score(),
-              CellIf(item.has_probability(), item.probability()), WordFor(item.origin()),
-              CellIf(item.has_model_probability(), item.model_probability())});
+    by.AddRow({list.node(), ++rank, item.candidate(), item.score(),
+               CellIf(item.has_probability(), item.probability()), WordFor(item.origin()),
+               CellIf(item.has_model_probability(), item.model_probability())},
+              rows);
   }
 }
 
@@ -50,16 +52,20 @@ absl::Status Recommend(const Session& session, const RecommendArguments& argumen
   request.set_limit(arguments.length);
   request.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
   request.set_no_follow_backs(arguments.no_follow_backs);
-  RowWriter rows(session.FormatOr(), {"node", "rank", "candidate", "score", "probability", "origin",
-                                      "model_probability"});
+  RowWriter rows(session.FormatOr(),
+                 Attribution::After({"node", "rank", "candidate", "score", "probability", "origin",
+                                     "model_probability"},
+                                    session.FormatOr()));
+  Attribution by;
   for (auto next = nodes.begin(); next != nodes.end();) {
     const auto end = next + std::min<size_t>(nodes.end() - next, MaxBatchNodes(arguments.length));
     request.mutable_nodes()->Assign(next, end);
     LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.BatchRecommend(request));
-    for (const auto& list : response.lists()) AddList(list, rows);
+    by.Take(response);
+    for (const auto& list : response.lists()) AddList(list, by, rows);
     next = end;
   }
-  return rows.Finish();
+  return by.Finish(rows);
 }
 
 struct PredictArguments {
@@ -70,16 +76,19 @@ struct PredictArguments {
 };
 
 // Asks about the request's pairs, and clears them.
-absl::Status AddPredictions(const Session& session, v1::PredictRequest& request, RowWriter& rows) {
+absl::Status AddPredictions(const Session& session, v1::PredictRequest& request, Attribution& by,
+                            RowWriter& rows) {
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.Predict(request));
   if (response.predictions_size() != request.pairs_size()) {
     return absl::InternalError("the server did not answer every pair");
   }
+  by.Take(response);
   for (int i = 0; i < request.pairs_size(); ++i) {
     const v1::Prediction& answer = response.predictions(i);
-    rows.Add({request.pairs(i).source(), request.pairs(i).target(), answer.score(),
-              CellIf(answer.has_probability(), answer.probability()),
-              CellIf(answer.has_model_probability(), answer.model_probability()), answer.linked()});
+    by.AddRow({request.pairs(i).source(), request.pairs(i).target(), answer.score(),
+               CellIf(answer.has_probability(), answer.probability()),
+               CellIf(answer.has_model_probability(), answer.model_probability()), answer.linked()},
+              rows);
   }
   request.clear_pairs();
   return absl::OkStatus();
@@ -91,15 +100,17 @@ absl::Status Predict(const Session& session, const PredictArguments& arguments) 
   }
   auto request = session.NewRequest<v1::PredictRequest>();
   request.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
-  RowWriter rows(session.FormatOr(),
-                 {"source", "target", "score", "probability", "model_probability", "linked"});
+  RowWriter rows(session.FormatOr(), Attribution::After({"source", "target", "score", "probability",
+                                                         "model_probability", "linked"},
+                                                        session.FormatOr()));
+  Attribution by;
   const auto ask = [&](std::string_view source, std::string_view target) {
     v1::Pair& pair = *request.add_pairs();
     pair.mutable_source()->assign(source);
     pair.mutable_target()->assign(target);
     return request.pairs_size() < static_cast<int>(kMaxBatchSize)
                ? absl::OkStatus()
-               : AddPredictions(session, request, rows);
+               : AddPredictions(session, request, by, rows);
   };
   if (arguments.file.empty()) {
     LINKREC_RETURN_IF_ERROR(CheckIds(arguments.pair));
@@ -112,8 +123,8 @@ absl::Status Predict(const Session& session, const PredictArguments& arguments) 
       LINKREC_RETURN_IF_ERROR(ask(row->source, row->target));
     }
   }
-  LINKREC_RETURN_IF_ERROR(AddPredictions(session, request, rows));
-  return rows.Finish();
+  LINKREC_RETURN_IF_ERROR(AddPredictions(session, request, by, rows));
+  return by.Finish(rows);
 }
 
 struct NodeArguments {

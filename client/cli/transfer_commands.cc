@@ -47,14 +47,17 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
 
 absl::Status Export(const Session& session) {
   RowWriter rows(session.FormatOr(Format::kTsv), {"source", "target", "time"});
+  bool undirected = false;
   const auto print = [&](const v1::ExportLinksResponse& message) {
     for (const v1::Link& link : message.links()) {
       rows.Add({link.source(), link.target(), CellIf(link.has_time(), link.time())});
     }
+    undirected = message.undirected();
     return absl::OkStatus();
   };
   LINKREC_RETURN_IF_ERROR(
       session.client.ExportLinks(session.NewRequest<v1::ExportLinksRequest>(), print));
+  if (undirected) Note("the graph is undirected: import these links with --undirected");
   return rows.Finish();
 }
 

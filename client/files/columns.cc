@@ -23,6 +23,11 @@ std::optional<size_t> Named(const Row& row, const std::string& name) {
   return found - row.begin();
 }
 
+bool IsObviousTime(const std::string& cell) {
+  if (int64_t number = 0; absl::SimpleAtoi(cell, &number)) return number >= kFirstObviousTime;
+  return cell.empty() || ParseTime(cell);
+}
+
 bool IsName(const std::string& flag) {
   size_t number = 0;
   return !flag.empty() && flag != "none" && !absl::SimpleAtoi(flag, &number);
@@ -64,7 +69,7 @@ absl::StatusOr<Columns> FindColumns(const Row& first_row, const ColumnFlags& fla
     columns.time = Named(first_row, "time");
   } else if (first_row.size() > 2) {
     if (first_row.size() > 3 || std::max(columns.source, columns.target) > 1 ||
-        ParseTime(first_row[2]) < kFirstObviousTime) {
+        !IsObviousTime(first_row[2])) {
       return absl::InvalidArgumentError(
           "has more than two columns and no header; give --time-column a number, or \"none\"");
     }

@@ -16,7 +16,9 @@ absl::StatusOr<std::optional<EdgeRow>> EdgeReader::Next() {
     LINKREC_ASSIGN_OR_RETURN(const auto line, lines_.Next());
     if (!line) return std::nullopt;
     // Below the first row, a line that starts with # is a link whose source does.
-    if (line->empty() || (!splitter_ && line->starts_with('#'))) continue;
+    if (line->find_first_not_of(' ') == std::string_view::npos ||
+        (!splitter_ && line->starts_with('#')))
+      continue;
     if (!splitter_) splitter_.emplace(*line);
     if (!splitter_->Split(*line, cells_)) return lines_.Fault("has a stray or unclosed quote");
     if (!columns_) {

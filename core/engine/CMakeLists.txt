@@ -1,3 +1,4 @@
 linkrec_library(engine
-  SOURCES draft.cc engine.cc recommender.cc writer.cc
-  PUBLIC linkrec_ranking linkrec_storage Threads::Threads)
+  SOURCES draft.cc engine.cc job_queue.cc model_keeper.cc model_shelf.cc writer.cc
+  PUBLIC linkrec_learning linkrec_storage
+  PRIVATE absl::time)

@@ -19,8 +19,8 @@ struct DeleteGraph {};
 
 struct EditLinks {
   Batch batch;
-  // If set, the graph must be of this kind, and is created so if it is new. If not, any kind will
-  // do, and a batch with an add creates a directed graph.
+  // Set by an import: the graph must be of this kind, and is created so if it is new. If not, any
+  // kind will do, and a batch with an add creates a directed graph.
   std::optional<bool> undirected;
 };
 

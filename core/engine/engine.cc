@@ -8,7 +8,24 @@ namespace linkrec {
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& options) {
   LINKREC_ASSIGN_OR_RETURN(auto store, Store::Open(options.data, options.env));
   LINKREC_ASSIGN_OR_RETURN(Catalog loaded, store->Load());
-  return std::unique_ptr<Engine>(new Engine(std::move(store), std::move(loaded)));
+  return std::unique_ptr<Engine>(new Engine(std::move(store), std::move(loaded), options.models));
+}
+
+absl::StatusOr<WriteResult> Engine::Write(Command command) {
+  const std::string graph = command.graph;
+  const GraphKey key = PinGraph(*catalog(), graph).value_or(View()).key;
+  const bool deletes = std::holds_alternative<DeleteGraph>(command.action);
+  const auto* edit = std::get_if<EditLinks>(&command.action);
+  const bool imports = edit != nullptr && edit->undirected.has_value();
+
+  LINKREC_ASSIGN_OR_RETURN(const WriteResult result, writer_.Write(std::move(command)));
+  if (imports && result.counts.added > 0) keeper_.NoteImport(graph);
+  if (deletes) {
+    keeper_.jobs().CancelIf([&](const v1::Job& job) { return job.graph() == graph; });
+    // The graph is gone in any case, and later compactions free the space if this fails.
+    store_->Purge(key).IgnoreError();
+  }
+  return result;
 }
 
 absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) const {
@@ -18,9 +35,9 @@ absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) 
     return Error(Reason::kRevisionNotReached, "min_revision: is {}, but the store is at {}",
                  min_revision, current->revision);
   }
-  const auto found = current->graphs.find(graph);
-  if (found == current->graphs.end()) return GraphNotFound(graph);
-  return View{current->revision, found->second.key, found->second.graph};
+  LINKREC_ASSIGN_OR_RETURN(View view, PinGraph(*current, graph));
+  view.models = keeper_.shelf().Get(view.key)->served;
+  return view;
 }
 
 }  // namespace linkrec

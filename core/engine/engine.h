@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/engine/command.h"
+#include "core/engine/model_keeper.h"
 #include "core/engine/view.h"
 #include "core/engine/writer.h"
 #include "core/storage/store.h"
@@ -15,6 +16,7 @@ namespace linkrec {
 struct EngineOptions {
   std::filesystem::path data;
   rocksdb::Env* env = nullptr;  // replaces the file system if set
+  KeeperOptions models;
 };
 
 // An open store with its graphs in memory. Thread-safe. Arguments are taken to be valid: checking
@@ -24,7 +26,7 @@ class Engine {
   static absl::StatusOr<std::unique_ptr<Engine>> Open(const EngineOptions& options);
 
   // Returns once the command is durable and visible to every later Pin.
-  absl::StatusOr<WriteResult> Write(Command command) { return writer_.Write(std::move(command)); }
+  absl::StatusOr<WriteResult> Write(Command command);
 
   // The latest revision of a graph. Fails if there is no such graph, or if the store has not
   // reached `min_revision`.
@@ -32,12 +34,17 @@ class Engine {
 
   std::shared_ptr<const Catalog> catalog() const { return writer_.Current(); }
 
+  ModelKeeper& keeper() { return keeper_; }
+
  private:
-  Engine(std::unique_ptr<Store> store, Catalog loaded)
-      : store_(std::move(store)), writer_(*store_, std::move(loaded)) {}
+  Engine(std::unique_ptr<Store> store, Catalog loaded, const KeeperOptions& options)
+      : store_(std::move(store)),
+        writer_(*store_, std::move(loaded)),
+        keeper_(*store_, writer_, options) {}
 
   std::unique_ptr<Store> store_;
   Writer writer_;
+  ModelKeeper keeper_;
 };
 
 }  // namespace linkrec

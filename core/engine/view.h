@@ -1,17 +1,29 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
+#include "absl/status/statusor.h"
+#include "core/engine/draft.h"
 #include "core/graph/catalog.h"
+#include "core/learning/live_model.h"
 
 namespace linkrec {
 
-// What one request reads: a graph at one revision. Immutable, and valid for as long as it is held,
-// even if the graph is deleted.
+// What one request reads: a graph at one revision, and one version of each of its models.
+// Immutable, and valid for as long as it is held, even if the graph is deleted.
 struct View {
   Revision revision = 0;
   GraphKey key = 0;
   std::shared_ptr<const Graph> graph;
+  ServedModels models;
 };
+
+// A view without the models.
+inline absl::StatusOr<View> PinGraph(const Catalog& catalog, std::string_view name) {
+  const auto found = catalog.graphs.find(name);
+  if (found == catalog.graphs.end()) return GraphNotFound(name);
+  return View{catalog.revision, found->second.key, found->second.graph};
+}
 
 }  // namespace linkrec

@@ -1,34 +1,107 @@
-#include "core/engine/recommender.h"
+#include "core/learning/recommender.h"
 
 #include <algorithm>
-#include <thread>
 
+#include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/ranking/closed_form_lists.h"
+#include "core/ranking/orfp_lists.h"
+#include "core/ranking/ranker_lists.h"
 
 namespace linkrec {
+namespace {
 
-Scorer ChooseScorer(Scorer asked) { return asked == Scorer::kAuto ? Scorer::kPi : asked; }
+// Below any score that a trained model gives.
+constexpr double kImpossibleScore = -1e9;
 
-// More walks than cores, so that a few long ones do not hold up the short ones.
-Recommender::Recommender() : walks_(std::max(2 * std::thread::hardware_concurrency(), 4U)) {}
+// More than the cores, so that a few long walks do not hold up the short ones.
+size_t ScratchCount() { return std::max(2 * CoreCount(), 4); }
 
-std::vector<Suggestion> Recommender::Recommend(const View& view, Scorer scorer,
-                                               std::string_view node, const ListOptions& options) {
-  const Graph& graph = *view.graph;
-  const NodeId source = graph.Find(node);
-  const CandidateFilter filter(graph, source, options.exclude_followers);
-  return ClosedFormList(graph, scorer, source, filter, options.length, *walks_.Borrow());
+void AddPiProbability(const Graph& graph, const Answerer& answerer, NodeId source, NodeId target,
+                      Estimate& estimate) {
+  if (!answerer.adds_pi_probability || answerer.scorer == Scorer::kPi) return;
+  estimate.model_probability =
+      ClosedFormEstimate(graph, Scorer::kPi, source, target).model_probability;
 }
 
-Estimate Recommender::Predict(const View& view, Scorer scorer, std::string_view source,
-                              std::string_view target) {
-  const Graph& graph = *view.graph;
-  if (source != target) {
-    return ClosedFormEstimate(graph, scorer, graph.Find(source), graph.Find(target));
+}  // namespace
+
+absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer asked) {
+  if (asked == Scorer::kOrfp) {
+    if (models.for_orfp != nullptr) return Answerer{asked, models.for_orfp};
+    return Error(Reason::kModelNotFound,
+                 "scorer: the graph has no ORFP model yet; train one with `linkrec train orfp` or "
+                 "ModelService.Train");
   }
-  Estimate impossible = ClosedFormEstimate(graph, scorer, kNoNode, kNoNode);
-  if (impossible.model_probability) impossible.model_probability = 0;
-  return impossible;
+  if (asked != Scorer::kAuto && asked != Scorer::kRanker) return Answerer{asked};
+  Answerer answerer{.model = models.for_auto, .adds_pi_probability = true};
+  if (answerer.model != nullptr) {
+    answerer.scorer = static_cast<Scorer>(answerer.model->info().ranker().scorer());
+  }
+  if (asked == Scorer::kAuto || answerer.scorer == Scorer::kRanker) return answerer;
+  return Error(Reason::kModelNotFound, "scorer: the graph has no ranker, {}",
+               answerer.model == nullptr
+                   ? "yet; train one with `linkrec train` or ModelService.Train"
+                   : "because training found it too small for one or a formula as good; use auto");
+}
+
+Recommender::Recommender() : walks_(ScratchCount()), neighborhoods_(ScratchCount()) {}
+
+std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answerer& answerer,
+                                               NodeId source, const CandidateFilter& filter,
+                                               size_t length) {
+  std::vector<Suggestion> list;
+  if (answerer.scorer == Scorer::kRanker) {
+    const FeatureSources sources = answerer.model->SourcesOn(graph);
+    const auto neighborhood = neighborhoods_.Borrow();
+    neighborhood->Walk(graph, sources.profiles, source);
+    list = RankerList(sources, answerer.model->ranker()->network, *neighborhood, filter, length);
+  } else if (answerer.scorer == Scorer::kOrfp) {
+    list = OrfpList(graph, answerer.model->orfp(), source, filter, length);
+  } else {
+    list = ClosedFormList(graph, answerer.scorer, source, filter, length, *walks_.Borrow());
+  }
+  for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
+  return list;
+}
+
+std::vector<NodeId> Recommender::TopNodes(const Graph& graph, const Answerer& answerer,
+                                          NodeId source, size_t length, bool follow_backs) {
+  const CandidateFilter filter(graph, source, !follow_backs);
+  return NodesOf(Recommend(graph, {answerer.scorer, answerer.model}, source, filter, length));
+}
+
+std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& answerer,
+                                           NodeId source, std::span<const NodeId> targets) {
+  std::vector<Estimate> estimates;
+  if (answerer.scorer == Scorer::kRanker) {
+    const FeatureSources sources = answerer.model->SourcesOn(graph);
+    const auto neighborhood = neighborhoods_.Borrow();
+    neighborhood->Walk(graph, sources.profiles, source);
+    estimates = RankerEstimates(sources, answerer.model->ranker()->network, *neighborhood, targets);
+  } else {
+    for (const NodeId target : targets) {
+      estimates.push_back(answerer.scorer == Scorer::kOrfp
+                              ? OrfpEstimate(answerer.model->orfp(), source, target)
+                              : ClosedFormEstimate(graph, answerer.scorer, source, target));
+    }
+  }
+  for (size_t i = 0; i < targets.size(); ++i) {
+    AddPiProbability(graph, answerer, source, targets[i], estimates[i]);
+  }
+  return estimates;
+}
+
+Estimate Recommender::Impossible(const Answerer& answerer) {
+  const Scorer scorer = answerer.scorer;
+  Estimate estimate;
+  if (scorer == Scorer::kRanker || scorer == Scorer::kOrfp) estimate.score = kImpossibleScore;
+  if (scorer == Scorer::kRanker) estimate.probability = 0;
+  if (answerer.adds_pi_probability || scorer == Scorer::kOrfp || scorer == Scorer::kPi ||
+      scorer == Scorer::kPiAll) {
+    estimate.model_probability = 0;
+  }
+  return estimate;
 }
 
 }  // namespace linkrec

@@ -1,42 +1,53 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
+#include <memory>
+#include <span>
 #include <vector>
 
-#include "core/base/limits.h"
+#include "absl/status/statusor.h"
 #include "core/base/pool.h"
 #include "core/base/scorer.h"
-#include "core/engine/view.h"
+#include "core/learning/live_model.h"
+#include "core/ranking/candidate_filter.h"
 #include "core/ranking/suggestion.h"
 #include "core/similarity/two_hop_walk.h"
 
 namespace linkrec {
 
-struct ListOptions {
-  size_t length = kDefaultListLength;  // at least 1
-  bool exclude_followers = false;
+// What answers a request.
+struct Answerer {
+  // Fails if `asked` needs a model that there is none of.
+  static absl::StatusOr<Answerer> Choose(const ServedModels& models, Scorer asked);
+
+  Scorer scorer = Scorer::kPi;             // never kAuto
+  std::shared_ptr<const LiveModel> model;  // the one that scores, or that chose the scorer
+  bool adds_pi_probability = false;        // as model_probability
 };
 
-// The scorer that answers when `asked` is asked for; never kAuto.
-Scorer ChooseScorer(Scorer asked);
-
-// Answers top-L and pair questions about any view. Nodes need not be in the graph, and `scorer`
-// comes from ChooseScorer. Thread-safe.
+// Answers top-L and pair questions by any scorer. Any node may be kNoNode. Thread-safe.
 class Recommender {
  public:
   Recommender();
 
-  // Best first; shorter than asked only if too few nodes may be suggested.
-  std::vector<Suggestion> Recommend(const View& view, Scorer scorer, std::string_view node,
-                                    const ListOptions& options);
+  // Best first; shorter than `length`, which is at least 1, only if the filter allows too few.
+  std::vector<Suggestion> Recommend(const Graph& graph, const Answerer& answerer, NodeId source,
+                                    const CandidateFilter& filter, size_t length);
 
-  // A node paired with itself scores 0, since that link can never exist.
-  static Estimate Predict(const View& view, Scorer scorer, std::string_view source,
-                          std::string_view target);
+  // The same with the usual filter, and only the nodes.
+  std::vector<NodeId> TopNodes(const Graph& graph, const Answerer& answerer, NodeId source,
+                               size_t length, bool follow_backs = true);
+
+  // One estimate for each of the targets, none of which is the source.
+  std::vector<Estimate> Predict(const Graph& graph, const Answerer& answerer, NodeId source,
+                                std::span<const NodeId> targets);
+
+  // For a node paired with itself, a link that can never exist.
+  static Estimate Impossible(const Answerer& answerer);
 
  private:
   Pool<TwoHopWalk> walks_;
+  Pool<Neighborhood> neighborhoods_;
 };
 
 }  // namespace linkrec

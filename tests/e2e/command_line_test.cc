@@ -23,8 +23,10 @@ TEST_F(CommandLineTest, ImportsRecommendsAndFollowsLiveWrites) {
   EXPECT_EQ(Tsv({"remove", "a", "c"}), "removed\trevision\nfalse\t4\n");
   EXPECT_EQ(Tsv({"node", "c", "--links", "in"}), "source\ttarget\ttime\nb\tc\t\n");
   EXPECT_EQ(Tsv({"predict", "--from-file", "-", "--scorer", "popularity"}, "x c\na b\nx c\n"),
-            "source\ttarget\tscore\tprobability\tmodel_probability\tlinked\n"
-            "x\tc\t1\t\t\tfalse\na\tb\t1\t\t\ttrue\nx\tc\t1\t\t\tfalse\n");
+            "source\ttarget\tscore\tprobability\tmodel_probability\tlinked\tscorer\tmodel_"
+            "version\tforecast\n"
+            "x\tc\t1\t\t\tfalse\tpopularity\t\t\na\tb\t1\t\t\ttrue\tpopularity\t\t\n"
+            "x\tc\t1\t\t\tfalse\tpopularity\t\t\n");
 }
 
 TEST_F(CommandLineTest, PrintsJsonAndAlignedTables) {
@@ -44,7 +46,7 @@ TEST_F(CommandLineTest, PrintsJsonAndAlignedTables) {
 TEST_F(CommandLineTest, AnyIdSurvivesTheCommandLineAndAnExport) {
   for (const char* id : {"[a,b]", "++", "stats", "#x", "source", "\"", " a ", "-1", "--help"}) {
     Tsv({"add", "--time", "7", "--", id, "007"});
-    EXPECT_THAT(Tsv({"recommend", "--scorer", "popularity", "--", "x", id}),
+    EXPECT_THAT(Tsv({"recommend", "--scorer", "popularity", "x", "--", id}),
                 HasSubstr(std::string("\nx\t1\t007\t")));
     EXPECT_THAT(Tsv({"predict", "--", id, "007"}), HasSubstr(std::string("\n") + id + "\t007\t"));
   }
@@ -94,6 +96,8 @@ TEST_F(CommandLineTest, FailuresNameTheirCauseOnStandardErrorAndStoreNothing) {
   expect_failure({"recommend", "a", "--scorer", "best"}, "adamic-adar");
   expect_failure({"recommend", "a", "-L", "0"}, "from 1 to 1000");
   expect_failure({"recommend"}, "--from-file");
+  expect_failure({"recomend", "a"}, "\"recomend\" is not a command");
+  expect_failure({"--graph", "", "add", "x", "y"}, "is not 1 to 64");
   expect_failure({"--graph", "other", "stats"}, "no graph called \"other\"");
   expect_failure({"--min-revision", "9", "stats"}, "the store is at 1");
   EXPECT_THAT(Tsv({"graphs"}), HasSubstr("default\tfalse\t2\t1\n"));

@@ -4,8 +4,10 @@
 #include <latch>
 #include <thread>
 
-#include "core/engine/recommender.h"
+#include "core/learning/recommender.h"
 #include "tests/engine/engine_fixture.h"
+#include "tests/support/eventually.h"
+#include "tests/support/planted_graph.h"
 
 namespace linkrec {
 namespace {
@@ -22,9 +24,9 @@ void ExpectWholeRevision(const View& view, Recommender& recommender) {
   ASSERT_EQ(graph.OutDegree(graph.Find("mover")), 1);
   ASSERT_TRUE(graph.HasLink(graph.Find("mover"), graph.Find(newest)));
   for (const Scorer scorer : {Scorer::kPi, Scorer::kPiAll, Scorer::kPopularity}) {
-    ASSERT_EQ(graph.Name(recommender.Recommend(view, scorer, "mover", {}).at(0).node), "hub");
+    ASSERT_EQ(graph.Name(recommender.TopNodes(graph, {scorer}, graph.Find("mover"), 10).at(0)),
+              "hub");
   }
-  ASSERT_EQ(Recommender::Predict(view, Scorer::kPopularity, "mover", "hub").score, view.revision);
 }
 
 TEST_F(ConcurrencyTest, ReadersRacingTheWriterSeeWholeRevisionsInOrder) {
@@ -92,6 +94,36 @@ TEST_F(ConcurrencyTest, WaitingWritesShareASyncAndEachSeesItsOwn) {
   EXPECT_LT(disk_.log_syncs(), kWriters * kWrites);
   CutThePower();
   EXPECT_EQ(Pin().graph->link_count(), kWriters * kWrites);
+}
+
+TEST_F(ConcurrencyTest, ModelsAreTrainedFoldedInAndSwappedUnderReadersAndWriters) {
+  ASSERT_OK(Edit(PlantedLinks({.nodes = 640, .timed = true})));
+  Recommender recommender;
+  std::atomic<bool> done = false;
+  const std::jthread user([&] {
+    for (int i = 0; !done; ++i) {
+      EXPECT_OK(
+          Edit({{"new" + std::to_string(i % 50), "n" + std::to_string(i % 7), 1'800'000'000}}));
+      const View view = Pin();
+      const Answerer answerer = Must(Answerer::Choose(view.models, Scorer::kAuto));
+      EXPECT_EQ(recommender.TopNodes(*view.graph, answerer, view.graph->Find("new0"), 10).size(),
+                10);
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  });
+  TrainingPlan plan;
+  plan.orfp.set_sweeps(5);
+  ModelKeeper& keeper = engine_->keeper();
+  for (const bool orfp_only : {false, true}) {
+    plan.orfp_only = orfp_only;
+    EXPECT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
+                                  [](const v1::Job&) { return true; }));
+  }
+  EXPECT_OK(keeper.shelf().Use(Pin().key, 1));
+  const auto rolled_back = Pin().models.for_auto;
+  EXPECT_NE(rolled_back->ranker(), nullptr);
+  EXPECT_TRUE(Eventually([&] { return Pin().models.for_auto != rolled_back; }));
+  done = true;
 }
 
 }  // namespace

@@ -94,5 +94,28 @@ TEST_F(EngineTest, AViewOutlivesItsGraph) {
   EXPECT_NE(Pin().key, view.key);
 }
 
+TEST_F(EngineTest, ADamagedModelIsSetAsideAndTheGraphIsServed) {
+  ASSERT_OK(Edit({{"a", "b"}, {"b", "c"}}));
+  const auto train = [&] {
+    ModelKeeper& keeper = engine_->keeper();
+    return keeper.jobs().Watch(Must(keeper.StartTraining("g", {})),
+                               [](const v1::Job&) { return true; });
+  };
+  ASSERT_OK(train());
+  CutThePower();
+  ASSERT_NE(Pin().models.for_orfp, nullptr);
+
+  const GraphKey key = Pin().key;
+  engine_.reset();
+  {
+    const auto store = Must(Store::Open(folder_.path()));
+    ASSERT_OK(store->ChangeModels(key, {Must(store->ReadModelIndex(key)), 1, "rubbish"}));
+  }
+  Reopen();
+  EXPECT_EQ(Pin().models.for_orfp, nullptr);
+  ASSERT_OK(train());
+  EXPECT_EQ(Pin().models.for_orfp->info().version(), 2);
+}
+
 }  // namespace
 }  // namespace linkrec

@@ -34,8 +34,9 @@ TEST_F(AdminServiceTest, AnImportCountsItsRowsAndKeepsFirstTimes) {
     exported += message.ShortDebugString();
     return absl::OkStatus();
   }));
-  EXPECT_EQ(exported, R"(links { source: "a" target: "b" time: 5 } )"
-                      R"(links { source: "b" target: "c" } revision: 1)");
+  EXPECT_EQ(exported,
+            R"(links { source: "a" target: "b" time: 5 } )"
+            R"(links { source: "b" target: "c" } revision: 1 undirected: true total_links: 2)");
   EXPECT_THAT(Import({Proto{"commit: true"}}), FailsWith("DIRECTION_MISMATCH", "is undirected"));
 }
 

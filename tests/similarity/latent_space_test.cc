@@ -73,7 +73,7 @@ TEST(LatentSpace, PiAllIsTheRatioOfGaussianDeterminants) {
   for (int round = 0; round < 200; ++round) {
     std::map<char, int> in_degrees = {{'i', 7 + random() % 30}, {'j', 7 + random() % 30}};
     std::string links = random() % 2 == 0 ? "ij " : "";
-    for (char middle = 'k'; middle <= 'k' + round % 5; ++middle) {
+    for (const char middle : std::string("klmno", 1 + round % 5)) {
       in_degrees[middle] = 2 + random() % 40;
       for (const char end : {'i', 'j'}) {
         const int directions = 1 + random() % 3;

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/cli/commands.h"
+
+namespace linkrec {
+
+// Who answered. These columns are for scripts; under a table, people get a note.
+struct Attribution {
+  static std::vector<std::string> After(std::vector<std::string> columns, Format format) {
+    if (format != Format::kTable)
+      columns.insert(columns.end(), {"scorer", "model_version", "forecast"});
+    return columns;
+  }
+
+  template <typename Response>
+  void Take(const Response& response) {
+    scorer = WordFor(response.scorer());
+    version = response.model_version();
+    forecast = response.forecast();
+  }
+
+  void AddRow(std::vector<Cell> cells, RowWriter& rows) const {
+    if (rows.format() != Format::kTable) {
+      cells.insert(cells.end(), {scorer, CellIf(version > 0, version),
+                                 CellIf(forecast != 0, WordFor(forecast))});
+    }
+    rows.Add(cells);
+  }
+
+  absl::Status Finish(RowWriter& rows) const {
+    LINKREC_RETURN_IF_ERROR(rows.Finish());
+    if (rows.format() != Format::kTable || scorer.empty()) return absl::OkStatus();
+    std::string note = "scored by " + scorer;
+    if (version > 0) note += fmt::format(" (model {})", version);
+    if (forecast == v1::FORECAST_NEXT_TENTH)
+      note += "; probability: of forming while the graph grows by a tenth";
+    if (forecast == v1::FORECAST_MISSING_TENTH)
+      note += "; probability: of being among a tenth of links missing at random";
+    Note(note);
+    return absl::OkStatus();
+  }
+
+  std::string scorer;
+  uint64_t version = 0;
+  v1::Forecast forecast = v1::FORECAST_UNSPECIFIED;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,185 @@
+#include "core/engine/model_keeper.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/engine/draft.h"
+#include "core/learning/evaluator.h"
+#include "core/orfp/trainer.h"
+
+namespace linkrec {
+namespace {
+
+constexpr auto kRoundInterval = std::chrono::milliseconds(200);
+// So that a tiny graph is not trained again after every write.
+constexpr uint64_t kFewestEdits = 100;
+
+std::string Describe(const v1::Job& job) {
+  std::string outcome = job.has_model() ? fmt::format("model {} is served", job.model().version())
+                                        : job.stage() + job.error();
+  if (outcome.empty()) outcome = job.state() == v1::JOB_STATE_CANCELLED ? "cancelled" : "done";
+  return fmt::format("job {} ({} of graph {}): {}", job.id(),
+                     job.kind() == v1::JOB_KIND_EVALUATION ? "evaluation" : "training", job.graph(),
+                     outcome);
+}
+
+// Automatic training keeps the settings that someone chose for the served model, except those whose
+// default depends on the graph's size.
+TrainingPlan AutomaticPlan(const ServedModels& served) {
+  TrainingPlan plan;
+  if (served.for_orfp != nullptr) plan.orfp = served.for_orfp->info().orfp().settings();
+  plan.orfp.clear_sweeps();
+  return plan;
+}
+
+}  // namespace
+
+ModelKeeper::ModelKeeper(Store& store, const Writer& writer, KeeperOptions options)
+    : writer_(writer),
+      options_(std::move(options)),
+      shelf_(store, writer),
+      jobs_([this](const v1::Job& job) { options_.log(Describe(job)); }) {
+  const std::shared_ptr<const Catalog> catalog = writer_.Current();
+  for (const auto& [name, entry] : catalog->graphs) {
+    // Models can be trained again, so they are no reason to keep the graph from being served.
+    if (const absl::Status status = shelf_.Load(entry.key); !status.ok()) {
+      options_.log(
+          fmt::format("the models of graph {} are set aside: {}", name, MessageOf(status)));
+    }
+  }
+  thread_ = std::thread([this] { Loop(); });
+}
+
+ModelKeeper::~ModelKeeper() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  stop_requested_.notify_one();
+  thread_.join();
+}
+
+absl::StatusOr<uint64_t> ModelKeeper::Submit(const std::string& graph, v1::JobKind kind,
+                                             GraphWork work) {
+  LINKREC_RETURN_IF_ERROR(PinGraph(*writer_.Current(), graph).status());
+  return jobs_.Submit(graph, kind, [=, this](const Progress& progress, v1::Job& results) {
+    const absl::StatusOr<View> view = PinGraph(*writer_.Current(), graph);
+    return view.ok() ? work(*view, progress, results) : view.status();
+  });
+}
+
+absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan,
+                                const Progress& progress, v1::Job& results) {
+  if (!plan.orfp_only) {
+    if (const absl::Status learnable = orfp::CheckLearnable(*view.graph); !learnable.ok()) {
+      results.set_stage(fmt::format("nothing to learn: {}", MessageOf(learnable)));
+      return absl::OkStatus();
+    }
+  }
+  LINKREC_ASSIGN_OR_RETURN(LiveModel model,
+                           TrainModel(*view.graph, view.revision, plan, progress.Part(0, 0.98)));
+  LINKREC_ASSIGN_OR_RETURN(*results.mutable_model(), shelf_.Add(view.key, std::move(model),
+                                                                progress.Part(0.98, 1, "storing")));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> ModelKeeper::StartTraining(const std::string& graph,
+                                                    const TrainingPlan& plan) {
+  const auto work = [this, plan](const View& view, const Progress& progress, v1::Job& results) {
+    if (!plan.orfp_only) NoteAttempt(view);
+    return Train(view, plan, progress, results);
+  };
+  LINKREC_ASSIGN_OR_RETURN(const uint64_t id, Submit(graph, v1::JOB_KIND_TRAINING, work));
+  // That work would be done twice.
+  jobs_.CancelIf([&](const v1::Job& job) {
+    return !plan.orfp_only && job.graph() == graph && job.kind() == v1::JOB_KIND_AUTOMATIC_TRAINING;
+  });
+  return id;
+}
+
+absl::StatusOr<uint64_t> ModelKeeper::StartEvaluation(const std::string& graph,
+                                                      const v1::EvaluationSettings& settings) {
+  const auto work = [settings](const View& view, const Progress& progress,
+                               v1::Job& results) -> absl::Status {
+    LINKREC_ASSIGN_OR_RETURN(*results.mutable_evaluation(),
+                             Evaluate(*view.graph, settings, progress));
+    results.mutable_evaluation()->set_revision(view.revision);
+    return absl::OkStatus();
+  };
+  return Submit(graph, v1::JOB_KIND_EVALUATION, work);
+}
+
+bool ModelKeeper::IsTraining(const std::string& graph) const {
+  return jobs_.AnyUnfinished([&](const v1::Job& job) {
+    return job.graph() == graph && job.kind() != v1::JOB_KIND_EVALUATION;
+  });
+}
+
+void ModelKeeper::NoteImport(const std::string& graph) {
+  const absl::StatusOr<View> view = PinGraph(*writer_.Current(), graph);
+  if (!options_.auto_train || !view.ok()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    imported_.insert(view->key);
+  }
+  // At once, so that the importer finds the job when it looks.
+  TrainWhereDue();
+}
+
+void ModelKeeper::NoteAttempt(const View& view) {
+  const std::lock_guard lock(mutex_);
+  imported_.erase(view.key);
+  attempted_[view.key] = view.graph->edit_count();
+}
+
+bool ModelKeeper::IsDue(const CatalogEntry& entry) {
+  uint64_t edits_then = 0;
+  double links_then = 0;
+  // The newest model counts even if it was rolled back, or the next training would undo that.
+  const auto shelved = shelf_.Get(entry.key);
+  for (const v1::ModelInfo& info : shelved->index.models()) {
+    if (!info.has_ranker() || shelved->served.for_auto == nullptr) continue;
+    edits_then = info.graph_edits();
+    links_then = info.graph_links();
+  }
+  const std::lock_guard lock(mutex_);
+  if (const auto attempt = attempted_.find(entry.key); attempt != attempted_.end()) {
+    edits_then = std::max(edits_then, attempt->second);
+    if (links_then == 0) links_then = entry.graph->link_count();
+  }
+  const double needed = std::max<double>(kFewestEdits, options_.retrain_share * links_then);
+  return imported_.contains(entry.key) || entry.graph->edit_count() >= edits_then + needed;
+}
+
+void ModelKeeper::TrainWhereDue() {
+  const auto work = [this](const View& view, const Progress& progress, v1::Job& results) {
+    NoteAttempt(view);
+    return Train(view, AutomaticPlan(shelf_.Get(view.key)->served), progress, results);
+  };
+  const std::lock_guard one_at_a_time(scheduling_mutex_);
+  const std::shared_ptr<const Catalog> catalog = writer_.Current();
+  for (const auto& [name, entry] : catalog->graphs) {
+    // A full queue only puts it off until the next round.
+    if (!IsTraining(name) && IsDue(entry)) {
+      Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).IgnoreError();
+    }
+  }
+}
+
+void ModelKeeper::Loop() {
+  LowerThreadPriority();
+  const auto waits_on = [this](std::chrono::milliseconds time) {
+    std::unique_lock lock(mutex_);
+    return !stop_requested_.wait_for(lock, time, [&] { return stopping_; });
+  };
+  const Progress until_stopped([&](const std::string&, double) { return waits_on({}); });
+  while (waits_on(kRoundInterval)) {
+    // It fails only when stopping or when the store does, which writes report.
+    shelf_.FollowGraphs(until_stopped).IgnoreError();
+    if (options_.auto_train) TrainWhereDue();
+  }
+}
+
+}  // namespace linkrec

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+
+#include "core/engine/job_queue.h"
+#include "core/engine/model_shelf.h"
+#include "core/engine/view.h"
+#include "core/learning/model_training.h"
+
+namespace linkrec {
+
+struct KeeperOptions {
+  bool auto_train = false;
+  // Train again once the links added and removed reach this share of those last trained on.
+  double retrain_share = 0.1;
+  // Gets a line about each thing that happens in the background. Called from any thread.
+  std::function<void(const std::string&)> log = [](const std::string&) {};
+};
+
+// Looks after the models: loads them, runs training and evaluation as jobs, keeps the served ones
+// in step with their graphs, and trains by itself when it is due. Thread-safe.
+class ModelKeeper {
+ public:
+  // The store and the writer must outlive the keeper.
+  ModelKeeper(Store& store, const Writer& writer, KeeperOptions options);
+  ~ModelKeeper();
+
+  ModelShelf& shelf() { return shelf_; }
+  const ModelShelf& shelf() const { return shelf_; }
+  JobQueue& jobs() { return jobs_; }
+
+  // Both return the job's id. A job pins the graph when its turn comes.
+  absl::StatusOr<uint64_t> StartTraining(const std::string& graph, const TrainingPlan& plan);
+  absl::StatusOr<uint64_t> StartEvaluation(const std::string& graph,
+                                           const v1::EvaluationSettings& settings);
+
+  // Whether a training job for the graph is waiting or running.
+  bool IsTraining(const std::string& graph) const;
+
+  // Makes automatic training due, if it is on.
+  void NoteImport(const std::string& graph);
+
+ private:
+  using GraphWork = std::function<absl::Status(const View&, const Progress&, v1::Job&)>;
+
+  absl::StatusOr<uint64_t> Submit(const std::string& graph, v1::JobKind kind, GraphWork work);
+  absl::Status Train(const View& view, const TrainingPlan& plan, const Progress& progress,
+                     v1::Job& results);
+  void NoteAttempt(const View& view);
+  void Loop();
+  void TrainWhereDue();
+  bool IsDue(const CatalogEntry& entry);
+
+  const Writer& writer_;
+  const KeeperOptions options_;
+  ModelShelf shelf_;
+
+  std::mutex scheduling_mutex_;  // held from finding training due to submitting it
+  std::mutex mutex_;
+  std::condition_variable stop_requested_;
+  bool stopping_ = false;
+  std::set<GraphKey> imported_;  // and not yet trained on
+  // The graph's edit count at the latest attempt, so that a failed one is not repeated at once.
+  std::map<GraphKey, uint64_t> attempted_;
+
+  JobQueue jobs_;
+  std::thread thread_;
+};
+
+}  // namespace linkrec

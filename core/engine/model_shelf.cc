@@ -1,0 +1,162 @@
+#include "core/engine/model_shelf.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/base/error.h"
+
+namespace linkrec {
+namespace {
+
+constexpr int kModelsKept = 5;
+
+// Takes the models that are old and not served out of the index, and returns their versions.
+std::vector<uint64_t> Prune(v1::ModelIndex& index) {
+  std::vector<uint64_t> dropped;
+  for (int i = index.models_size() - kModelsKept - 1; i >= 0; --i) {
+    const uint64_t version = index.models(i).version();
+    if (version == index.orfp_version() || version == index.auto_version()) continue;
+    dropped.push_back(version);
+    index.mutable_models()->DeleteSubrange(i, 1);
+  }
+  return dropped;
+}
+
+absl::Status Follow(std::shared_ptr<const LiveModel>& model,
+                    const std::shared_ptr<const Graph>& graph, const Progress& progress) {
+  if (model == nullptr || model->Follows(*graph)) return absl::OkStatus();
+  auto next = std::make_shared<LiveModel>(*model);
+  LINKREC_RETURN_IF_ERROR(next->Follow(graph, 0, progress));
+  model = std::move(next);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::shared_ptr<const ModelShelf::Entry> ModelShelf::Get(GraphKey graph) const {
+  static const auto none = std::make_shared<const Entry>();
+  const std::lock_guard lock(entries_mutex_);
+  const auto found = entries_.find(graph);
+  return found == entries_.end() ? none : found->second;
+}
+
+void ModelShelf::Publish(GraphKey graph, Entry entry) {
+  // After the swap this holds the old entry, which is freed outside the lock.
+  auto shared = std::make_shared<const Entry>(std::move(entry));
+  const std::lock_guard lock(entries_mutex_);
+  entries_[graph].swap(shared);
+}
+
+absl::StatusOr<std::shared_ptr<const Graph>> ModelShelf::Current(GraphKey graph) const {
+  const std::shared_ptr<const Catalog> catalog = writer_.Current();
+  for (const auto& [name, entry] : catalog->graphs) {
+    if (entry.key == graph) return entry.graph;
+  }
+  return Error(Reason::kGraphNotFound, "graph: it has been deleted");
+}
+
+absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph,
+                                                                  const v1::ModelIndex& index,
+                                                                  uint64_t version) const {
+  const auto info = std::ranges::find(index.models(), version, &v1::ModelInfo::version);
+  if (info == index.models().end()) {
+    return Error(Reason::kModelNotFound, "version: the graph has no stored model {}", version);
+  }
+  LINKREC_ASSIGN_OR_RETURN(const std::string body, store_.ReadModel(graph, version));
+  LINKREC_ASSIGN_OR_RETURN(LiveModel model, LiveModel::Decode(*info, body));
+  LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
+  LINKREC_RETURN_IF_ERROR(model.Follow(current));
+  return std::make_shared<const LiveModel>(std::move(model));
+}
+
+absl::Status ModelShelf::Load(GraphKey graph) {
+  const std::lock_guard lock(change_mutex_);
+  LINKREC_ASSIGN_OR_RETURN(const std::string bytes, store_.ReadModelIndex(graph));
+  Entry entry;
+  if (!entry.index.ParseFromString(bytes)) return absl::DataLossError("their list is damaged");
+  const uint64_t for_orfp = entry.index.orfp_version();
+  const uint64_t for_auto = entry.index.auto_version();
+  if (for_orfp == 0) return absl::OkStatus();
+
+  Entry unserved = entry;
+  unserved.index.clear_orfp_version();
+  unserved.index.clear_auto_version();
+  Publish(graph, std::move(unserved));
+  LINKREC_ASSIGN_OR_RETURN(entry.served.for_orfp, Read(graph, entry.index, for_orfp));
+  if (for_auto == for_orfp) {
+    entry.served.for_auto = entry.served.for_orfp;
+  } else if (for_auto != 0) {
+    LINKREC_ASSIGN_OR_RETURN(entry.served.for_auto, Read(graph, entry.index, for_auto));
+  }
+  Publish(graph, std::move(entry));
+  return absl::OkStatus();
+}
+
+absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<const LiveModel> model,
+                               std::string_view body) {
+  const uint64_t version = model->info().version();
+  if (model->info().has_ranker()) {
+    entry.index.set_auto_version(version);
+    entry.served.for_auto = model;
+  }
+  entry.index.set_orfp_version(version);
+  entry.served.for_orfp = std::move(model);
+  std::vector<uint64_t> dropped = Prune(entry.index);
+  const absl::Status stored = store_.ChangeModels(
+      graph, {entry.index.SerializeAsString(), version, body, std::move(dropped)});
+  if (!stored.ok()) {
+    return Error(Reason::kStorageFailed, "the model could not be stored: {}", MessageOf(stored));
+  }
+  Publish(graph, std::move(entry));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
+                                              const Progress& progress) {
+  LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
+  LINKREC_RETURN_IF_ERROR(model.Follow(current, 0, progress));
+  const std::string body = model.Encode();
+
+  const std::lock_guard lock(change_mutex_);
+  LINKREC_RETURN_IF_ERROR(progress.Report(1));
+  Entry entry = *Get(graph);
+  const auto& older = entry.index.models();
+  model.set_version(older.empty() ? 1 : older.rbegin()->version() + 1);
+  const v1::ModelInfo info = *entry.index.add_models() = model.info();
+  LINKREC_RETURN_IF_ERROR(
+      Serve(graph, std::move(entry), std::make_shared<const LiveModel>(std::move(model)), body));
+  return info;
+}
+
+absl::Status ModelShelf::Use(GraphKey graph, uint64_t version) {
+  const std::lock_guard lock(change_mutex_);
+  const std::shared_ptr<const Entry> entry = Get(graph);
+  LINKREC_ASSIGN_OR_RETURN(auto model, Read(graph, entry->index, version));
+  return Serve(graph, *entry, std::move(model), {});
+}
+
+absl::Status ModelShelf::FollowGraphs(const Progress& progress) {
+  const std::lock_guard lock(change_mutex_);
+  // Only holders of change_mutex_ write to entries_, so it can be read here without its own lock.
+  for (const auto& [key, entry] : std::map(entries_)) {
+    const auto graph = Current(key);
+    if (!graph.ok()) {
+      // A model may have been stored just after its graph was deleted.
+      LINKREC_RETURN_IF_ERROR(store_.DropModels(key));
+      const std::lock_guard erasing(entries_mutex_);
+      entries_.erase(key);
+      continue;
+    }
+    ServedModels served = entry->served;
+    LINKREC_RETURN_IF_ERROR(Follow(served.for_orfp, *graph, progress));
+    if (served.for_auto == entry->served.for_orfp) served.for_auto = served.for_orfp;
+    LINKREC_RETURN_IF_ERROR(Follow(served.for_auto, *graph, progress));
+    if (served.for_orfp != entry->served.for_orfp || served.for_auto != entry->served.for_auto) {
+      Publish(key, {entry->index, std::move(served)});
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "absl/status/statusor.h"
+#include "core/engine/writer.h"
+#include "core/learning/live_model.h"
+#include "core/storage/store.h"
+
+namespace linkrec {
+
+// Each graph's stored models, and in memory those that are served. A change is durable before it
+// is seen, and a model is swapped in whole. Thread-safe; reading never waits for a change.
+class ModelShelf {
+ public:
+  // Immutable.
+  struct Entry {
+    v1::ModelIndex index;
+    ServedModels served;
+  };
+
+  // Both must outlive the shelf.
+  ModelShelf(Store& store, const Writer& writer) : store_(store), writer_(writer) {}
+
+  // An empty entry for a graph without models.
+  std::shared_ptr<const Entry> Get(GraphKey graph) const;
+
+  // Serves what the store says is served. After a failure the graph has no served model, but its
+  // list of models if that was readable.
+  absl::Status Load(GraphKey graph);
+
+  // Gives the model the next version, stores it, prunes old ones, and serves it.
+  absl::StatusOr<v1::ModelInfo> Add(GraphKey graph, LiveModel model, const Progress& progress);
+
+  // Serves a stored model.
+  absl::Status Use(GraphKey graph, uint64_t version);
+
+  // Lets all served models catch up with their graphs, and forgets those of deleted graphs.
+  absl::Status FollowGraphs(const Progress& progress);
+
+ private:
+  // The graph as it is now.
+  absl::StatusOr<std::shared_ptr<const Graph>> Current(GraphKey graph) const;
+  absl::StatusOr<std::shared_ptr<const LiveModel>> Read(GraphKey graph, const v1::ModelIndex& index,
+                                                        uint64_t version) const;
+  // Stores and publishes `entry`, with `model` served and, if `body` is not empty, added.
+  absl::Status Serve(GraphKey graph, Entry entry, std::shared_ptr<const LiveModel> model,
+                     std::string_view body);
+  void Publish(GraphKey graph, Entry entry);
+
+  Store& store_;
+  const Writer& writer_;
+
+  std::mutex change_mutex_;  // held from reading an entry to publishing the next
+  mutable std::mutex entries_mutex_;
+  std::map<GraphKey, std::shared_ptr<const Entry>> entries_;
+};
+
+}  // namespace linkrec

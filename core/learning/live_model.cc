@@ -1,0 +1,62 @@
+#include "core/learning/live_model.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/base/bytes.h"
+#include "core/base/error.h"
+#include "core/orfp/fold_in.h"
+#include "core/orfp/model_codec.h"
+
+namespace linkrec {
+namespace {
+
+// Nodes between two looks at whether to stop.
+constexpr size_t kSlice = 8192;
+
+}  // namespace
+
+LiveModel::LiveModel(v1::ModelInfo info, orfp::Model orfp, std::shared_ptr<const Ranker> ranker)
+    : info_(std::move(info)),
+      orfp_(std::move(orfp)),
+      ranker_(std::move(ranker)),
+      profiles_(ranker_ == nullptr ? nullptr : ranker_->clock),
+      graph_(std::make_shared<const Graph>()) {}
+
+std::string LiveModel::Encode() const {
+  std::string bytes;
+  PutString(bytes, orfp::Encode(orfp_.parameters()));
+  PutString(bytes, ranker_ == nullptr ? "" : ranker_->Encode());
+  return bytes;
+}
+
+absl::StatusOr<LiveModel> LiveModel::Decode(v1::ModelInfo info, std::string_view bytes) {
+  ByteReader reader(bytes);
+  std::optional<orfp::Parameters> parameters = orfp::Decode(reader.String());
+  std::optional<Ranker> ranker = Ranker::Decode(reader.String());
+  if (!parameters || !reader.complete() ||
+      ranker.has_value() != (info.ranker().scorer() == v1::SCORER_RANKER)) {
+    return absl::DataLossError(fmt::format("model {} is damaged", info.version()));
+  }
+  return LiveModel(std::move(info), orfp::Model(*std::move(parameters)),
+                   ranker ? std::make_shared<const Ranker>(*std::move(ranker)) : nullptr);
+}
+
+absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
+                               const Progress& progress) {
+  std::vector<NodeId> edited;
+  graph->ForEachEditedNode(*graph_, [&](NodeId node) { edited.push_back(node); });
+  std::ranges::sort(edited);
+  edited.erase(std::ranges::unique(edited).begin(), edited.end());
+  for (size_t first = 0; first < edited.size(); first += kSlice) {
+    LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * first / edited.size()));
+    const auto nodes = std::span(edited).subspan(first, std::min(kSlice, edited.size() - first));
+    orfp::FoldIn(*graph, nodes, orfp_, threads);
+    if (ranker_ != nullptr) profiles_.Update(*graph, nodes, threads);
+  }
+  profiles_.Finish(*graph);
+  graph_ = std::move(graph);
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec

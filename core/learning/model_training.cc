@@ -1,0 +1,82 @@
+#include "core/learning/model_training.h"
+
+#include <optional>
+
+#include "absl/time/clock.h"
+#include "core/base/error.h"
+#include "core/learning/orfp_settings.h"
+#include "core/learning/ranker_training.h"
+
+namespace linkrec {
+namespace {
+
+// What comes of the hold-outs.
+struct Rehearsal {
+  orfp::Settings settings;
+  v1::OrfpReport report;
+  RankerTraining ranker = NoRanker();
+};
+
+absl::StatusOr<Rehearsal> Rehearse(const Graph& graph, const TrainingPlan& plan,
+                                   const Progress& progress) {
+  Rehearsal rehearsal{.settings = SettingsFrom(plan.orfp, {.threads = plan.threads})};
+  const HoldOuts hold_outs(graph, rehearsal.settings.seed);
+  const Split split = hold_outs.Get(0);
+  const OrfpValidation validation(graph, split, rehearsal.settings.seed);
+  const bool tunes = plan.tune != v1::GOAL_UNSPECIFIED;
+  if (!validation.possible()) {
+    if (tunes) return Error(Reason::kCannotTrain, "tune: the graph has too few links to hide any");
+    return rehearsal;
+  }
+
+  const double orfp_share = plan.orfp_only ? 1 : (tunes ? 0.6 : 0.25);
+  const Progress first = progress.Part(0, orfp_share, tunes ? "tuning ORFP" : "validating ORFP");
+  const absl::StatusOr<ValidatedOrfp> twin =
+      tunes ? validation.Tune(plan.orfp, plan.tune, plan.threads, first)
+            : validation.Run(rehearsal.settings, first);
+  if (!twin.ok()) {
+    // What cannot be trained on a part of the graph may still be on the whole.
+    if (tunes || absl::IsCancelled(twin.status())) return twin.status();
+    return rehearsal;
+  }
+  rehearsal.settings = twin->settings;
+  rehearsal.report.set_tuned_for(plan.tune);
+  rehearsal.report.set_validation_auc(twin->auc);
+  rehearsal.report.set_validation_recall(twin->recall);
+  if (!plan.orfp_only) {
+    LINKREC_ASSIGN_OR_RETURN(rehearsal.ranker,
+                             TrainRanker(graph, hold_outs, split, *twin, plan.with_orfp_features,
+                                         progress.Part(orfp_share, 1, "ranker")));
+  }
+  return rehearsal;
+}
+
+}  // namespace
+
+absl::StatusOr<LiveModel> TrainModel(const Graph& graph, Revision revision,
+                                     const TrainingPlan& plan, const Progress& progress) {
+  const absl::Time start = absl::Now();
+  LINKREC_RETURN_IF_ERROR(orfp::CheckLearnable(graph));
+  const double rehearsing = plan.orfp_only && plan.tune == v1::GOAL_UNSPECIFIED ? 0.5 : 0.85;
+  LINKREC_ASSIGN_OR_RETURN(const Rehearsal rehearsal,
+                           Rehearse(graph, plan, progress.Part(0, rehearsing)));
+  LINKREC_ASSIGN_OR_RETURN(
+      const orfp::Training training,
+      orfp::Train(graph, rehearsal.settings, progress.Part(rehearsing, 1, "training ORFP")));
+
+  v1::ModelInfo info;
+  info.set_trained_at(absl::ToUnixSeconds(absl::Now()));
+  info.set_training_seconds(absl::ToDoubleSeconds(absl::Now() - start));
+  info.set_graph_revision(revision);
+  info.set_graph_links(graph.link_count());
+  info.set_graph_edits(graph.edit_count());
+  v1::OrfpReport& report = *info.mutable_orfp() = rehearsal.report;
+  *report.mutable_settings() = MessageFrom(training.settings);
+  report.set_zero_links_drawn(training.zero_links.drawn);
+  report.set_kept_by_connections(training.zero_links.kept_by_connections);
+  report.set_kept_by_co_author(training.zero_links.kept_by_co_author);
+  if (!plan.orfp_only) *info.mutable_ranker() = rehearsal.ranker.report;
+  return LiveModel(std::move(info), training.model, rehearsal.ranker.ranker);
+}
+
+}  // namespace linkrec

@@ -1,0 +1,95 @@
+#include <csignal>
+
+#include "gmock/gmock.h"
+#include "nlohmann/json.hpp"
+#include "tests/e2e/programs.h"
+#include "tests/support/eventually.h"
+#include "tests/support/planted_graph.h"
+
+namespace linkrec {
+namespace {
+
+using testing::HasSubstr;
+
+class ModelsTest : public ProgramsTest {
+ protected:
+  void ImportPlanted() {
+    std::string file;
+    for (const NamedEdit& link : PlantedLinks()) file += link.source + '\t' + link.target + '\n';
+    Tsv({"import", "-"}, file);
+  }
+
+  nlohmann::json Json(Words words) {
+    words.insert(words.begin(), {"--format", "json"});
+    const Outcome outcome = Linkrec(words);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return nlohmann::json::parse(outcome.out);
+  }
+
+  std::string Answers() {
+    return Tsv({"recommend", "n1", "new", "x"}) +
+           Tsv({"recommend", "n1", "new", "--scorer", "orfp"});
+  }
+};
+
+TEST_F(ModelsTest, ACrashInMidTrainingLeavesTheSameAnswers) {
+  ImportPlanted();
+  EXPECT_EQ(Json({"train", "--sweeps", "20"})["auto"], "ranker");
+  EXPECT_EQ(Json({"train", "orfp", "--dim", "3", "--game", "co-author", "--doubted-weight",
+                  "0.5"})["version"],
+            2);
+  const std::string unknown = Tsv({"predict", "new", "n3", "--scorer", "orfp"});
+  Tsv({"add", "new", "n1"});
+  ASSERT_TRUE(Eventually([&] {
+    return Tsv({"predict", "new", "n3", "--scorer", "orfp"}) != unknown;
+  }));
+  const std::string before = Answers();
+  EXPECT_THAT(before, HasSubstr("\tranker\t1\tmissing-tenth"));
+
+  Tsv({"train", "--detach", "--sweeps", "10000", "--centres", "256"});
+  ASSERT_TRUE(Eventually([&] { return Json({"jobs"})[2]["done"] > 0; }));
+  Stop(SIGKILL);
+  Start();
+  EXPECT_EQ(Answers(), before);
+  EXPECT_EQ(Json({"stats"})["orfp_age_edits"], 1);
+  EXPECT_EQ(Json({"models", "use", "1"})[0]["serves"], "auto,orfp");
+  EXPECT_EQ(Json({"models", "show", "2"})["game"], "co-author");
+
+  Tsv({"train", "--detach", "--sweeps", "10000", "--centres", "256"});
+  EXPECT_EQ(Stop(SIGTERM).status, 0);
+}
+
+TEST_F(ModelsTest, TrainsByItselfAfterAnImportAndAfterEnoughWrites) {
+  Stop(SIGTERM);
+  Start({"--retrain-share", "0.01"});
+  ImportPlanted();
+  ASSERT_TRUE(Eventually([&] { return Json({"stats"})["auto_model"] == 1; }));
+  EXPECT_GT(Json({"recommend", "n1"})[0]["probability"], 0);
+  for (int i = 0; i < 99; ++i) Tsv({"add", "fan" + std::to_string(i), "n1"});
+  EXPECT_EQ(Json({"jobs"}).size(), 1);
+  Tsv({"add", "the hundredth", "n1"});
+  ASSERT_TRUE(Eventually([&] { return Json({"stats"})["auto_model"] == 2; }));
+}
+
+TEST_F(ModelsTest, EvaluatesAndDescribes) {
+  ImportPlanted();
+  const std::string page = folder_.path() / "report.html";
+  const auto rows = Json({"evaluate", "--scorer", "auto,pi", "--sweeps", "20", "--report", page});
+  ASSERT_EQ(rows.size(), 4);
+  EXPECT_GT(rows[0]["recall"], rows[1]["recall"]);
+  EXPECT_EQ(rows[2]["follow_backs"], false);
+  EXPECT_THAT(ReadFile(page),
+              testing::AllOf(HasSubstr("<polyline"), HasSubstr("promised probability"),
+                             testing::Not(HasSubstr("nan"))));
+  EXPECT_EQ(Json({"stats"})["auto_model"], nullptr);
+  EXPECT_GT(Json({"evaluate", "--folds", "3", "--auc-only", "--scorer", "pi"})[0]["auc"], 0.7);
+  EXPECT_EQ(Json({"train", "orfp", "--tune", "--sweeps", "2"})["version"], 1);
+
+  Tsv({"--graph", "small", "import", "-"}, "j,k\nk,i\nj,i\n");
+  EXPECT_THAT(Tsv({"--graph", "small", "describe"}),
+              testing::AllOf(HasSubstr("density\tlinks\t3\t0.5\t"),
+                             HasSubstr("transitivity_3\tj->k k->i\t1\t1\tfalse")));
+}
+
+}  // namespace
+}  // namespace linkrec
