@@ -1,57 +1,132 @@
 #include "client/files/edge_reader.h"
 
+#include <algorithm>
+#include <array>
+
+#include "client/files/row_splitter.h"
 #include "client/files/times.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
 namespace linkrec {
+namespace {
 
-absl::StatusOr<EdgeReader> EdgeReader::Open(const std::string& path, ColumnFlags flags) {
-  LINKREC_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
-  return EdgeReader(std::move(lines), std::move(flags));
+// The format is worked out from this many lines.
+constexpr size_t kSampleLines = 300;
+constexpr size_t kMostFaultsShown = 5;
+
+bool IsMissing(std::string_view time) {
+  constexpr std::array<std::string_view, 9> kWords = {"",    "NULL", "null", "\\N", "NA",
+                                                      "N/A", "NaN",  "NaT",  "None"};
+  return std::ranges::count(kWords, time) > 0;
+}
+
+// Such as 1.23457E+11.
+bool IsRoundedNumber(std::string_view id) {
+  return id.size() > 5 && id[1] == '.' && id.find("E+") != id.npos &&
+         id.find_first_not_of("0123456789.E+") == id.npos;
+}
+
+std::string FaultOfId(std::string_view id, bool literal) {
+  if (const char* fault = IdFault(id)) {
+    const bool encoding =
+        std::string_view(fault).find("UTF-8") != id.npos || id.find('\0') != id.npos;
+    return fmt::format(
+        "the id {} {}{}", Quoted(id), fault,
+        encoding ? "; name the file's encoding with --encoding, such as windows-1252" : "");
+  }
+  if (literal) return "";
+  if (id == "\\N" || id == "NULL")
+    return fmt::format("the id {} is SQL's missing value", Quoted(id));
+  if (IsRoundedNumber(id)) return fmt::format("the id {} was rounded by a spreadsheet", Quoted(id));
+  return "";
+}
+
+OpenedRows OpenRows(TextFile& file, const FileOptions& options) {
+  LINKREC_RETURN_IF_ERROR(RefuseForeignBytes(file));
+  for (uint64_t i = 0; i < options.skip_lines; ++i) {
+    LINKREC_ASSIGN_OR_RETURN(const auto skipped, file.Next());
+    if (!skipped) break;
+  }
+  LINKREC_ASSIGN_OR_RETURN(const Lines* first, file.Peek(kSampleLines));
+  if (options.adjacency_list || file.name().ends_with(".adjlist") ||
+      file.name().ends_with(".adjlist.gz")) {
+    return OpenAdjacencyList(file);
+  }
+  if (IsMatrixMarket(*first)) return OpenMatrixMarket(file, *first);
+  if (IsJsonLines(*first)) return OpenJsonLines(file, *first, options);
+  // Whoever names the separator knows that it is a table, however its first id starts.
+  if (options.separator.empty()) LINKREC_RETURN_IF_ERROR(RefuseForeignText(file, *first));
+  return OpenTable(file, *first, options);
+}
+
+}  // namespace
+
+absl::StatusOr<EdgeReader> EdgeReader::Open(const std::string& path, const FileOptions& options) {
+  if (options.header && options.no_header) {
+    return absl::InvalidArgumentError("--header and --no-header exclude each other");
+  }
+  LINKREC_ASSIGN_OR_RETURN(TextFile opened, TextFile::Open(path, options.encoding));
+  auto file = std::make_unique<TextFile>(std::move(opened));
+  LINKREC_ASSIGN_OR_RETURN(auto rows, OpenRows(*file, options));
+  return EdgeReader(std::move(file), std::move(rows), options);
 }
 
 absl::StatusOr<std::optional<EdgeRow>> EdgeReader::Next() {
   while (true) {
-    LINKREC_ASSIGN_OR_RETURN(const auto line, lines_.Next());
-    if (!line) return std::nullopt;
-    // Below the first row, a line that starts with # is a link whose source does.
-    if (line->find_first_not_of(' ') == std::string_view::npos ||
-        (!splitter_ && line->starts_with('#')))
-      continue;
-    if (!splitter_) splitter_.emplace(*line);
-    if (!splitter_->Split(*line, cells_)) return lines_.Fault("has a stray or unclosed quote");
-    if (!columns_) {
-      const absl::StatusOr<Columns> columns = FindColumns(cells_, flags_);
-      if (!columns.ok()) return lines_.Fault(MessageOf(columns.status()));
-      columns_ = *columns;
-      width_ = cells_.size();
-      if (columns_->has_header) continue;
-    }
-    return RowOfCells();
+    raw_.fault.clear();
+    LINKREC_ASSIGN_OR_RETURN(const bool more, rows_->Next(raw_));
+    if (!more) return std::nullopt;
+    EdgeRow row;
+    const std::string fault = raw_.fault.empty() ? Convert(row) : raw_.fault;
+    if (fault.empty()) return row;
+    absl::Status bad = file_->Fault(raw_.line, fault);
+    if (!options_.skip_bad_rows) return bad;
+    if (++bad_rows_ <= kMostFaultsShown)
+      first_faults_.push_back(fmt::format("skipped {}", MessageOf(bad)));
   }
 }
 
-absl::StatusOr<EdgeRow> EdgeReader::RowOfCells() const {
-  if (cells_.size() > width_ || cells_.size() <= std::max(columns_->source, columns_->target)) {
-    return lines_.Fault(
-        fmt::format("has {} columns where the first row has {}", cells_.size(), width_));
-  }
-  EdgeRow row{cells_[columns_->source], cells_[columns_->target]};
+std::string EdgeReader::Convert(EdgeRow& row) const {
+  row = {raw_.source, raw_.target};
   for (const std::string_view id : {row.source, row.target}) {
-    if (const char* fault = IdFault(id)) {
-      return lines_.Fault(fmt::format("the id {} {}", Quoted(id), fault));
-    }
+    if (std::string fault = FaultOfId(id, rows_->literal); !fault.empty()) return fault;
   }
-  if (columns_->time && *columns_->time < cells_.size() && !cells_[*columns_->time].empty()) {
-    row.time = ParseTime(cells_[*columns_->time]);
-    if (!row.time) {
-      return lines_.Fault(
-          fmt::format("the time {} is neither Unix seconds nor a date like 2024-05-17",
-                      Quoted(cells_[*columns_->time])));
-    }
+  if (IsMissing(raw_.time)) return "";
+  absl::StatusOr<int64_t> time = ParseTime(raw_.time, options_.time_format);
+  if (!time.ok() && rows_->literal && options_.time_format.empty()) {
+    if (const auto seconds = ParseTime(raw_.time, "seconds"); seconds.ok()) time = seconds;
   }
-  return row;
+  if (!time.ok()) return fmt::format("the time {} {}", Quoted(raw_.time), MessageOf(time.status()));
+  row.time = *time;
+  return "";
+}
+
+std::vector<std::string> EdgeReader::Remarks() const {
+  std::vector<std::string> remarks = first_faults_;
+  if (bad_rows_ > first_faults_.size()) {
+    remarks.push_back(fmt::format("skipped {} more bad rows of {}",
+                                  bad_rows_ - first_faults_.size(), file_->name()));
+  }
+  if (rows_->skipped_comments > 0) {
+    remarks.push_back(fmt::format("took {} of the lines between the links of {} for comments",
+                                  rows_->skipped_comments, file_->name()));
+  }
+  return remarks;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
+                                                 const std::string& encoding) {
+  LINKREC_ASSIGN_OR_RETURN(TextFile file, TextFile::Open(path, encoding));
+  LINKREC_RETURN_IF_ERROR(RefuseForeignBytes(file));
+  std::vector<std::string> ids;
+  while (true) {
+    LINKREC_ASSIGN_OR_RETURN(const auto line, file.Next());
+    if (!line) return ids;
+    if (Trimmed(*line).empty()) continue;
+    const std::string fault = FaultOfId(ids.emplace_back(Trimmed(*line)), true);
+    if (!fault.empty()) return file.Fault(file.line_number(), fault);
+  }
 }
 
 }  // namespace linkrec

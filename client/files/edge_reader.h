@@ -1,14 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "client/files/columns.h"
-#include "client/files/line_reader.h"
-#include "client/files/row_splitter.h"
+#include "client/files/file_options.h"
+#include "client/files/row_source.h"
 
 namespace linkrec {
 
@@ -19,28 +19,42 @@ struct EdgeRow {
   std::optional<int64_t> time;
 };
 
-// Reads a list of links, one a row. docs/cli.md describes the format. Every failure names the file
-// and the line.
+// Reads the links of one file, in any of the formats of docs/files.md. Every failure names the
+// file, and the line if there is one.
 class EdgeReader {
  public:
-  static absl::StatusOr<EdgeReader> Open(const std::string& path, ColumnFlags flags);
+  static absl::StatusOr<EdgeReader> Open(const std::string& path, const FileOptions& options);
 
   // The next row, valid until the next call; nothing at the end.
   absl::StatusOr<std::optional<EdgeRow>> Next();
 
+  const TextFile& file() const { return *file_; }
+  // The format and the columns used.
+  const std::string& description() const { return rows_->description; }
+  // What the file says of itself, if anything.
+  std::optional<bool> undirected() const { return rows_->undirected; }
+
+  uint64_t bad_rows() const { return bad_rows_; }
+  // What the user should know of the rows skipped so far.
+  std::vector<std::string> Remarks() const;
+
  private:
-  EdgeReader(LineReader lines, ColumnFlags flags)
-      : lines_(std::move(lines)), flags_(std::move(flags)) {}
+  EdgeReader(std::unique_ptr<TextFile> file, std::unique_ptr<RowSource> rows, FileOptions options)
+      : file_(std::move(file)), rows_(std::move(rows)), options_(std::move(options)) {}
 
-  absl::StatusOr<EdgeRow> RowOfCells() const;
+  // Returns the fault, if there is one.
+  std::string Convert(EdgeRow& row) const;
 
-  LineReader lines_;
-  ColumnFlags flags_;
-  // Both are set by the first row.
-  std::optional<RowSplitter> splitter_;
-  std::optional<Columns> columns_;
-  size_t width_ = 0;
-  std::vector<std::string> cells_;
+  std::unique_ptr<TextFile> file_;
+  std::unique_ptr<RowSource> rows_;
+  FileOptions options_;
+  RawRow raw_;
+  uint64_t bad_rows_ = 0;
+  std::vector<std::string> first_faults_;
 };
+
+// A file with an id on each line, without the blanks around it. Empty lines are skipped.
+absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
+                                                 const std::string& encoding = "");
 
 }  // namespace linkrec

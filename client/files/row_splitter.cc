@@ -2,46 +2,73 @@
 
 #include <csv.h>
 
-#include "absl/strings/str_split.h"
+#include <algorithm>
 
 namespace linkrec {
 namespace {
 
-char SeparatorOf(std::string_view row) {
-  if (row.find('\t') != std::string_view::npos) return '\t';
-  return row.find(',') != std::string_view::npos ? ',' : ' ';
-}
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 
-bool SplitQuoted(std::string_view line, char separator, std::vector<std::string>& cells) {
-  const auto add_cell = [](void* text, size_t size, void* out) {
-    static_cast<std::vector<std::string>*>(out)->emplace_back(
-        std::string_view(static_cast<const char*>(text), size));
+bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+
+bool SplitQuoted(std::string_view text, char separator, Cells& cells) {
+  struct Row {
+    Cells& cells;
+    bool closed = false;
+  } row{cells};
+  const auto add_cell = [](void* cell, size_t size, void* out) {
+    static_cast<Row*>(out)->cells.emplace_back(
+        std::string_view(static_cast<const char*>(cell), size));
   };
+  const auto end_row = [](int /*terminator*/, void* out) { static_cast<Row*>(out)->closed = true; };
   csv_parser parser;
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  csv_init(&parser, 0);
   csv_set_delim(&parser, separator);
-  const bool ok =
-      csv_parse(&parser, line.data(), line.size(), add_cell, nullptr, &cells) == line.size() &&
-      csv_fini(&parser, add_cell, nullptr, &cells) == 0;
+  csv_parse(&parser, text.data(), text.size(), add_cell, nullptr, &row);
+  // This ends the row unless it is inside quotes.
+  csv_parse(&parser, "\n", 1, add_cell, end_row, &row);
   csv_free(&parser);
-  return ok;
+  return row.closed;
 }
 
 }  // namespace
 
-RowSplitter::RowSplitter(std::string_view first_row) : separator_(SeparatorOf(first_row)) {}
-
-bool RowSplitter::Split(std::string_view line, std::vector<std::string>& cells) const {
-  cells.clear();
-  if (separator_ == '\t') {
-    for (const auto cell : absl::StrSplit(absl::string_view(line.data(), line.size()), '\t')) {
-      cells.emplace_back(cell);
-    }
-    return true;
+std::string_view Trimmed(std::string_view text) {
+  while (!text.empty() && (IsBlank(text.front()) || text.starts_with(kNoBreakSpace))) {
+    text.remove_prefix(IsBlank(text.front()) ? 1 : kNoBreakSpace.size());
   }
-  if (!SplitQuoted(line, separator_, cells)) return false;
-  if (separator_ == ' ') std::erase(cells, "");
-  return true;
+  while (!text.empty() && (IsBlank(text.back()) || text.ends_with(kNoBreakSpace))) {
+    text.remove_suffix(IsBlank(text.back()) ? 1 : kNoBreakSpace.size());
+  }
+  return text;
+}
+
+bool RowSplitter::Split(std::string_view text, Cells& cells) const {
+  cells.clear();
+  const bool by_blanks = separator == ' ';
+  // NetworkX puts a link's attributes last, in braces.
+  if (by_blanks && text.ends_with('}')) text = text.substr(0, text.find(" {"));
+  bool closed = true;
+  if (!literal && text.find('"') != std::string_view::npos) {
+    std::string spaced(text);
+    if (by_blanks) std::ranges::replace(spaced, '\t', ' ');
+    closed = SplitQuoted(spaced, separator, cells);
+  } else {
+    for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
+      if (end < text.size() && (by_blanks ? !IsBlank(text[end]) : text[end] != separator)) continue;
+      const std::string_view cell = text.substr(begin, end - begin);
+      cells.emplace_back(literal ? cell : Trimmed(cell));
+      begin = end + 1;
+    }
+  }
+  if (by_blanks) std::erase(cells, "");
+  return closed;
+}
+
+size_t FilledWidth(const Cells& cells) {
+  size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
 }
 
 }  // namespace linkrec

@@ -6,18 +6,21 @@
 
 namespace linkrec {
 
-// Cuts the lines of one file into cells.
-class RowSplitter {
- public:
-  // The separator is the first of tab, comma and space that `first_row` has.
-  explicit RowSplitter(std::string_view first_row);
+using Cells = std::vector<std::string>;
 
-  // False if the quoting is broken. Between tabs every byte belongs to the cell; otherwise cells
-  // are trimmed and may be in double quotes.
-  bool Split(std::string_view line, std::vector<std::string>& cells) const;
+// Without the blanks around it, no-break spaces included.
+std::string_view Trimmed(std::string_view text);
 
- private:
-  char separator_;
+// Cuts rows into cells, which are trimmed and may be in double quotes.
+struct RowSplitter {
+  // False if the text ends inside quotes, so that the row goes on in the next line.
+  bool Split(std::string_view text, Cells& cells) const;
+
+  char separator = ',';  // a space stands for any run of spaces and tabs
+  bool literal = false;  // every byte between separators belongs to the cell
 };
+
+// The cells up to the last one that is not empty.
+size_t FilledWidth(const Cells& cells);
 
 }  // namespace linkrec

@@ -1,27 +1,78 @@
 #include "client/files/times.h"
 
+#include <array>
+#include <cmath>
+#include <optional>
+
 #include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "core/base/limits.h"
 
 namespace linkrec {
 namespace {
 
-std::optional<int64_t> Seconds(const std::string& text) {
-  if (int64_t seconds = 0; absl::SimpleAtoi(text, &seconds)) return seconds;
-  for (const char* format : {"%E4Y-%m-%d", "%E4Y-%m-%d%ET%H:%M:%E*S%Ez", "%E4Y-%m-%d%ET%H:%M:%E*S",
-                             "%E4Y-%m-%d %H:%M:%E*S%Ez", "%E4Y-%m-%d %H:%M:%E*S"}) {
-    absl::Time time;
-    if (absl::ParseTime(format, text, &time, nullptr)) return absl::ToUnixSeconds(time);
+constexpr std::array kDates = {"%E4Y-%m-%d", "%E4Y/%m/%d", "%d.%m.%E4Y",
+                               "%d %b %E4Y", "%d-%b-%E4Y", "%b %d, %E4Y"};
+constexpr std::array kClocks = {
+    " %H:%M:%E*S",   " %H:%M:%E*S %Ez", "%ET%H:%M:%E*S %Ez", "",
+    "%ET%H:%M:%E*S", " %H:%M",          "%ET%H:%M",          "%ET%H:%M %Ez",
+    " %H:%M %Ez",    " %I:%M:%S %p",    " %I:%M %p"};
+
+std::optional<double> ByPattern(const std::string& pattern, absl::string_view text) {
+  absl::Time time;
+  if (!absl::ParseTime(pattern, text, &time, nullptr)) return std::nullopt;
+  return absl::ToUnixSeconds(time);
+}
+
+std::optional<double> ByAnyPattern(absl::string_view text) {
+  absl::ConsumeSuffix(&text, " UTC");
+  for (const char* date : kDates) {
+    for (const char* clock : kClocks) {
+      if (const auto seconds = ByPattern(std::string(date) + clock, text)) return seconds;
+    }
   }
   return std::nullopt;
 }
 
+// Such as 20240517, which is also a second in August 1970.
+bool IsCompactDate(double number) {
+  const auto digits = static_cast<int64_t>(number);
+  const int64_t month = digits / 100 % 100;
+  const int64_t day = digits % 100;
+  return month >= 1 && month <= 12 && day >= 1 && day <= 31;
+}
+
 }  // namespace
 
-std::optional<int64_t> ParseTime(const std::string& text) {
-  const std::optional<int64_t> seconds = Seconds(text);
-  return seconds >= kMinTime && seconds <= kMaxTime ? seconds : std::nullopt;
+absl::StatusOr<int64_t> ParseTime(std::string_view text, const std::string& format) {
+  const absl::string_view view(text.data(), text.size());
+  std::optional<double> seconds;
+  double number = 0;
+  if (!format.empty() && format != "seconds" && format != "milliseconds") {
+    seconds = ByPattern(format, view);
+    if (!seconds) return absl::InvalidArgumentError("does not match --time-format");
+  } else if (!absl::SimpleAtod(view, &number)) {
+    seconds = ByAnyPattern(view);
+  } else if (format.empty() && number > 1.9e7 && number < 2.1e7 && IsCompactDate(number)) {
+    return absl::InvalidArgumentError(
+        "could be a date or Unix seconds; give --time-format %E4Y%m%d or --time-format seconds");
+  } else {
+    const bool too_large = number > kMaxTime || number < kMinTime;
+    // Beyond 2286 it is more likely microseconds, or a date written as digits.
+    if (format.empty() && too_large && std::abs(number) >= 1e13) {
+      return absl::InvalidArgumentError("is too large for Unix milliseconds; see --time-format");
+    }
+    seconds =
+        std::floor(number / (format == "milliseconds" || (format.empty() && too_large) ? 1000 : 1));
+  }
+  if (!seconds) {
+    return absl::InvalidArgumentError(
+        "is neither Unix time nor a date with only one meaning; give --time-format, such as "
+        "%d/%m/%Y");
+  }
+  if (*seconds >= kMinTime && *seconds <= kMaxTime) return static_cast<int64_t>(*seconds);
+  return absl::InvalidArgumentError("is outside the years 1 to 9999");
 }
 
 }  // namespace linkrec

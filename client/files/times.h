@@ -1,13 +1,18 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
 
 namespace linkrec {
 
-// Reads Unix seconds, or an ISO 8601 date with an optional time of day and offset (UTC without
-// one). Nothing if the text is neither, or lies outside the years 1 to 9999.
-std::optional<int64_t> ParseTime(const std::string& text);
+// Unix seconds, within the years 1 to 9999. Fails with the end of a sentence about the text.
+//
+// Without a `format` it reads Unix seconds, Unix milliseconds (numbers too large for seconds), and
+// dates in the forms that have only one meaning, as UTC unless they have an offset. The format is
+// "seconds", "milliseconds", or a pattern for strptime.
+absl::StatusOr<int64_t> ParseTime(std::string_view text, const std::string& format = "");
 
 }  // namespace linkrec

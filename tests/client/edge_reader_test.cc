@@ -1,18 +1,29 @@
 #include "client/files/edge_reader.h"
 
+#include <zlib.h>
+
+#include "client/files/times.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 
 namespace linkrec {
 namespace {
 
-// The links as "source>target@time;", then the message of a failure.
-std::string Read(std::string_view contents, const ColumnFlags& flags = {}) {
+using namespace std::string_literals;
+using testing::HasSubstr;
+
+// "undirected " if the file says so, the links as "source>target@time;", and the message of a
+// failure.
+std::string Read(std::string_view contents, const FileOptions& options = {},
+                 const std::string& name = "edges") {
   const TempFolder folder;
-  EdgeReader reader = Must(EdgeReader::Open(folder.Write("edges", contents), flags));
-  std::string links;
+  absl::StatusOr<EdgeReader> reader = EdgeReader::Open(folder.Write(name, contents), options);
+  if (!reader.ok()) return std::string(reader.status().message());
+  std::string links = reader->undirected() == true ? "undirected " : "";
   while (true) {
-    const auto row = reader.Next();
+    const auto row = reader->Next();
     if (!row.ok()) return links + std::string(row.status().message());
     if (!*row) return links;
     const EdgeRow& link = **row;
@@ -21,47 +32,178 @@ std::string Read(std::string_view contents, const ColumnFlags& flags = {}) {
   }
 }
 
-using testing::HasSubstr;
+std::string Gzipped(const std::string& text) {
+  const TempFolder folder;
+  const std::string path = folder.path() / "zipped";
+  gzFile file = gzopen(path.c_str(), "wb");
+  gzwrite(file, text.data(), text.size());
+  gzclose(file);
+  return ReadFile(path);
+}
 
-TEST(EdgeReader, ReadsEachSeparatorAndLineEnd) {
-  for (const char* file : {"a\tb\nb\tc\n", "a,b\r\nb, c", "a b\r\r  b   c \r", "\"a\",b\nb,\"c\"\n",
-                           "\xef\xbb\xbfsource,target\na,b\n\nb,c\n", "# note\na b\nb c\n",
-                           "Target\tSOURCE\nb\ta\nc\tb\n"}) {
-    EXPECT_EQ(Read(file), "a>b;b>c;") << file;
+TEST(EdgeReader, ReadsTheSameLinksHoweverTheyAreSaved) {
+  const std::vector<std::string> files = {
+      "a\tb\nb\tc\n",
+      "a,b\r\nb, c",
+      "a b\r\r  b \t c \r",
+      "a|b\nb|c\n",
+      "\"a\";b;\n;;\nb;\"c\";\n",
+      ",a,b\n,b,c\n",
+      "a b {}\nb c {'weight': 2}\n",
+      "a,b,0.5\nb,c,2\n",
+      "# about, this\n% and this\na,b\n# between, too\nb,c\n",
+      "# ToNodeId\tFromNodeId\nb\ta\nc\tb\n",
+      "\xef\xbb\xbfsource,target\na,b\n\n\xef\xbb\xbfsource,target\nb,c\n",
+      "sep=;\nFollows from March to May;\n;\n SOURCE ; Target\na;b\nb;c\n",
+      "source\ttarget\r\n\"a\"\tb\r\nb\t c\r\n",
+      "Followee_ID,Follower_ID\nb,a\nc,b\n",
+      "id,user_id,follower_id\n1,b,a\n2,c,b\n",
+      "id,account_id,target_account_id\n1,a,b\n2,b,c\n",
+      "follower_name,follower_id,followed_id,source\nA,a,b,web\nB,b,c,app\n",
+      ":END_ID(User),:START_ID(User),:TYPE\nb,a,FOLLOWS\nc,b,FOLLOWS\n",
+      "from,note,to\na,\"two\n\"\"quoted\"\"\nlines\",b\nb,,c\n",
+      " src | dst\n-----+-----\n a   | b\n b   | c\n(2 rows)\n",
+      "{\"source\": \"a\", \"target\": \"b\"}\n\n{\"target\": \"c\", \"source\": \"b\", \"x\": "
+      "[]}\n",
+      "\xff\xfe\x61\0,\0b\0\n\0b\0,\0c\0"s,
+      "\xfe\xff\0a\0,\0b\0\n\0b\0,\0c"s,
+      Gzipped("a,b\n") + Gzipped("b,c\n"),
+  };
+  for (const std::string& file : files) EXPECT_EQ(Read(file), "a>b;b>c;") << file;
+  EXPECT_EQ(Read(""), "");
+}
+
+TEST(EdgeReader, KeepsEveryByteOfAnExport) {
+  EXPECT_EQ(Read("source\ttarget\ttime\n# a\t\"b, c\" \t\nsource\ttarget\t20240517\nNULL\t--\t\n"),
+            "# a>\"b, c\" ;source>target@20240517;NULL>--;");
+  EXPECT_EQ(Read("#a,b\nc,#d\n"), "#a>b;c>#d;");
+}
+
+TEST(EdgeReader, DecodesAcrossChunks) {
+  std::string file = "\xff\xfe";
+  std::string expected;
+  for (int i = 0; i < 20'000; ++i) {
+    file += "\x3d\xd8\x00\xde,\0\xeb\0\r\0\n\0x\0,\0y\0\n\0"s;
+    expected += "😀>ë;x>y;";
+  }
+  EXPECT_TRUE(Read(file) == expected);
+  EXPECT_EQ(Read("Zo\xeb,\x80\n", {.encoding = "windows-1252"}), "Zoë>€;");
+}
+
+TEST(EdgeReader, ReadsOtherFormats) {
+  EXPECT_EQ(
+      Read("%%MatrixMarket matrix coordinate real symmetric\n% x\n3 3 3\n2 1 5\n3 1 0\n3 2 1\n"),
+      "undirected 2>1;3>2;");
+  EXPECT_EQ(Read("%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n"), "1>2;");
+  EXPECT_EQ(Read("% sym positive\n% 2 3 3\n1 2 1700000000\n2\t3 1\n"), "undirected 1>2;2>3;");
+  EXPECT_EQ(Read("% asym positive\n1 2 9 1700000000\n"), "1>2@1700000000;");
+  EXPECT_EQ(Read("Source,Target,Type\na,b,Undirected\n"), "undirected a>b;");
+  EXPECT_EQ(Read("# x\na b c # note\nb\nc: a\n", {}, "x.adjlist"), "a>b;a>c;c>a;");
+  EXPECT_EQ(Read("{\"from\": 1, \"to\": 2}\n{\"from\": 2, \"to\": 3, \"ts\": 5.5}\n"),
+            "1>2;2>3@5;");
+}
+
+TEST(EdgeReader, FindsTimes) {
+  EXPECT_EQ(Read("created_at,source,target\n3,a,b\n\\N,a,c\n"), "a>b@3;a>c;");
+  EXPECT_EQ(Read("a,b\na,c,1960-01-01\n"), "a>b;a>c@-315619200;");
+  for (const char* time : {"1715938200", "1715938200.75", "1715938200999", "2024-05-17T09:30:00Z",
+                           "2024-05-17T11:30+02:00", "2024-05-17 09:30:00.25+00",
+                           "2024-05-17 04:30:00 -0500", "2024-05-17 09:30:00 UTC",
+                           "2024/05/17 09:30", "17.05.2024 09:30", "May 17, 2024 9:30 AM"}) {
+    EXPECT_EQ(ParseTime(time).value_or(0), 1715938200) << time;
+  }
+  EXPECT_EQ(Must(ParseTime("17/05/2024", "%d/%m/%Y")), 1715904000);
+  EXPECT_EQ(Must(ParseTime("20240517", "%E4Y%m%d")), 1715904000);
+  EXPECT_EQ(Must(ParseTime("5000", "milliseconds")), 5);
+  for (const char* time : {"nan", "inf", "infinite-future", "2024-02-30", "20240517093000"}) {
+    EXPECT_FALSE(ParseTime(time).ok()) << time;
   }
 }
 
-TEST(EdgeReader, KeepsEveryByteBetweenTabs) {
-  EXPECT_EQ(Read("source\ttarget\ttime\n#a\t\"b, c\" \t\nsource\ttarget\t\n"),
-            "#a>\"b, c\" ;source>target;");
+TEST(EdgeReader, NamesTheFlagThatSettlesADoubt) {
+  struct Doubt {
+    const char* file;
+    const char* flag;
+    FileOptions settled;
+    const char* links;
+  };
+  const std::vector<Doubt> doubts = {
+      {"a b 3\n", "--time-column", {.time_column = "3"}, "a>b@3;"},
+      {"a b 3\n", "--time-column", {.time_column = "none"}, "a>b;"},
+      {"a b c\nb c\n", "--adjacency-list", {.adjacency_list = true}, "a>b;a>c;b>c;"},
+      {"id,star,fan\n1,b,a\n",
+       "--source-column",
+       {.source_column = "fan", .target_column = "STAR"},
+       "a>b;"},
+      {"left,right\n1,2\n",
+       "--source-column",
+       {.source_column = "2", .target_column = "1"},
+       "2>1;"},
+      {"source,bob\n", "--no-header", {.no_header = true}, "source>bob;"},
+      {"a,b\nfrom,to\n", "--no-header", {.no_header = true}, "a>b;from>to;"},
+      {"Follows,2024\nfrom,to\na,b\n", "--skip-lines 1", {.skip_lines = 1}, "a>b;"},
+      {"x|1,x|2\n", "--separator", {.separator = "comma"}, "x|1>x|2;"},
+      {"from,to,date\na,b,02/01/1970\n",
+       "--time-format",
+       {.time_format = "%d/%m/%Y"},
+       "a>b@86400;"},
+      {"from,to,date\na,b,19700102\n",
+       "--time-format",
+       {.time_format = "seconds"},
+       "a>b@19700102;"},
+      {"a,Zo\xeb\n", "--encoding", {.encoding = "latin1"}, "a>Zoë;"},
+  };
+  for (const Doubt& doubt : doubts) {
+    EXPECT_THAT(Read(doubt.file), HasSubstr(doubt.flag));
+    EXPECT_EQ(Read(doubt.file, doubt.settled), doubt.links);
+  }
 }
 
-TEST(EdgeReader, ReadsTimes) {
-  EXPECT_EQ(
-      Read("source,target,time\na,b,3\na,c,1970-01-02\na,d,1970-01-01T02:00:01+02:00\na,e,\n"),
-      "a>b@3;a>c@86400;a>d@1;a>e;");
-  EXPECT_EQ(Read("a b 1700000000\n"), "a>b@1700000000;");
-  EXPECT_THAT(Read("source,target,time\na,b,01/02/2024\n"), HasSubstr("line 2: the time"));
+TEST(EdgeReader, RefusesByNameWhatItWouldMisread) {
+  const std::map<std::string, std::string> files = {
+      {"<?xml version=\"1.0\"?>\n<graphml>", "GraphML"},
+      {"# made by hand\ngraph\n[\n node [ id 1 ]", "GML"},
+      {"*Vertices 2\n1 \"a\"\n", "Pajek"},
+      {"PAR1\x15\x04", "Parquet"},
+      {"PK\x03\x04", "spreadsheet"},
+      {"[\n  {\"source\": \"a\"}\n]", "JSON array"},
+      {"% bip unweighted\n1 1\n", "bipartite"},
+      {"%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 3\n", "not square"},
+      {"%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 3\n", "promised 2"},
+      {Gzipped("a,b\nb,c\n").substr(0, 20), "cut short"},
+  };
+  for (const auto& [file, name] : files) EXPECT_THAT(Read(file), HasSubstr(name));
 }
 
-TEST(EdgeReader, AsksWhatAnUnnamedThirdColumnIs) {
-  EXPECT_THAT(Read("a b 3\n"), HasSubstr("--time-column"));
-  EXPECT_EQ(Read("a b 3\n", {.time = "3"}), "a>b@3;");
-  EXPECT_EQ(Read("a b 3\n", {.time = "none"}), "a>b;");
+TEST(EdgeReader, NamesTheLineOfABadRowOrSkipsIt) {
+  const std::map<std::string, std::string> rows = {
+      {"c", "has 1 column instead of 2"},
+      {"Smith, Jo,c", "has 3 columns instead of 2"},
+      {"c,", "the id \"\" is empty"},
+      {"\\N,c", "the id \"\\N\" is SQL's missing value"},
+      {"1.23457E+11,c", "the id \"1.23457E+11\" was rounded"},
+  };
+  for (const auto& [row, fault] : rows) {
+    const std::string file = "a,b\r\n\r\n" + row + "\r\nb,c\r\n";
+    EXPECT_THAT(Read(file), HasSubstr("edges, line 3: " + fault));
+    EXPECT_EQ(Read(file, {.skip_bad_rows = true}), "a>b;b>c;");
+  }
+  EXPECT_THAT(Read("a,b\n\"c,d\ne,f\n", {.skip_bad_rows = true}),
+              HasSubstr("line 2: opens a quote"));
+  EXPECT_THAT(Read("source,target,type\na,b,Directed\nb,c,Undirected\n"),
+              HasSubstr("line 3: mixes"));
 }
 
-TEST(EdgeReader, FindsColumnsByFlags) {
-  EXPECT_EQ(Read("id,star,fan\n1,b,a\n", {.source = "fan", .target = "star"}), "a>b;");
-  EXPECT_EQ(Read("b,a\n", {.source = "2", .target = "1"}), "a>b;");
-  EXPECT_THAT(Read("x,y\n", {.source = "fan"}), HasSubstr("\"fan\" for --source-column"));
-}
-
-TEST(EdgeReader, NamesTheLineOfABadRow) {
-  EXPECT_THAT(Read("a,b\r\n\r\nc\r\n"), HasSubstr("edges, line 3: has 1 columns"));
-  EXPECT_THAT(Read("a b\nJo Smith c\n"), HasSubstr("line 2: has 3 columns"));
-  EXPECT_THAT(Read("a,b\nZo\xeb,b\n"), HasSubstr("line 2: the id \"Zo\\xeb\" is not UTF-8"));
-  EXPECT_THAT(Read("a,b\n\"c,d\n"), HasSubstr("line 2: has a stray or unclosed quote"));
-  EXPECT_THAT(Read(std::string(3 << 20, 'x')), HasSubstr("line 1: is longer than"));
+TEST(EdgeReader, TheFuzzTargetAcceptsEveryPrefixOfItsSeeds) {
+  int seeds = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(LINKREC_FUZZ_SEEDS)) {
+    const std::string bytes = ReadFile(entry.path());
+    for (size_t size = 0; size <= bytes.size(); ++size) {
+      EXPECT_EQ(LLVMFuzzerTestOneInput(reinterpret_cast<const uint8_t*>(bytes.data()), size), 0);
+    }
+    ++seeds;
+  }
+  EXPECT_GT(seeds, 5);
 }
 
 }  // namespace
