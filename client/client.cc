@@ -8,6 +8,7 @@
 #include "linkrec/v1/admin_service.grpc.pb.h"
 #include "linkrec/v1/link_service.grpc.pb.h"
 #include "linkrec/v1/model_service.grpc.pb.h"
+#include "linkrec/v1/rule_service.grpc.pb.h"
 
 namespace linkrec {
 namespace {
@@ -32,6 +33,7 @@ class Client::Connection {
   Connection(const std::string& address, milliseconds timeout)
       : channel(OpenChannel(address)),
         links(channel),
+        rules(channel),
         admin(channel),
         models(channel),
         address_(address),
@@ -80,6 +82,7 @@ class Client::Connection {
 
   const std::shared_ptr<grpc::Channel> channel;
   v1::LinkService::Stub links;
+  v1::RuleService::Stub rules;
   v1::AdminService::Stub admin;
   v1::ModelService::Stub models;
 
@@ -124,6 +127,10 @@ LINKREC_UNARY(links, Predict)
 LINKREC_UNARY(links, WriteLinks)
 LINKREC_UNARY(links, GetNode)
 LINKREC_UNARY(links, ListLinks)
+LINKREC_UNARY(links, FindSimilar)
+LINKREC_UNARY(rules, WriteRules)
+LINKREC_UNARY(rules, ListRules)
+LINKREC_UNARY(rules, DeleteNodes)
 LINKREC_UNARY(admin, CreateGraph)
 LINKREC_UNARY(admin, ListGraphs)
 LINKREC_UNARY(admin, DeleteGraph)

@@ -9,6 +9,7 @@
 #include "linkrec/v1/admin_service.pb.h"
 #include "linkrec/v1/link_service.pb.h"
 #include "linkrec/v1/model_service.pb.h"
+#include "linkrec/v1/rule_service.pb.h"
 
 namespace linkrec {
 
@@ -26,10 +27,15 @@ class Client {
   absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request) const;
   absl::StatusOr<v1::BatchRecommendResponse> BatchRecommend(
       const v1::BatchRecommendRequest& request) const;
+  absl::StatusOr<v1::FindSimilarResponse> FindSimilar(const v1::FindSimilarRequest& request) const;
   absl::StatusOr<v1::PredictResponse> Predict(const v1::PredictRequest& request) const;
   absl::StatusOr<v1::WriteLinksResponse> WriteLinks(const v1::WriteLinksRequest& request) const;
   absl::StatusOr<v1::GetNodeResponse> GetNode(const v1::GetNodeRequest& request) const;
   absl::StatusOr<v1::ListLinksResponse> ListLinks(const v1::ListLinksRequest& request) const;
+
+  absl::StatusOr<v1::WriteRulesResponse> WriteRules(const v1::WriteRulesRequest& request) const;
+  absl::StatusOr<v1::ListRulesResponse> ListRules(const v1::ListRulesRequest& request) const;
+  absl::StatusOr<v1::DeleteNodesResponse> DeleteNodes(const v1::DeleteNodesRequest& request) const;
 
   absl::StatusOr<v1::CreateGraphResponse> CreateGraph(const v1::CreateGraphRequest& request) const;
   absl::StatusOr<v1::ListGraphsResponse> ListGraphs(const v1::ListGraphsRequest& request) const;

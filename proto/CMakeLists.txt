@@ -29,7 +29,8 @@ target_compile_options(linkrec_messages PRIVATE -w)
 
 set(sources)
 compile_protos(${CMAKE_CURRENT_SOURCE_DIR} ON
-               linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service)
+               linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service
+               linkrec/v1/rule_service)
 compile_protos(${GRPC_PROTO_DIR} ON grpc/health/v1/health)
 
 linkrec_library(proto SOURCES ${sources} PUBLIC linkrec_messages gRPC::grpc++)

@@ -1,5 +1,6 @@
 linkrec_library(server
-  SOURCES admin_handlers.cc link_handlers.cc model_handlers.cc page_token.cc server.cc validation.cc
+  SOURCES admin_handlers.cc link_handlers.cc model_handlers.cc page_token.cc query_handlers.cc
+          rule_handlers.cc server.cc validation.cc
   PUBLIC linkrec_engine linkrec_proto
   PRIVATE absl::time gRPC::grpc++_reflection spdlog::spdlog ZLIB::ZLIB)
 

@@ -13,7 +13,7 @@ namespace {
 void SetInfo(const std::string& name, const Graph& graph, v1::GraphInfo& info) {
   info.set_name(name);
   info.set_undirected(graph.undirected());
-  info.set_nodes(graph.node_count());
+  info.set_nodes(graph.member_count());
   info.set_edges(graph.link_count());
 }
 
@@ -91,7 +91,10 @@ absl::Status AdminHandlers::DescribeGraph(const v1::DescribeGraphRequest& reques
   SetInfo(*GraphName(request.graph()), graph, *response.mutable_graph());
   response.set_revision(view.revision);
   const Description description = Describe(graph);
-  if (graph.node_count() > 1) response.set_density(graph.link_count() / graph.pair_count());
+  if (const double members = graph.member_count(); members > 1) {
+    response.set_density(graph.link_count() * (graph.undirected() ? 2 : 1) /
+                         (members * (members - 1)));
+  }
   if (graph.link_count() > 0) {
     response.set_reciprocity(1.0 * description.reciprocated / graph.link_count());
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "absl/functional/function_ref.h"
+#include "absl/time/clock.h"
 #include "core/graph/graph.h"
 #include "linkrec/v1/types.pb.h"
 
@@ -16,6 +17,8 @@ template <typename Message>
 using Receive = absl::FunctionRef<bool(Message&)>;
 template <typename Message>
 using Send = absl::FunctionRef<bool(const Message&)>;
+
+inline Time Now() { return absl::ToUnixSeconds(absl::Now()); }
 
 inline void SetLink(const Graph& graph, NodeId source, NodeId target, Time time, v1::Link& link) {
   link.mutable_source()->assign(graph.Name(source));

@@ -1,10 +1,6 @@
 #include "server/link_handlers.h"
 
-#include <map>
-
-#include "absl/time/clock.h"
 #include "core/base/bytes.h"
-#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/similarity/formulas.h"
 #include "server/page_token.h"
@@ -12,43 +8,6 @@
 
 namespace linkrec {
 namespace {
-
-absl::StatusOr<size_t> ListLength(uint32_t limit) {
-  LINKREC_RETURN_IF_ERROR(CheckAtMost("limit", limit, kMaxListLength));
-  return limit == 0 ? kDefaultListLength : limit;
-}
-
-// Settles which scorer and model answer, and says so in the response.
-template <typename Response>
-absl::StatusOr<Answerer> AnswererFor(const View& view, v1::Scorer asked, Response& response) {
-  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(asked));
-  LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view.models, scorer));
-  response.set_revision(view.revision);
-  response.set_scorer(static_cast<v1::Scorer>(answerer.scorer));
-  if (answerer.model != nullptr) response.set_model_version(answerer.model->info().version());
-  if (answerer.scorer == Scorer::kRanker) {
-    response.set_forecast(answerer.model->info().ranker().forecast());
-  }
-  return answerer;
-}
-
-template <typename Message>
-void SetEstimate(const Estimate& estimate, Message& message) {
-  message.set_score(estimate.score);
-  if (estimate.probability) message.set_probability(*estimate.probability);
-  if (estimate.model_probability) message.set_model_probability(*estimate.model_probability);
-}
-
-template <typename Message>
-void SetSuggestions(const Graph& graph, const std::vector<Suggestion>& list, Message& message) {
-  message.mutable_suggestions()->Reserve(list.size());
-  for (const Suggestion& suggestion : list) {
-    v1::Suggestion& out = *message.add_suggestions();
-    out.mutable_candidate()->assign(graph.Name(suggestion.node));
-    SetEstimate(suggestion.estimate, out);
-    out.set_origin(static_cast<v1::Origin>(suggestion.origin));
-  }
-}
 
 absl::Status AddMutation(const v1::Mutation& mutation, Time now, Batch& batch) {
   if (mutation.has_add()) {
@@ -60,7 +19,8 @@ absl::Status AddMutation(const v1::Mutation& mutation, Time now, Batch& batch) {
     batch.Add(link.source(), link.target(), link.has_time() ? link.time() : now);
   } else if (mutation.has_remove()) {
     LINKREC_RETURN_IF_ERROR(CheckEnds(mutation.remove()));
-    batch.Remove(mutation.remove().source(), mutation.remove().target());
+    batch.Remove(mutation.remove().source(), mutation.remove().target(),
+                 mutation.remove().may_suggest_again());
   } else {
     return Error(Reason::kInvalidField, "action: is missing");
   }
@@ -69,93 +29,18 @@ absl::Status AddMutation(const v1::Mutation& mutation, Time now, Batch& batch) {
 
 absl::StatusOr<NodeId> KnownNode(const Graph& graph, const std::string& id) {
   LINKREC_RETURN_IF_ERROR(CheckId("node", id));
-  const NodeId node = graph.Find(id);
+  const NodeId node = graph.FindMember(id);
   if (node != kNoNode) return node;
   return Error(Reason::kNodeNotFound, "node: the graph has no node {}", Quoted(id));
 }
 
 }  // namespace
 
-absl::Status LinkHandlers::Recommend(const v1::RecommendRequest& request,
-                                     v1::RecommendResponse& response) {
-  LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
-  LINKREC_ASSIGN_OR_RETURN(const size_t length, ListLength(request.limit()));
-  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
-  const Graph& graph = *view.graph;
-  const NodeId source = graph.Find(request.node());
-  const CandidateFilter filter(graph, source, request.no_follow_backs());
-  SetSuggestions(graph, recommender_.Recommend(graph, answerer, source, filter, length), response);
-  return absl::OkStatus();
-}
-
-absl::Status LinkHandlers::BatchRecommend(const v1::BatchRecommendRequest& request,
-                                          v1::BatchRecommendResponse& response,
-                                          Abandoned abandoned) {
-  LINKREC_ASSIGN_OR_RETURN(const size_t length, ListLength(request.limit()));
-  LINKREC_RETURN_IF_ERROR(CheckCount("nodes", request.nodes_size(), MaxBatchNodes(length)));
-  for (int i = 0; i < request.nodes_size(); ++i) {
-    LINKREC_RETURN_IF_ERROR(CheckId(fmt::format("nodes[{}]", i), request.nodes(i)));
-  }
-  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
-  for (const std::string& node : request.nodes()) {
-    if (response.lists_size() % 16 == 15 && abandoned()) return absl::CancelledError();
-    auto& list = *response.add_lists();
-    list.set_node(node);
-    const Graph& graph = *view.graph;
-    const NodeId source = graph.Find(node);
-    const CandidateFilter filter(graph, source, request.no_follow_backs());
-    SetSuggestions(graph, recommender_.Recommend(graph, answerer, source, filter, length), list);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status LinkHandlers::Predict(const v1::PredictRequest& request, v1::PredictResponse& response,
-                                   Abandoned abandoned) {
-  LINKREC_RETURN_IF_ERROR(CheckCount("pairs", request.pairs_size(), kMaxBatchSize));
-  for (int i = 0; i < request.pairs_size(); ++i) {
-    LINKREC_RETURN_IF_ERROR(InElement("pairs", i, CheckEnds(request.pairs(i))));
-  }
-  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
-  const Graph& graph = *view.graph;
-
-  // The ranker walks once for all targets of a source.
-  struct Questions {
-    std::vector<NodeId> targets;
-    std::vector<v1::Prediction*> answers;
-  };
-  std::map<NodeId, Questions> by_source;
-  for (const v1::Pair& pair : request.pairs()) {
-    v1::Prediction* answer = response.add_predictions();
-    if (pair.source() == pair.target()) {
-      SetEstimate(Recommender::Impossible(answerer), *answer);
-      continue;
-    }
-    Questions& questions = by_source[graph.Find(pair.source())];
-    questions.targets.push_back(graph.Find(pair.target()));
-    questions.answers.push_back(answer);
-  }
-  size_t sources = 0;
-  for (const auto& [source, questions] : by_source) {
-    if (++sources % 64 == 0 && abandoned()) return absl::CancelledError();
-    const auto estimates = recommender_.Predict(graph, answerer, source, questions.targets);
-    for (size_t i = 0; i < estimates.size(); ++i) {
-      SetEstimate(estimates[i], *questions.answers[i]);
-      questions.answers[i]->set_linked(source != kNoNode &&
-                                       graph.HasLink(source, questions.targets[i]));
-    }
-  }
-  return absl::OkStatus();
-}
-
 absl::Status LinkHandlers::WriteLinks(const v1::WriteLinksRequest& request,
                                       v1::WriteLinksResponse& response) {
   LINKREC_ASSIGN_OR_RETURN(std::string graph, GraphName(request.graph()));
-  if (request.mutations().empty()) return Error(Reason::kInvalidField, "mutations: is empty");
-  LINKREC_RETURN_IF_ERROR(CheckCount("mutations", request.mutations_size(), kMaxBatchSize));
-  const Time now = absl::ToUnixSeconds(absl::Now());
+  LINKREC_RETURN_IF_ERROR(CheckBatch("mutations", request.mutations_size()));
+  const Time now = Now();
   Batch batch;
   for (int i = 0; i < request.mutations_size(); ++i) {
     LINKREC_RETURN_IF_ERROR(
@@ -183,7 +68,7 @@ absl::Status LinkHandlers::GetNode(const v1::GetNodeRequest& request,
 
 absl::Status LinkHandlers::ListLinks(const v1::ListLinksRequest& request,
                                      v1::ListLinksResponse& response) const {
-  LINKREC_RETURN_IF_ERROR(CheckAtMost("page_size", request.page_size(), kMaxPageSize));
+  LINKREC_ASSIGN_OR_RETURN(const int page_size, PageSize(request.page_size()));
   if (!v1::Direction_IsValid(request.direction())) {
     return Error(Reason::kInvalidField, "direction: is unknown");
   }
@@ -195,7 +80,6 @@ absl::Status LinkHandlers::ListLinks(const v1::ListLinksRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const std::string position,
                            ReadPageToken(view.key, listing, request.page_token()));
 
-  const int page_size = request.page_size() == 0 ? kDefaultPageSize : request.page_size();
   const auto add_to_page = [&](NodeId other, Time time) {
     if (response.links_size() == page_size) {
       std::string next;

@@ -16,7 +16,7 @@ namespace {
 
 void LogGraphs(const Catalog& catalog) {
   for (const auto& [name, entry] : catalog.graphs) {
-    spdlog::info("graph {}: {} nodes, {} links", name, entry.graph->node_count(),
+    spdlog::info("graph {}: {} nodes, {} links", name, entry.graph->member_count(),
                  entry.graph->link_count());
   }
 }

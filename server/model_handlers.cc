@@ -34,7 +34,7 @@ absl::Status CheckOrfp(std::string_view prefix, const v1::OrfpSettings& settings
                               {"dimension", settings.dimension(), 1, 64},
                               {"gamma", settings.gamma(), 0.001, 100},
                               {"game", settings.game(), 1, v1::Game_MAX},
-                              {"doubted_weight", settings.doubted_weight(), 0.001, 1},
+                              {"doubted_weight", settings.doubted_weight(), 1e-6, 1},
                               {"sampling", settings.sampling(), 1, v1::Sampling_MAX},
                               {"sweeps", settings.sweeps(), 1, 10'000},
                               {"block_size", settings.block_size(), 1, 100},

@@ -15,9 +15,12 @@
 #include "linkrec/v1/admin_service.grpc.pb.h"
 #include "linkrec/v1/link_service.grpc.pb.h"
 #include "linkrec/v1/model_service.grpc.pb.h"
+#include "linkrec/v1/rule_service.grpc.pb.h"
 #include "server/admin_handlers.h"
 #include "server/link_handlers.h"
 #include "server/model_handlers.h"
+#include "server/query_handlers.h"
+#include "server/rule_handlers.h"
 #include "spdlog/spdlog.h"
 
 namespace linkrec {
@@ -62,13 +65,30 @@ class LinkService final : public v1::LinkService::Service {
 
   LINKREC_UNARY(Recommend)
   LINKREC_UNARY(BatchRecommend, AbandonedIn(context))
+  LINKREC_UNARY(FindSimilar)
   LINKREC_UNARY(Predict, AbandonedIn(context))
   LINKREC_UNARY(WriteLinks)
   LINKREC_UNARY(GetNode)
   LINKREC_UNARY(ListLinks)
 
  private:
-  LinkHandlers handlers_;
+  struct Handlers : LinkHandlers, QueryHandlers {
+    explicit Handlers(Engine& engine) : LinkHandlers(engine), QueryHandlers(engine) {}
+  };
+
+  Handlers handlers_;
+};
+
+class RuleService final : public v1::RuleService::Service {
+ public:
+  explicit RuleService(Engine& engine) : handlers_(engine) {}
+
+  LINKREC_UNARY(WriteRules)
+  LINKREC_UNARY(ListRules)
+  LINKREC_UNARY(DeleteNodes)
+
+ private:
+  RuleHandlers handlers_;
 };
 
 class AdminService final : public v1::AdminService::Service {
@@ -125,9 +145,10 @@ absl::StatusOr<std::string> HostOf(const std::string& listen) {
 }  // namespace
 
 struct Server::Parts {
-  explicit Parts(Engine& engine) : links(engine), admin(engine), models(engine) {}
+  explicit Parts(Engine& engine) : links(engine), rules(engine), admin(engine), models(engine) {}
 
   LinkService links;
+  RuleService rules;
   AdminService admin;
   ModelService models;
   std::unique_ptr<grpc::Server> grpc;
@@ -150,6 +171,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine, const std:
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   builder.RegisterService(&parts->links)
+      .RegisterService(&parts->rules)
       .RegisterService(&parts->admin)
       .RegisterService(&parts->models);
   parts->grpc = builder.BuildAndStart();
@@ -159,8 +181,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine, const std:
                     Quoted(listen)));
   }
   for (const char* service :
-       {v1::LinkService::service_full_name(), v1::AdminService::service_full_name(),
-        v1::ModelService::service_full_name()}) {
+       {v1::LinkService::service_full_name(), v1::RuleService::service_full_name(),
+        v1::AdminService::service_full_name(), v1::ModelService::service_full_name()}) {
     parts->grpc->GetHealthCheckService()->SetServingStatus(service, true);
   }
   return std::unique_ptr<Server>(new Server(std::move(parts), fmt::format("{}:{}", host, port)));

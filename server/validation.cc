@@ -36,11 +36,32 @@ absl::Status CheckCount(std::string_view field, size_t count, size_t limit) {
                limit);
 }
 
-absl::Status CheckLink(const v1::Link& link) {
-  if (link.time() < kMinTime || link.time() > kMaxTime) {
-    return Error(Reason::kInvalidField, "time: {} is not Unix seconds of the years 1 to 9999",
-                 link.time());
+absl::Status CheckBatch(std::string_view field, size_t count) {
+  if (count == 0) return Error(Reason::kInvalidField, "{}: is empty", field);
+  return CheckCount(field, count, kMaxBatchSize);
+}
+
+absl::Status CheckTime(std::string_view field, int64_t time) {
+  if (time >= kMinTime && time <= kMaxTime) return absl::OkStatus();
+  return Error(Reason::kInvalidField, "{}: {} is not Unix seconds of the years 1 to 9999", field,
+               time);
+}
+
+absl::Status CheckIds(std::string_view field, const Ids& ids, size_t limit) {
+  LINKREC_RETURN_IF_ERROR(CheckCount(field, ids.size(), limit));
+  for (int i = 0; i < ids.size(); ++i) {
+    if (IdFault(ids[i]) != nullptr) return CheckId(fmt::format("{}[{}]", field, i), ids[i]);
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int> PageSize(uint32_t page_size) {
+  LINKREC_RETURN_IF_ERROR(CheckAtMost("page_size", page_size, kMaxPageSize));
+  return page_size == 0 ? kDefaultPageSize : page_size;
+}
+
+absl::Status CheckLink(const v1::Link& link) {
+  LINKREC_RETURN_IF_ERROR(CheckTime("time", link.time()));
   return CheckEnds(link);
 }
 

@@ -22,7 +22,17 @@ absl::Status CheckId(std::string_view field, std::string_view id);
 absl::Status CheckAtMost(std::string_view field, size_t value, size_t limit);
 absl::Status CheckCount(std::string_view field, size_t count, size_t limit);
 
-// Checks the ids of a Link or a Pair.
+// A write has 1 to kMaxBatchSize items.
+absl::Status CheckBatch(std::string_view field, size_t count);
+absl::Status CheckTime(std::string_view field, int64_t time);
+
+using Ids = google::protobuf::RepeatedPtrField<std::string>;
+absl::Status CheckIds(std::string_view field, const Ids& ids, size_t limit);
+
+// The size, or the default for 0.
+absl::StatusOr<int> PageSize(uint32_t page_size);
+
+// Checks the ids of a Link, a Pair or a Removal.
 template <typename Ends>
 absl::Status CheckEnds(const Ends& ends) {
   LINKREC_RETURN_IF_ERROR(CheckId("source", ends.source()));

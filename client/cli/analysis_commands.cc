@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -83,10 +86,10 @@ absl::Status Unwritable(const std::string& path) {
 absl::Status Evaluate(const Session& session, const EvaluateArguments& arguments) {
   auto request = session.NewRequest<v1::EvaluateRequest>();
   LINKREC_ASSIGN_OR_RETURN(*request.mutable_settings(), SettingsOf(arguments));
-  // Found out before the wait, and without emptying an earlier report.
-  if (!arguments.report.empty() && !std::ofstream(arguments.report, std::ios::app)) {
+  // Found out before the wait.
+  const std::filesystem::path folder = std::filesystem::path(arguments.report).parent_path() / ".";
+  if (!arguments.report.empty() && access(folder.c_str(), W_OK) != 0)
     return Unwritable(arguments.report);
-  }
   JobWatcher watcher;
   LINKREC_RETURN_IF_ERROR(session.client.Evaluate(request, watcher.Consumer()));
   const v1::Evaluation& evaluation = watcher.job().evaluation();

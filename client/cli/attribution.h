@@ -7,7 +7,7 @@
 
 namespace linkrec {
 
-// Who answered. These columns are for scripts; under a table, people get a note.
+// Which scorer and model answered. These columns are for scripts; under a table, people get a note.
 struct Attribution {
   static std::vector<std::string> After(std::vector<std::string> columns, Format format) {
     if (format != Format::kTable)

@@ -103,6 +103,14 @@ CommandSpec& CommandSpec::Text(const std::string& name, std::string& value,
   return *this;
 }
 
+CommandSpec& CommandSpec::Texts(const std::string& name, std::vector<std::string>& values,
+                                const std::string& help) {
+  AddOption(app_, name, help, [&values](const std::string& text) {
+    values.push_back(text);
+  })->trigger_on_parse();
+  return *this;
+}
+
 CommandSpec& CommandSpec::Choice(const std::string& name, std::string& value,
                                  const std::vector<std::string>& choices, const std::string& help) {
   const std::string listed = fmt::format("{}", fmt::join(choices, ", "));

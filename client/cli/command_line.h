@@ -66,6 +66,9 @@ class CommandSpec {
   CommandSpec& Flag(const std::string& name, bool& value, const std::string& help);
   // `name` is the flag and the value's name, as in "--from-file FILE".
   CommandSpec& Text(const std::string& name, std::string& value, const std::string& help);
+  // The same for a flag that can be repeated.
+  CommandSpec& Texts(const std::string& name, std::vector<std::string>& values,
+                     const std::string& help);
   CommandSpec& Choice(const std::string& name, std::string& value,
                       const std::vector<std::string>& choices, const std::string& help);
   // The same, but the flag alone stands for the first choice.

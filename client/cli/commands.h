@@ -8,12 +8,15 @@
 
 #include "absl/strings/ascii.h"
 #include "client/cli/command_line.h"
-#include "client/files/columns.h"
+#include "client/files/times.h"
 #include "core/base/text.h"
 
 namespace linkrec {
 
-void DeclareQueryCommands(CommandSpec& root);     // recommend, predict, node
+void DeclareListCommands(CommandSpec& root);   // recommend, similar
+void DeclareQueryCommands(CommandSpec& root);  // predict, node
+void DeclareRuleCommands(
+    CommandSpec& root);  // dismiss, block, hide, unfollowed, rules, delete-node
 void DeclareWriteCommands(CommandSpec& root);     // add, remove
 void DeclareTransferCommands(CommandSpec& root);  // import, export
 void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
@@ -21,9 +24,12 @@ void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
 void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
 void DeclareGenerateCommand(CommandSpec& root);
 
-inline void DeclareColumnFlags(CommandSpec& command, ColumnFlags& flags) {
-  command.Text("--source-column C", flags.source, "The followers' column, by name or number")
-      .Text("--target-column C", flags.target, "The column of those followed");
+inline absl::StatusOr<int64_t> TimeOfFlag(std::string_view flag, const std::string& text) {
+  absl::StatusOr<int64_t> time = ParseTime(text);
+  if (time.ok()) return time;
+  return Error(Reason::kInvalidField,
+               "{}: {} is not clearly Unix time or a date; write it like 2024-05-17", flag,
+               Quoted(text));
 }
 
 // Ids are checked before they are sent, because Protobuf cannot carry one that is not UTF-8.

@@ -73,10 +73,10 @@ void DeclareGenerateCommand(CommandSpec& root) {
       .Real("--mean-degree D", arguments.mean_degree, 0.001, kMaxNodes,
             "Links a node, on average; 20 by default, fewer in a tiny graph")
       .Real("--alpha A", arguments.alpha, 1.01, 10,
-            "The popularities' power law; lower gives bigger hubs (2.5; 1.5 in an example)")
+            "The popularities' power law; lower gives bigger hubs (2.5; 1.5 in examples 1 and 3)")
       .Number("--example E", arguments.example, 1, 3,
               "Draw that simulation of the latent space paper")
-      .Number("--hubs H", arguments.hubs, 0, kMaxNodes, "The hubs of example 2")
+      .Number("--hubs H", arguments.hubs, 0, kMaxNodes, "For example 2 alone: its hubs")
       .Number("--seed N", arguments.seed, 0, std::numeric_limits<uint64_t>::max(),
               "The same seed gives the same graph")
       .Examples({"linkrec generate --nodes 100000 > graph.tsv",

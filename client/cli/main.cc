@@ -4,8 +4,10 @@ int main(int argc, char** argv) {
   return linkrec::RunCommandLine(argc, argv, [](linkrec::CommandSpec& root) {
     root.Examples({"linkrec import follows.tsv", "linkrec recommend alice", "linkrec add alice bob",
                    "linkrec --format json predict alice carol", "linkrec recommend --help"});
+    linkrec::DeclareListCommands(root);
     linkrec::DeclareQueryCommands(root);
     linkrec::DeclareWriteCommands(root);
+    linkrec::DeclareRuleCommands(root);
     linkrec::DeclareTransferCommands(root);
     linkrec::DeclareModelCommands(root);
     linkrec::DeclareAnalysisCommands(root);

@@ -38,6 +38,18 @@ Record ModelRecord(const v1::ModelInfo& model) {
   return record;
 }
 
+// The settings that are seldom changed.
+Record FineSettings(const v1::OrfpSettings& settings) {
+  return {{"seed", settings.seed()},
+          {"doubted_weight", settings.doubted_weight()},
+          {"block_size", uint64_t{settings.block_size()}},
+          {"centres", uint64_t{settings.centres()}},
+          {"amplitude", settings.amplitude()},
+          {"noise", settings.noise()},
+          {"prior", settings.prior()},
+          {"zero_links", settings.zero_links()}};
+}
+
 absl::Status PrintOutcome(const Session& session, const v1::Job& job) {
   if (job.has_model()) return PrintRecord(session.FormatOr(), ModelRecord(job.model()));
   if (!job.stage().empty()) Note(job.stage());
@@ -111,7 +123,10 @@ absl::Status ShowModel(const Session& session, const NumberArgument& argument) {
   LINKREC_ASSIGN_OR_RETURN(const auto response,
                            session.client.ListModels(session.NewRequest<v1::ListModelsRequest>()));
   for (const v1::ModelInfo& model : response.index().models()) {
-    if (model.version() == version) return PrintRecord(session.FormatOr(), ModelRecord(model));
+    if (model.version() != version) continue;
+    Record record = ModelRecord(model);
+    std::ranges::copy(FineSettings(model.orfp().settings()), std::back_inserter(record));
+    return PrintRecord(session.FormatOr(), record);
   }
   return Error(Reason::kModelNotFound, "the graph has no stored model {}", version);
 }

@@ -1,77 +1,15 @@
 #include "client/cli/attribution.h"
 #include "client/cli/commands.h"
-#include "client/files/edge_reader.h"
-#include "client/files/line_reader.h"
+#include "client/cli/file_flags.h"
 #include "core/base/limits.h"
 
 namespace linkrec {
 namespace {
 
-struct RecommendArguments {
-  std::vector<std::string> nodes;
-  std::string file;
-  uint64_t length = kDefaultListLength;
-  std::string scorer = "auto";
-  bool no_follow_backs = false;
-};
-
-absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path) {
-  LINKREC_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
-  std::vector<std::string> ids;
-  while (true) {
-    LINKREC_ASSIGN_OR_RETURN(const auto line, lines.Next());
-    if (!line) return ids;
-    if (line->empty()) continue;
-    if (const absl::Status status = CheckIds({ids.emplace_back(*line)}); !status.ok()) {
-      return lines.Fault(MessageOf(status));
-    }
-  }
-}
-
-void AddList(const v1::BatchRecommendResponse::List& list, const Attribution& by, RowWriter& rows) {
-  uint64_t rank = 0;
-  for (const v1::Suggestion& item : list.suggestions()) {
-    by.AddRow({list.node(), ++rank, item.candidate(), item.score(),
-               CellIf(item.has_probability(), item.probability()), WordFor(item.origin()),
-               CellIf(item.has_model_probability(), item.model_probability())},
-              rows);
-  }
-}
-
-absl::Status Recommend(const Session& session, const RecommendArguments& arguments) {
-  if (arguments.nodes.empty() == arguments.file.empty()) {
-    return absl::InvalidArgumentError("recommend takes either nodes or --from-file");
-  }
-  std::vector<std::string> nodes = arguments.nodes;
-  LINKREC_RETURN_IF_ERROR(CheckIds(nodes));
-  if (!arguments.file.empty()) {
-    LINKREC_ASSIGN_OR_RETURN(nodes, ReadIds(arguments.file));
-  }
-
-  auto request = session.NewRequest<v1::BatchRecommendRequest>();
-  request.set_limit(arguments.length);
-  request.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
-  request.set_no_follow_backs(arguments.no_follow_backs);
-  RowWriter rows(session.FormatOr(),
-                 Attribution::After({"node", "rank", "candidate", "score", "probability", "origin",
-                                     "model_probability"},
-                                    session.FormatOr()));
-  Attribution by;
-  for (auto next = nodes.begin(); next != nodes.end();) {
-    const auto end = next + std::min<size_t>(nodes.end() - next, MaxBatchNodes(arguments.length));
-    request.mutable_nodes()->Assign(next, end);
-    LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.BatchRecommend(request));
-    by.Take(response);
-    for (const auto& list : response.lists()) AddList(list, by, rows);
-    next = end;
-  }
-  return by.Finish(rows);
-}
-
 struct PredictArguments {
   std::vector<std::string> pair;
   std::string file;
-  ColumnFlags columns{.time = "none"};
+  FileOptions options{.time_column = "none"};
   std::string scorer = "auto";
 };
 
@@ -116,12 +54,9 @@ absl::Status Predict(const Session& session, const PredictArguments& arguments) 
     LINKREC_RETURN_IF_ERROR(CheckIds(arguments.pair));
     LINKREC_RETURN_IF_ERROR(ask(arguments.pair[0], arguments.pair[1]));
   } else {
-    LINKREC_ASSIGN_OR_RETURN(auto reader, EdgeReader::Open(arguments.file, arguments.columns));
-    while (true) {
-      LINKREC_ASSIGN_OR_RETURN(const auto row, reader.Next());
-      if (!row) break;
-      LINKREC_RETURN_IF_ERROR(ask(row->source, row->target));
-    }
+    LINKREC_RETURN_IF_ERROR(ForEachRow(arguments.file, arguments.options, [&](const EdgeRow& row) {
+      return ask(row.source, row.target);
+    }));
   }
   LINKREC_RETURN_IF_ERROR(AddPredictions(session, request, by, rows));
   return by.Finish(rows);
@@ -164,23 +99,13 @@ absl::Status ShowNode(const Session& session, const NodeArguments& arguments) {
 }  // namespace
 
 void DeclareQueryCommands(CommandSpec& root) {
-  CommandSpec recommend = root.Subcommand("recommend", "Suggest whom a node should follow");
-  auto& lists = recommend.Runs(Recommend);
-  recommend.Words("NODE", lists.nodes, "Who gets the suggestions")
-      .Text("--from-file FILE", lists.file, "Read the nodes from a file, one a line; - is stdin")
-      .Number("-L,--limit N", lists.length, 1, kMaxListLength, "Suggestions for each node")
-      .Choice("--scorer S", lists.scorer, WordsFor<v1::Scorer>(), "How to rank")
-      .Flag("--no-follow-backs", lists.no_follow_backs, "Leave out the node's followers")
-      .Examples({"linkrec recommend alice bob -L 5",
-                 "linkrec --format tsv recommend --from-file users.txt --scorer adamic-adar"});
-
   CommandSpec predict = root.Subcommand("predict", "Score how likely A is to follow B");
   auto& pairs = predict.Runs(Predict);
   predict.Words("NODES", pairs.pair, "A and B")
       .Text("--from-file FILE", pairs.file, "Read the pairs from an edge file; - is stdin")
       .Choice("--scorer S", pairs.scorer, WordsFor<v1::Scorer>(), "How to score")
       .Examples({"linkrec predict alice carol", "linkrec predict --from-file pairs.tsv"});
-  DeclareColumnFlags(predict, pairs.columns);
+  DeclareFileFlags(predict, pairs.options);
 
   CommandSpec node = root.Subcommand("node", "Show a node's degrees and popularity, or its links");
   auto& shown = node.Runs(ShowNode);

@@ -146,11 +146,14 @@ std::string HtmlReport(std::string_view graph, const v1::Evaluation& evaluation)
 }
 
 std::string MethodOf(const v1::Evaluation& evaluation) {
-  if (evaluation.by_time()) {
-    return fmt::format("the newest {} links were hidden", evaluation.hidden_links());
-  }
-  return fmt::format("{} random links were hidden{}", evaluation.hidden_links(),
-                     evaluation.runs() > 1 ? fmt::format(", in {} folds", evaluation.runs()) : "");
+  std::string method =
+      fmt::format(fmt::runtime(evaluation.by_time() ? "the newest {} links were hidden"
+                                                    : "{} random links were hidden"),
+                  evaluation.hidden_links());
+  if (evaluation.runs() > 1) method += fmt::format(", in {} folds", evaluation.runs());
+  if (evaluation.auto_scorer() != v1::SCORER_UNSPECIFIED)
+    method += "; auto stood for " + WordFor(evaluation.auto_scorer());
+  return method;
 }
 
 bool HasLists(const v1::Evaluation& evaluation) {

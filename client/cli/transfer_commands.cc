@@ -1,62 +1,134 @@
+#include <algorithm>
+
 #include "client/cli/commands.h"
-#include "client/files/edge_reader.h"
+#include "client/cli/file_flags.h"
+#include "client/cli/progress_bar.h"
 #include "core/base/limits.h"
 
 namespace linkrec {
 namespace {
 
 struct ImportArguments {
-  std::string file;
+  std::vector<std::string> files;
   bool undirected = false;
-  ColumnFlags columns;
+  FileOptions options;
 };
 
-absl::Status FillMessage(EdgeReader& reader, v1::ImportLinksRequest& message) {
-  while (message.links_size() < static_cast<int>(kMaxBatchSize)) {
-    LINKREC_ASSIGN_OR_RETURN(const auto row, reader.Next());
-    if (!row) {
-      message.set_commit(true);
-      break;
+// Turns the files, one after another, into the messages of one import.
+class Upload {
+ public:
+  explicit Upload(const ImportArguments& arguments) : arguments_(arguments) {}
+
+  absl::Status Fill(v1::ImportLinksRequest& message) {
+    while (message.links_size() < static_cast<int>(kMaxBatchSize) && !message.commit()) {
+      if (!reader_) LINKREC_RETURN_IF_ERROR(OpenNext());
+      LINKREC_ASSIGN_OR_RETURN(const auto row, reader_->Next());
+      if (!row) {
+        Close();
+        message.set_commit(opened_ == arguments_.files.size());
+        continue;
+      }
+      v1::Link& link = *message.add_links();
+      link.mutable_source()->assign(row->source);
+      link.mutable_target()->assign(row->target);
+      if (row->time) link.set_time(*row->time);
     }
-    v1::Link& link = *message.add_links();
-    link.mutable_source()->assign(row->source);
-    link.mutable_target()->assign(row->target);
-    if (row->time) link.set_time(*row->time);
+    message.set_undirected(undirected_);
+    rows_ += message.links_size();
+    std::optional<double> done = reader_ ? reader_->file().ShareRead() : 1;
+    if (done) done = (opened_ - 1 + *done) / arguments_.files.size();
+    bar_.Show(message.commit() ? "storing" : "reading", done, rows_);
+    return absl::OkStatus();
   }
-  return absl::OkStatus();
-}
+
+  bool undirected() const { return undirected_; }
+  uint64_t bad_rows() const { return bad_rows_; }
+
+  void PrintNotes() {
+    bar_.Clear();
+    for (const std::string& note : notes_) Note(note);
+  }
+
+ private:
+  absl::Status OpenNext() {
+    LINKREC_ASSIGN_OR_RETURN(reader_,
+                             EdgeReader::Open(arguments_.files[opened_++], arguments_.options));
+    const std::string& name = reader_->file().name();
+    const bool undirected = arguments_.undirected || reader_->undirected() == true;
+    if (opened_ > 1 && undirected != undirected_) {
+      return Error(Reason::kDirectionMismatch,
+                   "{} is {}directed, unlike the files before it; give --undirected to take all as "
+                   "undirected",
+                   name, undirected ? "un" : "");
+    }
+    undirected_ = undirected;
+    notes_.push_back(fmt::format("{}: {}", name, reader_->description()));
+    if (reader_->undirected() == !arguments_.undirected) {
+      notes_.push_back(fmt::format("{} says that it is {}", name,
+                                   arguments_.undirected ? "directed, but --undirected was given"
+                                                         : "undirected, and is imported so"));
+    }
+    return absl::OkStatus();
+  }
+
+  void Close() {
+    std::ranges::copy(reader_->Remarks(), std::back_inserter(notes_));
+    bad_rows_ += reader_->bad_rows();
+    reader_.reset();
+  }
+
+  const ImportArguments& arguments_;
+  ProgressBar bar_;
+  std::optional<EdgeReader> reader_;
+  size_t opened_ = 0;
+  bool undirected_ = false;
+  uint64_t rows_ = 0;
+  uint64_t bad_rows_ = 0;
+  std::vector<std::string> notes_;
+};
 
 absl::Status Import(const Session& session, const ImportArguments& arguments) {
-  LINKREC_ASSIGN_OR_RETURN(auto reader, EdgeReader::Open(arguments.file, arguments.columns));
+  if (arguments.files.empty())
+    return absl::InvalidArgumentError("import takes a file, or - for stdin");
+  Upload upload(arguments);
   const auto result = session.client.ImportLinks([&](v1::ImportLinksRequest& message) {
     message.set_graph(session.graph);
-    message.set_undirected(arguments.undirected);
-    return FillMessage(reader, message);
+    return upload.Fill(message);
   });
-  if (ReasonOf(result.status()) == "DIRECTION_MISMATCH") {
-    return Error(Reason::kDirectionMismatch,
-                 "graph {} is {} --undirected, or choose another --graph", Quoted(session.graph),
-                 arguments.undirected ? "directed: leave out" : "undirected: add");
+  if (ReasonOf(result.status()) == "DIRECTION_MISMATCH" &&
+      MessageOf(result.status()).starts_with("undirected:")) {
+    const char* hint = arguments.undirected ? "directed: leave out --undirected, or"
+                                            : "directed, and the file says that it is not:";
+    return Error(Reason::kDirectionMismatch, "graph {} is {} choose another --graph",
+                 Quoted(session.graph),
+                 upload.undirected() ? hint : "undirected: add --undirected, or");
   }
   LINKREC_RETURN_IF_ERROR(result.status());
+  upload.PrintNotes();
   return PrintRecord(session.FormatOr(), {{"added", result->added()},
                                           {"repeated", result->repeated()},
                                           {"self_links", result->self_links()},
+                                          {"bad_rows", upload.bad_rows()},
                                           {"revision", result->revision()}});
 }
 
 absl::Status Export(const Session& session) {
   RowWriter rows(session.FormatOr(Format::kTsv), {"source", "target", "time"});
+  ProgressBar bar(ProgressBar::Output::kStreams);
   bool undirected = false;
+  uint64_t count = 0;
   const auto print = [&](const v1::ExportLinksResponse& message) {
     for (const v1::Link& link : message.links()) {
       rows.Add({link.source(), link.target(), CellIf(link.has_time(), link.time())});
     }
     undirected = message.undirected();
+    count += message.links_size();
+    bar.Show("exporting", 1.0 * count / std::max<uint64_t>(message.total_links(), 1), count);
     return absl::OkStatus();
   };
   LINKREC_RETURN_IF_ERROR(
       session.client.ExportLinks(session.NewRequest<v1::ExportLinksRequest>(), print));
+  bar.Clear();
   if (undirected) Note("the graph is undirected: import these links with --undirected");
   return rows.Finish();
 }
@@ -65,17 +137,19 @@ absl::Status Export(const Session& session) {
 
 void DeclareTransferCommands(CommandSpec& root) {
   CommandSpec import =
-      root.Subcommand("import", "Add all links of a file, or none if it has a fault");
+      root.Subcommand("import", "Add all links of the files, or none if one has a fault");
   auto& arguments = import.Runs(Import);
   import
-      .Required("FILE", arguments.file,
-                "A link a row, as source, target and maybe time; - is stdin")
-      .Flag("--undirected", arguments.undirected, "Each link counts in both directions");
-  DeclareColumnFlags(import, arguments.columns);
-  import.Text("--time-column C", arguments.columns.time, "The times' column, or none")
+      .Words("FILE", arguments.files,
+             "CSV, tsv, JSON Lines or Matrix Market, maybe gzipped; - is stdin")
+      .Flag("--undirected", arguments.undirected, "Each link counts in both directions")
+      .Text("--time-column C", arguments.options.time_column, "The times' column, or none")
+      .Text("--time-format F", arguments.options.time_format,
+            "seconds, milliseconds, or a pattern such as %d/%m/%Y")
       .Examples({"linkrec import follows.tsv",
-                 "linkrec --graph friends import friends.csv --undirected",
+                 "linkrec --graph friends import part-*.csv.gz --undirected",
                  "linkrec import dump.csv --source-column fan --target-column star"});
+  DeclareFileFlags(import, arguments.options);
 
   root.Subcommand("export", "Print all links of one revision, as tsv by default")
       .Runs(Export)

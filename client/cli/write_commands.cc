@@ -1,5 +1,4 @@
 #include "client/cli/commands.h"
-#include "client/files/times.h"
 
 namespace linkrec {
 namespace {
@@ -8,6 +7,7 @@ struct LinkArguments {
   std::string source;
   std::string target;
   std::string time;
+  bool may_suggest_again = false;
 };
 
 absl::Status Write(const Session& session, const LinkArguments& link,
@@ -26,12 +26,8 @@ absl::Status Add(const Session& session, const LinkArguments& link) {
   mutation.mutable_add()->set_source(link.source);
   mutation.mutable_add()->set_target(link.target);
   if (!link.time.empty()) {
-    const std::optional<int64_t> time = ParseTime(link.time);
-    if (!time) {
-      return Error(Reason::kInvalidField, "--time: {} is neither Unix seconds nor a date",
-                   Quoted(link.time));
-    }
-    mutation.mutable_add()->set_time(*time);
+    LINKREC_ASSIGN_OR_RETURN(const int64_t time, TimeOfFlag("--time", link.time));
+    mutation.mutable_add()->set_time(time);
   }
   return Write(session, link, mutation);
 }
@@ -40,6 +36,7 @@ absl::Status Remove(const Session& session, const LinkArguments& link) {
   v1::Mutation mutation;
   mutation.mutable_remove()->set_source(link.source);
   mutation.mutable_remove()->set_target(link.target);
+  mutation.mutable_remove()->set_may_suggest_again(link.may_suggest_again);
   return Write(session, link, mutation);
 }
 
@@ -57,6 +54,8 @@ void DeclareWriteCommands(CommandSpec& root) {
   auto& removed = remove.Runs(Remove);
   remove.Required("A", removed.source, "The follower")
       .Required("B", removed.target, "The node that it followed")
+      .Flag("--may-suggest-again", removed.may_suggest_again,
+            "Without this, B is not offered to A again")
       .Examples({"linkrec remove alice bob"});
 }
 

@@ -19,13 +19,16 @@ inline constexpr size_t kMaxListLength = 1000;
 inline constexpr size_t kDefaultPageSize = 100;
 inline constexpr size_t kMaxPageSize = 5000;
 
-// Mutations in a write, pairs in a prediction, links in a message of an import, and suggestions in
-// a reply.
+inline constexpr size_t kMaxSeeds = 1000;
+// Suggestions over all pages.
+inline constexpr size_t kMaxPagedSuggestions = 5000;
+
+// The items of a write, a prediction, a message of an import, or a list of ids.
 inline constexpr size_t kMaxBatchSize = 10'000;
 
 // The nodes that one call can get lists of that length for.
 constexpr size_t MaxBatchNodes(size_t list_length) {
-  return std::min<size_t>(1000, kMaxBatchSize / list_length);
+  return std::min<size_t>(1000, 3000 / list_length);
 }
 
 inline constexpr size_t kMaxImportRows = 200'000'000;

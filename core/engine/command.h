@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "core/graph/batch.h"
 #include "core/graph/types.h"
@@ -24,9 +25,17 @@ struct EditLinks {
   std::optional<bool> undirected;
 };
 
+struct EditRules {
+  std::vector<RuleEdit> edits;
+};
+
+struct DeleteNodes {
+  std::vector<std::string> names;
+};
+
 struct Command {
   std::string graph;
-  std::variant<CreateGraph, DeleteGraph, EditLinks> action;
+  std::variant<CreateGraph, DeleteGraph, EditLinks, EditRules, DeleteNodes> action;
 };
 
 struct WriteResult {

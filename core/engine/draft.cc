@@ -56,18 +56,34 @@ absl::StatusOr<EditCounts> Draft::Do(const std::string& name, EditLinks action) 
     }
     LINKREC_RETURN_IF_ERROR(Do(name, CreateGraph{action.undirected.value_or(false)}).status());
   }
-  CatalogEntry& entry = catalog_.graphs[name];
   static_assert(2 * kMaxImportRows <= kMaxNodes, "a graph created above cannot be refused here");
-  if (entry.graph->node_count() + action.batch.names.size() > kMaxNodes) {
-    return Error(Reason::kStoreFull, "graph: a graph holds at most {} nodes", kMaxNodes);
-  }
-  return Editable(entry).Apply(std::move(action.batch));
+  LINKREC_ASSIGN_OR_RETURN(Graph* const graph, Editable(name, action.batch.names.size()));
+  const EditCounts counts = graph->Apply(std::move(action.batch));
+  if (action.undirected && counts.added > 0)
+    catalog_.graphs[name].edits_at_import = graph->edit_count();
+  return counts;
 }
 
-Graph& Draft::Editable(CatalogEntry& entry) {
+absl::StatusOr<EditCounts> Draft::Do(const std::string& name, const EditRules& action) {
+  LINKREC_ASSIGN_OR_RETURN(Graph* const graph, Editable(name, 2 * action.edits.size()));
+  return graph->Apply(action.edits);
+}
+
+absl::StatusOr<EditCounts> Draft::Do(const std::string& name, const DeleteNodes& action) {
+  LINKREC_ASSIGN_OR_RETURN(Graph* const graph, Editable(name, 0));
+  return graph->DeleteNodes(action.names);
+}
+
+absl::StatusOr<Graph*> Draft::Editable(const std::string& name, size_t new_names) {
+  const auto found = catalog_.graphs.find(name);
+  if (found == catalog_.graphs.end()) return GraphNotFound(name);
+  CatalogEntry& entry = found->second;
+  if (entry.graph->node_count() + new_names > kMaxNodes) {
+    return Error(Reason::kStoreFull, "graph: a graph holds at most {} nodes", kMaxNodes);
+  }
   std::shared_ptr<Graph>& copy = copies_[entry.key];
   if (copy == nullptr) entry.graph = copy = std::make_shared<Graph>(*entry.graph);
-  return *copy;
+  return copy.get();
 }
 
 }  // namespace linkrec

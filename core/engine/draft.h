@@ -26,8 +26,11 @@ class Draft {
   absl::StatusOr<EditCounts> Do(const std::string& name, CreateGraph action);
   absl::StatusOr<EditCounts> Do(const std::string& name, DeleteGraph action);
   absl::StatusOr<EditCounts> Do(const std::string& name, EditLinks action);
+  absl::StatusOr<EditCounts> Do(const std::string& name, const EditRules& action);
+  absl::StatusOr<EditCounts> Do(const std::string& name, const DeleteNodes& action);
 
-  Graph& Editable(CatalogEntry& entry);
+  // Fails unless the graph exists and has room for that many more names.
+  absl::StatusOr<Graph*> Editable(const std::string& name, size_t new_names);
 
   Catalog catalog_;
   std::map<GraphKey, std::shared_ptr<Graph>> copies_;  // the graphs that are this draft's own

@@ -8,24 +8,47 @@ namespace linkrec {
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& options) {
   LINKREC_ASSIGN_OR_RETURN(auto store, Store::Open(options.data, options.env));
   LINKREC_ASSIGN_OR_RETURN(Catalog loaded, store->Load());
-  return std::unique_ptr<Engine>(new Engine(std::move(store), std::move(loaded), options.models));
+  std::unique_ptr<Engine> engine(new Engine(std::move(store), std::move(loaded), options.models));
+  if (const absl::Status purged = engine->PurgeDeleted(); !purged.ok()) {
+    options.models.log(std::string(purged.message()));
+  }
+  return engine;
 }
 
 absl::StatusOr<WriteResult> Engine::Write(Command command) {
   const std::string graph = command.graph;
-  const GraphKey key = PinGraph(*catalog(), graph).value_or(View()).key;
-  const bool deletes = std::holds_alternative<DeleteGraph>(command.action);
+  const bool deletes_graph = std::holds_alternative<DeleteGraph>(command.action);
+  const bool deletes_nodes = std::holds_alternative<DeleteNodes>(command.action);
   const auto* edit = std::get_if<EditLinks>(&command.action);
   const bool imports = edit != nullptr && edit->undirected.has_value();
 
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result, writer_.Write(std::move(command)));
-  if (imports && result.counts.added > 0) keeper_.NoteImport(graph);
-  if (deletes) {
+  if (imports) keeper_.TrainWhereDue();  // at once, so that the importer finds the job
+  if (deletes_graph)
     keeper_.jobs().CancelIf([&](const v1::Job& job) { return job.graph() == graph; });
-    // The graph is gone in any case, and later compactions free the space if this fails.
-    store_->Purge(key).IgnoreError();
-  }
+  if (deletes_graph || deletes_nodes) LINKREC_RETURN_IF_ERROR(PurgeDeleted());
   return result;
+}
+
+absl::Status Engine::PurgeDeleted() {
+  const auto purge = [&]() -> absl::Status {
+    const std::lock_guard one_at_a_time(purge_mutex_);
+    LINKREC_ASSIGN_OR_RETURN(const auto due, store_->PurgesDue());
+    for (const auto& [graph, revision] : due) {
+      // The store can be a deletion ahead of what is visible. That one's own caller comes here
+      // next.
+      const Revision visible = std::min(revision, catalog()->revision);
+      LINKREC_RETURN_IF_ERROR(keeper_.shelf().ForgetDeleted(graph));
+      LINKREC_RETURN_IF_ERROR(store_->Purge(graph, visible));
+    }
+    return absl::OkStatus();
+  };
+  const absl::Status status = purge();
+  if (status.ok()) return absl::OkStatus();
+  return Error(
+      Reason::kStorageFailed,
+      "what was deleted is no longer served, but could not be erased from the disk yet: {}",
+      MessageOf(status));
 }
 
 absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) const {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -25,7 +26,8 @@ class Engine {
  public:
   static absl::StatusOr<std::unique_ptr<Engine>> Open(const EngineOptions& options);
 
-  // Returns once the command is durable and visible to every later Pin.
+  // Returns once the command is durable and visible to every later Pin, and a deletion also once
+  // it has left the disk.
   absl::StatusOr<WriteResult> Write(Command command);
 
   // The latest revision of a graph. Fails if there is no such graph, or if the store has not
@@ -42,6 +44,9 @@ class Engine {
         writer_(*store_, std::move(loaded)),
         keeper_(*store_, writer_, options) {}
 
+  absl::Status PurgeDeleted();
+
+  std::mutex purge_mutex_;
   std::unique_ptr<Store> store_;
   Writer writer_;
   ModelKeeper keeper_;

@@ -25,11 +25,11 @@ std::string Describe(const v1::Job& job) {
                      outcome);
 }
 
-// Automatic training keeps the settings that someone chose for the served model, except those whose
-// default depends on the graph's size.
+// Automatic training keeps the settings that someone chose for the model behind auto, except those
+// whose default depends on the graph's size.
 TrainingPlan AutomaticPlan(const ServedModels& served) {
   TrainingPlan plan;
-  if (served.for_orfp != nullptr) plan.orfp = served.for_orfp->info().orfp().settings();
+  if (served.for_auto != nullptr) plan.orfp = served.for_auto->info().orfp().settings();
   plan.orfp.clear_sweeps();
   return plan;
 }
@@ -54,7 +54,7 @@ ModelKeeper::ModelKeeper(Store& store, const Writer& writer, KeeperOptions optio
 
 ModelKeeper::~ModelKeeper() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(stop_mutex_);
     stopping_ = true;
   }
   stop_requested_.notify_one();
@@ -88,14 +88,17 @@ absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan,
 absl::StatusOr<uint64_t> ModelKeeper::StartTraining(const std::string& graph,
                                                     const TrainingPlan& plan) {
   const auto work = [this, plan](const View& view, const Progress& progress, v1::Job& results) {
-    if (!plan.orfp_only) NoteAttempt(view);
     return Train(view, plan, progress, results);
   };
+  const std::lock_guard scheduling(scheduling_mutex_);
   LINKREC_ASSIGN_OR_RETURN(const uint64_t id, Submit(graph, v1::JOB_KIND_TRAINING, work));
-  // That work would be done twice.
-  jobs_.CancelIf([&](const v1::Job& job) {
-    return !plan.orfp_only && job.graph() == graph && job.kind() == v1::JOB_KIND_AUTOMATIC_TRAINING;
-  });
+  if (!plan.orfp_only) {
+    // This takes the place of automatic training, which is due again if it fails.
+    jobs_.CancelIf([&](const v1::Job& job) {
+      return job.graph() == graph && job.kind() == v1::JOB_KIND_AUTOMATIC_TRAINING;
+    });
+    attempted_.erase(PinGraph(*writer_.Current(), graph).value_or(View()).key);
+  }
   return id;
 }
 
@@ -117,24 +120,7 @@ bool ModelKeeper::IsTraining(const std::string& graph) const {
   });
 }
 
-void ModelKeeper::NoteImport(const std::string& graph) {
-  const absl::StatusOr<View> view = PinGraph(*writer_.Current(), graph);
-  if (!options_.auto_train || !view.ok()) return;
-  {
-    const std::lock_guard lock(mutex_);
-    imported_.insert(view->key);
-  }
-  // At once, so that the importer finds the job when it looks.
-  TrainWhereDue();
-}
-
-void ModelKeeper::NoteAttempt(const View& view) {
-  const std::lock_guard lock(mutex_);
-  imported_.erase(view.key);
-  attempted_[view.key] = view.graph->edit_count();
-}
-
-bool ModelKeeper::IsDue(const CatalogEntry& entry) {
+bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
   uint64_t edits_then = 0;
   double links_then = 0;
   // The newest model counts even if it was rolled back, or the next training would undo that.
@@ -144,26 +130,26 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) {
     edits_then = info.graph_edits();
     links_then = info.graph_links();
   }
-  const std::lock_guard lock(mutex_);
   if (const auto attempt = attempted_.find(entry.key); attempt != attempted_.end()) {
     edits_then = std::max(edits_then, attempt->second);
     if (links_then == 0) links_then = entry.graph->link_count();
   }
   const double needed = std::max<double>(kFewestEdits, options_.retrain_share * links_then);
-  return imported_.contains(entry.key) || entry.graph->edit_count() >= edits_then + needed;
+  return entry.edits_at_import > edits_then || entry.graph->edit_count() >= edits_then + needed;
 }
 
 void ModelKeeper::TrainWhereDue() {
+  if (!options_.auto_train) return;
   const auto work = [this](const View& view, const Progress& progress, v1::Job& results) {
-    NoteAttempt(view);
     return Train(view, AutomaticPlan(shelf_.Get(view.key)->served), progress, results);
   };
-  const std::lock_guard one_at_a_time(scheduling_mutex_);
+  const std::lock_guard scheduling(scheduling_mutex_);
   const std::shared_ptr<const Catalog> catalog = writer_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
     // A full queue only puts it off until the next round.
-    if (!IsTraining(name) && IsDue(entry)) {
-      Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).IgnoreError();
+    if (!IsTraining(name) && IsDue(entry) &&
+        Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).ok()) {
+      attempted_[entry.key] = entry.graph->edit_count();
     }
   }
 }
@@ -171,14 +157,14 @@ void ModelKeeper::TrainWhereDue() {
 void ModelKeeper::Loop() {
   LowerThreadPriority();
   const auto waits_on = [this](std::chrono::milliseconds time) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock(stop_mutex_);
     return !stop_requested_.wait_for(lock, time, [&] { return stopping_; });
   };
   const Progress until_stopped([&](const std::string&, double) { return waits_on({}); });
   while (waits_on(kRoundInterval)) {
-    // It fails only when stopping or when the store does, which writes report.
+    // It fails only when stopping.
     shelf_.FollowGraphs(until_stopped).IgnoreError();
-    if (options_.auto_train) TrainWhereDue();
+    TrainWhereDue();
   }
 }
 

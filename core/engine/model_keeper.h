@@ -5,7 +5,6 @@
 #include <functional>
 #include <map>
 #include <mutex>
-#include <set>
 #include <string>
 #include <thread>
 
@@ -44,8 +43,9 @@ class ModelKeeper {
   // Whether a training job for the graph is waiting or running.
   bool IsTraining(const std::string& graph) const;
 
-  // Makes automatic training due, if it is on.
-  void NoteImport(const std::string& graph);
+  // Starts automatic training, if it is on, of each graph that has had an import or enough edits
+  // since its last. Also happens by itself, several times a second.
+  void TrainWhereDue();
 
  private:
   using GraphWork = std::function<absl::Status(const View&, const Progress&, v1::Job&)>;
@@ -53,22 +53,21 @@ class ModelKeeper {
   absl::StatusOr<uint64_t> Submit(const std::string& graph, v1::JobKind kind, GraphWork work);
   absl::Status Train(const View& view, const TrainingPlan& plan, const Progress& progress,
                      v1::Job& results);
-  void NoteAttempt(const View& view);
   void Loop();
-  void TrainWhereDue();
-  bool IsDue(const CatalogEntry& entry);
+  bool IsDue(const CatalogEntry& entry) const;
 
   const Writer& writer_;
   const KeeperOptions options_;
   ModelShelf shelf_;
 
-  std::mutex scheduling_mutex_;  // held from finding training due to submitting it
-  std::mutex mutex_;
+  std::mutex scheduling_mutex_;
+  // Each graph's edit count when automatic training was last started, so that one that failed or
+  // was cancelled is not repeated at once.
+  std::map<GraphKey, uint64_t> attempted_;
+
+  std::mutex stop_mutex_;
   std::condition_variable stop_requested_;
   bool stopping_ = false;
-  std::set<GraphKey> imported_;  // and not yet trained on
-  // The graph's edit count at the latest attempt, so that a failed one is not repeated at once.
-  std::map<GraphKey, uint64_t> attempted_;
 
   JobQueue jobs_;
   std::thread thread_;

@@ -56,6 +56,11 @@ absl::StatusOr<std::shared_ptr<const Graph>> ModelShelf::Current(GraphKey graph)
   return Error(Reason::kGraphNotFound, "graph: it has been deleted");
 }
 
+absl::StatusOr<LiveModel> ModelShelf::ReadStored(GraphKey graph, const v1::ModelInfo& info) const {
+  LINKREC_ASSIGN_OR_RETURN(const std::string body, store_.ReadModel(graph, info.version()));
+  return LiveModel::Decode(info, body);
+}
+
 absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph,
                                                                   const v1::ModelIndex& index,
                                                                   uint64_t version) const {
@@ -63,8 +68,7 @@ absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph
   if (info == index.models().end()) {
     return Error(Reason::kModelNotFound, "version: the graph has no stored model {}", version);
   }
-  LINKREC_ASSIGN_OR_RETURN(const std::string body, store_.ReadModel(graph, version));
-  LINKREC_ASSIGN_OR_RETURN(LiveModel model, LiveModel::Decode(*info, body));
+  LINKREC_ASSIGN_OR_RETURN(LiveModel model, ReadStored(graph, *info));
   LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
   LINKREC_RETURN_IF_ERROR(model.Follow(current));
   return std::make_shared<const LiveModel>(std::move(model));
@@ -114,12 +118,19 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
 
 absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
                                               const Progress& progress) {
-  LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
-  LINKREC_RETURN_IF_ERROR(model.Follow(current, 0, progress));
-  const std::string body = model.Encode();
-
-  const std::lock_guard lock(change_mutex_);
+  std::unique_lock lock(change_mutex_);
+  // Catching up is slow, so it is done outside the lock, and again if a node was deleted meanwhile.
+  for (bool caught_up = false; true; caught_up = true) {
+    LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
+    std::optional<LiveModel> rest = model.WithoutDeletedNodes(*current);
+    if (caught_up && !rest) break;
+    if (rest) model = *std::move(rest);
+    lock.unlock();
+    LINKREC_RETURN_IF_ERROR(model.Follow(current, 0, progress));
+    lock.lock();
+  }
   LINKREC_RETURN_IF_ERROR(progress.Report(1));
+  const std::string body = model.Encode();
   Entry entry = *Get(graph);
   const auto& older = entry.index.models();
   model.set_version(older.empty() ? 1 : older.rbegin()->version() + 1);
@@ -136,18 +147,45 @@ absl::Status ModelShelf::Use(GraphKey graph, uint64_t version) {
   return Serve(graph, *entry, std::move(model), {});
 }
 
+absl::Status ModelShelf::ForgetDeleted(GraphKey graph) {
+  const std::lock_guard lock(change_mutex_);
+  const auto current = Current(graph);
+  if (!current.ok()) {
+    // A model may have been stored just after its graph was deleted.
+    LINKREC_RETURN_IF_ERROR(store_.DropModels(graph));
+    const std::lock_guard erasing(entries_mutex_);
+    entries_.erase(graph);
+    return absl::OkStatus();
+  }
+  Entry entry = *Get(graph);
+  const std::string index = entry.index.SerializeAsString();
+  for (const v1::ModelInfo& info : entry.index.models()) {
+    const absl::StatusOr<LiveModel> stored = ReadStored(graph, info);
+    std::optional<LiveModel> rest =
+        stored.ok() ? stored->WithoutDeletedNodes(**current) : std::nullopt;
+    if (stored.ok() && !rest) continue;
+    // One that is damaged cannot be cleaned, and is of no use.
+    const std::string body = rest ? rest->Encode() : "";
+    LINKREC_RETURN_IF_ERROR(
+        store_.ChangeModels(graph, {index, info.version(), body, {info.version()}}));
+    const bool for_orfp = info.version() == entry.index.orfp_version();
+    const bool for_auto = info.version() == entry.index.auto_version();
+    if (!rest || !(for_orfp || for_auto)) continue;
+    LINKREC_RETURN_IF_ERROR(rest->Follow(*current));
+    const auto served = std::make_shared<const LiveModel>(*std::move(rest));
+    if (for_orfp) entry.served.for_orfp = served;
+    if (for_auto) entry.served.for_auto = served;
+  }
+  Publish(graph, std::move(entry));
+  return absl::OkStatus();
+}
+
 absl::Status ModelShelf::FollowGraphs(const Progress& progress) {
   const std::lock_guard lock(change_mutex_);
   // Only holders of change_mutex_ write to entries_, so it can be read here without its own lock.
   for (const auto& [key, entry] : std::map(entries_)) {
     const auto graph = Current(key);
-    if (!graph.ok()) {
-      // A model may have been stored just after its graph was deleted.
-      LINKREC_RETURN_IF_ERROR(store_.DropModels(key));
-      const std::lock_guard erasing(entries_mutex_);
-      entries_.erase(key);
-      continue;
-    }
+    if (!graph.ok()) continue;
     ServedModels served = entry->served;
     LINKREC_RETURN_IF_ERROR(Follow(served.for_orfp, *graph, progress));
     if (served.for_auto == entry->served.for_orfp) served.for_auto = served.for_orfp;

@@ -38,7 +38,10 @@ class ModelShelf {
   // Serves a stored model.
   absl::Status Use(GraphKey graph, uint64_t version);
 
-  // Lets all served models catch up with their graphs, and forgets those of deleted graphs.
+  // Takes the graph's deleted nodes out of all its models, or drops them if the graph is deleted.
+  absl::Status ForgetDeleted(GraphKey graph);
+
+  // Lets all served models catch up with their graphs.
   absl::Status FollowGraphs(const Progress& progress);
 
  private:
@@ -46,6 +49,7 @@ class ModelShelf {
   absl::StatusOr<std::shared_ptr<const Graph>> Current(GraphKey graph) const;
   absl::StatusOr<std::shared_ptr<const LiveModel>> Read(GraphKey graph, const v1::ModelIndex& index,
                                                         uint64_t version) const;
+  absl::StatusOr<LiveModel> ReadStored(GraphKey graph, const v1::ModelInfo& info) const;
   // Stores and publishes `entry`, with `model` served and, if `body` is not empty, added.
   absl::Status Serve(GraphKey graph, Entry entry, std::shared_ptr<const LiveModel> model,
                      std::string_view body);

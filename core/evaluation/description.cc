@@ -71,6 +71,7 @@ Description Describe(const Graph& graph, uint64_t most_checked) {
     description.transitivity[type].links = kTypes[type].links;
   }
   ForEachMiddle(graph, [&](NodeId middle, const Ties& ties) {
+    if (!graph.IsMember(middle)) return;
     Count(description.out_degrees, graph.OutDegree(middle));
     Count(description.in_degrees, graph.InDegree(middle));
     description.reciprocated += ties[kMutual].size();

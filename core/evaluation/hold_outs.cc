@@ -44,7 +44,8 @@ bool SourcesReturn(const Graph& graph, Time begin) {
 
 }  // namespace
 
-HoldOuts::HoldOuts(const Graph& graph, uint64_t seed) : graph_(graph), seed_(seed) {
+HoldOuts::HoldOuts(const Graph& graph, uint64_t seed, bool use_times) : graph_(graph), seed_(seed) {
+  if (!use_times) return;
   const std::vector<Time> times = SortedTimes(graph);
   const auto time_at = [&](size_t index) {
     return index < times.size() ? times[index] : std::numeric_limits<Time>::max();

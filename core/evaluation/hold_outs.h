@@ -14,7 +14,7 @@ namespace linkrec {
 class HoldOuts {
  public:
   // The graph must outlive this and its splits.
-  HoldOuts(const Graph& graph, uint64_t seed);
+  HoldOuts(const Graph& graph, uint64_t seed, bool use_times = true);
 
   bool by_time() const { return !windows_.empty(); }
   size_t size() const { return by_time() ? windows_.size() : kMostSplits; }

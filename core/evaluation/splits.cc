@@ -80,7 +80,9 @@ std::vector<NodePair> SampleNonLinks(const Graph& graph, size_t count, Random& r
   for (size_t attempts = 100 * count; attempts > 0 && pairs.size() < count; --attempts) {
     const NodeId source = random.Below(graph.node_count());
     const NodeId target = random.Below(graph.node_count());
-    if (source != target && !graph.HasLink(source, target)) pairs.push_back({source, target});
+    if (source != target && !graph.HasLink(source, target) && graph.IsMember(source) &&
+        graph.IsMember(target))
+      pairs.push_back({source, target});
   }
   return pairs;
 }

@@ -1,4 +1,5 @@
 linkrec_library(graph
-  SOURCES graph.cc link_edits.cc name_table.cc neighbor_list.cc popularity_order.cc
+  SOURCES graph.cc graph_rules.cc link_edits.cc name_table.cc neighbor_list.cc popularity_order.cc
+          rules.cc
   PUBLIC linkrec_base absl::function_ref
   PRIVATE absl::hash)

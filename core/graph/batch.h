@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/graph/name_table.h"
+#include "core/graph/rules.h"
 #include "core/graph/types.h"
 
 namespace linkrec {
@@ -16,15 +18,25 @@ struct Batch {
   void Add(std::string_view source, std::string_view target, Time time = kNoTime) {
     edits.push_back({names.Intern(source), names.Intern(target), time});
   }
-  void Remove(std::string_view source, std::string_view target) {
-    Add(source, target, LinkEdit::kRemoval);
+  void Remove(std::string_view source, std::string_view target, bool may_suggest_again) {
+    Add(source, target, may_suggest_again ? LinkEdit::kRemoval : LinkEdit::kUnfollow);
   }
 
   NameTable names;
   std::vector<LinkEdit> edits;  // in the numbers of `names`, not a graph's
 };
 
-// What the edits of a batch did; the three add up to its size.
+// Sets or undoes one rule. The names are valid ids, and differ.
+struct RuleEdit {
+  RuleKind kind = RuleKind::kDismissed;
+  std::string node;
+  std::string other;  // empty for kHidden
+  Time until = kNoTime;
+  bool undo = false;
+};
+
+// What the edits of a batch did; the three add up to its size. Any rule edit that changed something
+// counts as added.
 struct EditCounts {
   bool operator==(const EditCounts&) const = default;
 

@@ -17,6 +17,7 @@ using GraphKey = uint64_t;
 struct CatalogEntry {
   GraphKey key = 0;
   std::shared_ptr<const Graph> graph;
+  uint64_t edits_at_import = 0;  // the graph's edit count after the last import that added a link
 };
 
 // All graphs of a store at one revision.

@@ -36,25 +36,23 @@ class CowArray {
     return Unshare(branch[index / kLeafSize % kBranchSize])[index % kLeafSize];
   }
 
-  // New elements are value-initialised. Never shrinks.
+  // New elements are value-initialised, and take no memory until they are edited. Never shrinks.
   void Grow(size_t size) {
-    if (size <= size_) return;
-    root_.resize((size + kBranchSpan - 1) / kBranchSpan);
-    for (size_t leaf = (size_ + kLeafSize - 1) / kLeafSize; leaf * kLeafSize < size; ++leaf) {
-      Edit(leaf * kLeafSize);
-    }
-    size_ = size;
+    size_ = std::max(size_, size);
+    root_.resize((size_ + kBranchSpan - 1) / kBranchSpan, UntouchedBranch());
   }
 
   // Calls visit(index), ascending, for a superset of the elements edited since this array was
-  // copied from `before`. Takes time in proportion to those edits.
+  // copied from `before`; growing is no edit. Takes time in proportion to those edits.
   template <typename Visit>
   void ForEachUnshared(const CowArray& before, Visit visit) const {
     for (size_t index = 0; index < size_;) {
-      const bool existed = index < before.size_;
-      if (existed && root_[index / kBranchSpan] == before.root_[index / kBranchSpan]) {
+      const size_t branch = index / kBranchSpan;
+      const Branch& then =
+          branch < before.root_.size() ? *before.root_[branch] : *UntouchedBranch();
+      if (root_[branch].get() == &then) {
         index += kBranchSpan;
-      } else if (existed && LeafOf(index) == before.LeafOf(index)) {
+      } else if (LeafOf(index) == then[index / kLeafSize % kBranchSize].get()) {
         index += kLeafSize;
       } else {
         for (const size_t end = std::min(index + kLeafSize, size_); index < end; ++index) {
@@ -72,11 +70,20 @@ class CowArray {
   using Leaf = std::array<T, kLeafSize>;
   using Branch = std::array<std::shared_ptr<Leaf>, kBranchSize>;
 
+  static const std::shared_ptr<Branch>& UntouchedBranch() {
+    static const auto untouched = [] {
+      auto branch = std::make_shared<Branch>();
+      branch->fill(std::make_shared<Leaf>());
+      return branch;
+    }();
+    return untouched;
+  }
+
   const Leaf* LeafOf(size_t index) const {
     return (*root_[index / kBranchSpan])[index / kLeafSize % kBranchSize].get();
   }
 
-  // Every index below size_ has a leaf.
+  // No pointer is null.
   std::vector<std::shared_ptr<Branch>> root_;
   size_t size_ = 0;
 };

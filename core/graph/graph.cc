@@ -15,22 +15,15 @@ std::vector<NodeId> NodeRange(size_t begin, size_t end) {
   return nodes;
 }
 
-// `edits` are sorted by link. Appends the nodes whose lists changed to `edited`.
-void EditLists(Graph::Lists& lists, std::span<LinkEdit> edits, std::vector<NodeId>* edited) {
-  ForEachGroup(edits, &LinkEdit::source, [&](std::span<LinkEdit> group) {
-    NeighborList& list = lists.Edit(group[0].source);
-    list = list.With(group);
-    if (edited != nullptr) edited->push_back(group[0].source);
-  });
-}
-
 }  // namespace
 
-Graph::Graph(bool undirected, NameTable names, Lists out, uint64_t edit_count)
+Graph::Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules,
+             uint64_t edit_count)
     : undirected_(undirected),
       edit_count_(edit_count),
       names_(std::move(names)),
-      out_(std::move(out)) {
+      out_(std::move(out)),
+      rules_(std::move(rules)) {
   if (!undirected_) BuildIncoming();
   in_degrees_.Grow(node_count());
   for (NodeId node = 0; node < node_count(); ++node) {
@@ -65,15 +58,29 @@ bool Graph::ForEachLink(absl::FunctionRef<bool(NodeId, NodeId, Time)> visit) con
   return true;
 }
 
+void Graph::MakeRoomFrom(size_t old_count) {
+  if (node_count() == old_count) return;
+  out_.Grow(node_count());
+  if (!undirected_) in_.Grow(node_count());
+  in_degrees_.Grow(node_count());
+  popularity_.Update(*this, NodeRange(old_count, node_count()));
+}
+
+NodeId Graph::AddNamelessNode() {
+  const NodeId node = names_.AddNameless();
+  MakeRoomFrom(node);
+  return node;
+}
+
 EditCounts Graph::Apply(Batch batch) {
   const size_t old_count = node_count();
-  std::vector<NodeId> numbers(batch.names.size(), kNoNode);
+  std::vector<NodeId> members(batch.names.size(), kNoNode);
   const auto number = [&](NodeId local, bool create) {
-    if (numbers[local] == kNoNode) {
-      const std::string_view name = batch.names.Name(local);
-      numbers[local] = create ? names_.Intern(name) : names_.Find(name);
-    }
-    return numbers[local];
+    if (members[local] != kNoNode) return members[local];
+    if (!create) return names_.Find(batch.names.Name(local));
+    members[local] = names_.Intern(batch.names.Name(local));
+    names_.SetFlag(members[local], NameTable::kOnlyInRules, false);
+    return members[local];
   };
   for (LinkEdit& edit : batch.edits) {
     edit.source = number(edit.source, !edit.removes());
@@ -82,13 +89,7 @@ EditCounts Graph::Apply(Batch batch) {
   const size_t unknown = std::erase_if(batch.edits, [](const LinkEdit& edit) {
     return edit.source == kNoNode || edit.target == kNoNode;
   });
-
-  if (node_count() > old_count) {
-    out_.Grow(node_count());
-    if (!undirected_) in_.Grow(node_count());
-    in_degrees_.Grow(node_count());
-    popularity_.Update(*this, NodeRange(old_count, node_count()));
-  }
+  MakeRoomFrom(old_count);
   EditCounts counts = Apply(std::move(batch.edits));
   counts.unchanged += unknown;
   return counts;
@@ -101,11 +102,7 @@ EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
 
   std::vector<NodeId> new_in_degree;
   EditLists(out_, edits, undirected_ ? &new_in_degree : nullptr);
-  for (LinkEdit& edit : edits) {
-    std::swap(edit.source, edit.target);
-    if (!undirected_ && !edit.removes()) edit.time = kNoTime;
-  }
-  SortBySource(edits, node_count());  // stable, so each group's targets still ascend
+  Reverse(edits, node_count(), /*keep_times=*/undirected_);
   EditLists(undirected_ ? out_ : in_, edits, &new_in_degree);
 
   for (const NodeId node : new_in_degree) in_degrees_.Edit(node) = In(node).size();
@@ -113,35 +110,37 @@ EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
   return counts;
 }
 
-EditCounts Graph::Reduce(std::vector<LinkEdit>& edits) const {
+EditCounts Graph::Reduce(std::vector<LinkEdit>& edits) {
   if (undirected_) {
     for (LinkEdit& edit : edits) {
       if (edit.source > edit.target) std::swap(edit.source, edit.target);
     }
   }
-  SortByLink(edits, node_count());
-
+  PairRules& unfollowed = rules_[IndexOf(RuleKind::kUnfollowed)];
+  std::vector<LinkEdit> rule_edits;
   EditCounts counts;
-  size_t kept = 0;
-  const auto reduce_link = [&](std::span<LinkEdit> history) {
+  ReduceByLink(edits, node_count(), [&](std::span<const LinkEdit> history) -> std::optional<Time> {
     const NodeId source = history[0].source;
     const NodeId target = history[0].target;
     const Time before = Out(source).Find(target).value_or(LinkEdit::kRemoval);
-    LinkEdit outcome{source, target, before};
+    const bool had_rule = unfollowed.From(source).Contains(target);
+    Time now = before;
+    bool has_rule = had_rule;
     for (const LinkEdit& edit : history) {
-      if (edit.removes() == outcome.removes()) {
+      const bool linked = now != LinkEdit::kRemoval;
+      has_rule = edit.time == LinkEdit::kUnfollow && (linked || has_rule);
+      if (edit.removes() != linked) {
         ++counts.unchanged;
       } else {
-        ++(edit.removes() ? counts.removed : counts.added);
-        outcome = edit;
+        ++(linked ? counts.removed : counts.added);
+        now = linked ? LinkEdit::kRemoval : edit.time;
       }
     }
-    if (outcome.time != before) edits[kept++] = outcome;
-  };
-  ForEachGroup(edits, &LinkEdit::source, [&](std::span<LinkEdit> of_source) {
-    ForEachGroup(of_source, &LinkEdit::target, reduce_link);
+    if (has_rule != had_rule)
+      rule_edits.push_back({source, target, has_rule ? kNoTime : LinkEdit::kRemoval});
+    return now == before ? std::nullopt : std::optional(now);
   });
-  edits.resize(kept);
+  unfollowed.Apply(std::move(rule_edits), node_count());
   return counts;
 }
 

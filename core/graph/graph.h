@@ -1,15 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "core/graph/batch.h"
 #include "core/graph/cow_array.h"
+#include "core/graph/link_edits.h"
 #include "core/graph/name_table.h"
 #include "core/graph/neighbor_list.h"
 #include "core/graph/popularity_order.h"
+#include "core/graph/rules.h"
 #include "core/graph/types.h"
 
 namespace linkrec {
@@ -21,15 +25,20 @@ namespace linkrec {
 // stays alive until the editing is over. Every NodeId argument is below node_count().
 class Graph {
  public:
-  using Lists = CowArray<NeighborList, 6>;
+  using AllRules = std::array<PairRules, kPairRules.size()>;  // in that order
 
   explicit Graph(bool undirected = false) : undirected_(undirected) {}
 
   // `out` has a list for each name; for an undirected graph they hold each link at both ends.
-  Graph(bool undirected, NameTable names, Lists out, uint64_t edit_count);
+  Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules, uint64_t edit_count);
 
   bool undirected() const { return undirected_; }
+  // All node numbers are below this. Besides the members, which links have named, it counts ids
+  // that only rules have named, and deleted nodes, which are nameless.
   size_t node_count() const { return names_.size(); }
+  size_t member_count() const {
+    return node_count() - names_.nameless_count() - names_.only_in_rules_count();
+  }
   // An undirected link counts once.
   uint64_t link_count() const { return link_count_; }
 
@@ -41,6 +50,21 @@ class Graph {
   // kNoNode if the graph has never seen the name.
   NodeId Find(std::string_view name) const { return names_.Find(name); }
   std::string_view Name(NodeId node) const { return names_.Name(node); }
+  const NameTable& names() const { return names_; }
+
+  bool IsMember(NodeId node) const {
+    return (names_.Flags(node) & NameTable::kOnlyInRules) == 0 && !Name(node).empty();
+  }
+  // kNoNode unless the name is a member's.
+  NodeId FindMember(std::string_view name) const {
+    const NodeId node = Find(name);
+    return node != kNoNode && IsMember(node) ? node : kNoNode;
+  }
+  bool IsHidden(NodeId node) const { return (names_.Flags(node) & NameTable::kHidden) != 0; }
+  bool IsVisible(NodeId node) const { return names_.Flags(node) == 0 && !Name(node).empty(); }
+
+  // Not for kHidden. An undirected graph has each unfollowed pair once, from the lower number.
+  const PairRules& rules(RuleKind kind) const { return rules_[IndexOf(kind)]; }
 
   // Whom the node follows, with the links' times.
   const NeighborList& Out(NodeId node) const { return out_[node]; }
@@ -66,14 +90,9 @@ class Graph {
   // reached the end.
   bool ForEachLink(absl::FunctionRef<bool(NodeId, NodeId, Time)> visit) const;
 
-  // Visits, ascending, a superset of the nodes whose Out has changed since this graph was copied
-  // from `before`.
-  template <typename Visit>
-  void ForEachEditedSource(const Graph& before, Visit visit) const {
-    out_.ForEachUnshared(before.out_, visit);
-  }
+  const NeighborLists& out_lists() const { return out_; }
 
-  // Visits a superset of the nodes that are new or whose Out or In has changed since
+  // Visits a superset of the nodes whose Out or In has changed since
   // this graph was copied from `before`. A node may come twice.
   template <typename Visit>
   void ForEachEditedNode(const Graph& before, Visit visit) const {
@@ -88,26 +107,42 @@ class Graph {
   }
 
   // Applies the edits in order. Adding a link that is there keeps its first time. An add creates
-  // its nodes, and nodes stay when their links go.
+  // its nodes, and nodes stay when their links go. An unfollow of a link that is there sets the
+  // rule kUnfollowed; an add or a plain removal clears it.
   EditCounts Apply(Batch batch);
 
   // The same for edits in this graph's own numbers, none of them a self-link.
   EditCounts Apply(std::vector<LinkEdit> edits);
 
+  // Applies the edits in order. Setting a rule makes room for its names, but no members.
+  EditCounts Apply(const std::vector<RuleEdit>& edits);
+
+  // Takes away the nodes' links, rules and names. Unknown names count as unchanged.
+  EditCounts DeleteNodes(const std::vector<std::string>& names);
+
+  // A node that can have links, but is no member.
+  NodeId AddNamelessNode();
+
  private:
-  // Leaves in `edits` only what changes the graph: at most one edit a link, sorted by link.
-  EditCounts Reduce(std::vector<LinkEdit>& edits) const;
+  static size_t IndexOf(RuleKind kind) { return static_cast<size_t>(kind) - 1; }
+
+  // Leaves in `edits` only what changes the graph, at most one edit a link, sorted by link. Also
+  // brings the rule kUnfollowed up to date.
+  EditCounts Reduce(std::vector<LinkEdit>& edits);
   void BuildIncoming();
+  // For the names that are new.
+  void MakeRoomFrom(size_t old_count);
 
   bool undirected_;
   uint64_t link_count_ = 0;
   uint64_t edit_count_ = 0;
   NameTable names_;
-  Lists out_;
-  Lists in_;  // empty if undirected
+  NeighborLists out_;
+  NeighborLists in_;  // empty if undirected
   // The sizes of In, packed, because scorers read one for each step of a walk.
   CowArray<uint32_t, 10> in_degrees_;
   PopularityOrder popularity_;
+  AllRules rules_;
 };
 
 }  // namespace linkrec

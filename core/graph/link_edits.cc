@@ -28,4 +28,20 @@ void SortByLink(std::vector<LinkEdit>& edits, size_t node_count) {
   });
 }
 
+void Reverse(std::vector<LinkEdit>& edits, size_t node_count, bool keep_times) {
+  for (LinkEdit& edit : edits) {
+    std::swap(edit.source, edit.target);
+    if (!keep_times && !edit.removes()) edit.time = kNoTime;
+  }
+  SortBySource(edits, node_count);  // stable, so each group's targets still ascend
+}
+
+void EditLists(NeighborLists& lists, std::span<LinkEdit> edits, std::vector<NodeId>* edited) {
+  ForEachGroup(edits, &LinkEdit::source, [&](std::span<LinkEdit> group) {
+    NeighborList& list = lists.Edit(group[0].source);
+    list = list.With(group);
+    if (edited != nullptr) edited->push_back(group[0].source);
+  });
+}
+
 }  // namespace linkrec

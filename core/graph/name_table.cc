@@ -22,24 +22,61 @@ size_t NameTable::Probe(std::string_view name, uint32_t hash) const {
 }
 
 NodeId NameTable::Find(std::string_view name) const {
-  return size_ == 0 ? kNoNode : slots_[Probe(name, HashOf(name))].node;
+  return slots_.size() == 0 ? kNoNode : slots_[Probe(name, HashOf(name))].node;
 }
 
-NodeId NameTable::Intern(std::string_view name) {
+NodeId NameTable::Append(std::string_view name, uint8_t flags) {
   static_assert(kPageSize * kMaxIdBytes <= std::numeric_limits<uint16_t>::max());
-  Reserve(size_ + 1);
-  const uint32_t hash = HashOf(name);
-  const size_t index = Probe(name, hash);
-  if (slots_[index].node != kNoNode) return slots_[index].node;
-
   const NodeId node = size_++;
-  slots_.Edit(index) = {hash, node};
   pages_.Grow(node / kPageSize + 1);
   Page& page = Unshare(pages_.Edit(node / kPageSize));
   page.bytes += name;
   page.offsets[node % kPageSize + 1] = page.bytes.size();
+  page.flags[node % kPageSize] = flags;
   if (size_ % kPageSize == 0) page.bytes.shrink_to_fit();
+  if ((flags & kOnlyInRules) != 0) ++only_in_rules_;
   return node;
+}
+
+NodeId NameTable::Intern(std::string_view name, uint8_t flags) {
+  Reserve(size_ + 1);
+  const uint32_t hash = HashOf(name);
+  const size_t index = Probe(name, hash);
+  if (slots_[index].node == kNoNode) slots_.Edit(index) = {hash, Append(name, flags)};
+  return slots_[index].node;
+}
+
+NodeId NameTable::AddNameless() {
+  ++nameless_;
+  return Append("", 0);
+}
+
+bool NameTable::SetFlag(NodeId node, Flag flag, bool value) {
+  if (((Flags(node) & flag) != 0) == value) return false;
+  Unshare(pages_.Edit(node / kPageSize)).flags[node % kPageSize] ^= flag;
+  if (flag == kOnlyInRules) only_in_rules_ += value ? 1 : -1;
+  return true;
+}
+
+void NameTable::Erase(NodeId node) {
+  const size_t length = Name(node).size();
+  // Each later entry of the cluster that could not be found across the hole moves into it.
+  const size_t mask = slots_.size() - 1;
+  size_t hole = Probe(Name(node), HashOf(Name(node)));
+  for (size_t next = (hole + 1) & mask; slots_[next].node != kNoNode; next = (next + 1) & mask) {
+    const Slot moved = slots_[next];
+    if (((next - moved.hash) & mask) < ((next - hole) & mask)) continue;
+    slots_.Edit(hole) = moved;
+    hole = next;
+  }
+  slots_.Edit(hole) = {};
+
+  for (const Flag flag : {kOnlyInRules, kHidden}) SetFlag(node, flag, false);
+  Page& page = Unshare(pages_.Edit(node / kPageSize));
+  page.bytes.erase(page.offsets[node % kPageSize], length);
+  const size_t used = std::min(kPageSize, size_ - node / kPageSize * kPageSize);
+  for (size_t slot = node % kPageSize + 1; slot <= used; ++slot) page.offsets[slot] -= length;
+  ++nameless_;
 }
 
 void NameTable::Reserve(size_t count) {

@@ -22,15 +22,20 @@ struct NodePair {
 using Time = int64_t;
 inline constexpr Time kNoTime = std::numeric_limits<Time>::min();
 
+// For the end of a rule, which is kNoTime if it has none.
+inline bool HasEnded(Time until, Time now) { return until != kNoTime && until <= now; }
+
 // Counts the writes to a store, over all its graphs.
 using Revision = uint64_t;
 
 // Adds or removes one link. An import holds millions of these, so a removal is a special time.
 struct LinkEdit {
   static constexpr Time kRemoval = kNoTime + 1;
+  // A removal after which the target is not suggested to the source again.
+  static constexpr Time kUnfollow = kNoTime + 2;
 
   static LinkEdit Removal(NodeId from, NodeId to) { return {from, to, kRemoval}; }
-  bool removes() const { return time == kRemoval; }
+  bool removes() const { return time == kRemoval || time == kUnfollow; }
 
   NodeId source = 0;
   NodeId target = 0;

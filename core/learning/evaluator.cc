@@ -100,6 +100,8 @@ class Evaluator {
               .Step(i, tallies_.size(), fmt::format("scoring by {}", NameOf(tally.scorer)));
       LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(models, tally.scorer));
       answerer.adds_pi_probability = false;
+      if (tally.scorer == Scorer::kAuto)
+        result_.set_auto_scorer(static_cast<v1::Scorer>(answerer.scorer));
       LINKREC_RETURN_IF_ERROR(Measure(split, pairs, lists, answerer, tally, step));
     }
     result_.set_runs(result_.runs() + 1);
@@ -165,7 +167,8 @@ class Evaluator {
           lists.Run(list_for, length_, follow_backs, 0, progress.Step(follow_backs ? 2 : 3, 4)));
       (follow_backs ? tally.with_follow_backs : tally.without_follow_backs) += metrics;
     }
-    if (tally.scorer == Scorer::kAuto && answerer.scorer == Scorer::kRanker) {
+    if (answerer.scorer == Scorer::kRanker &&
+        (tally.scorer == Scorer::kAuto || !Wants(Scorer::kAuto))) {
       Calibrate(split, answerer, progress.Part(1, 1));
     }
     return progress.Report(1);

@@ -59,4 +59,24 @@ absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
   return absl::OkStatus();
 }
 
+LiveModel LiveModel::WithNode(const Graph& graph, NodeId node) const {
+  LiveModel informed = *this;
+  orfp::FoldIn(graph, {&node, 1}, informed.orfp_, 1);
+  if (ranker_ != nullptr) informed.profiles_.Update(graph, {&node, 1}, 1);
+  return informed;
+}
+
+std::optional<LiveModel> LiveModel::WithoutDeletedNodes(const Graph& graph) const {
+  const std::vector<orfp::LinkDigest>& digests = orfp_.parameters().digests;
+  std::optional<orfp::Parameters> rest;
+  for (NodeId node = 0; node < digests.size(); ++node) {
+    if (!graph.Name(node).empty() || digests[node] == orfp::LinkDigest::Erased()) continue;
+    if (!rest) rest = orfp_.parameters();
+    rest->positions.col(node).setZero();
+    rest->digests[node] = orfp::LinkDigest::Erased();
+  }
+  if (!rest) return std::nullopt;
+  return LiveModel(info_, orfp::Model(*std::move(rest)), ranker_);
+}
+
 }  // namespace linkrec

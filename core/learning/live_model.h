@@ -31,6 +31,13 @@ class LiveModel {
                       const Progress& progress = {});
   bool Follows(const Graph& graph) const { return graph_.get() == &graph; }
 
+  // A copy that knows of one node's links in `graph`, an edited copy of the graph that it follows.
+  LiveModel WithNode(const Graph& graph, NodeId node) const;
+
+  // The model without what it learned of the graph's deleted nodes, yet to follow it; nothing if it
+  // has nothing of them.
+  std::optional<LiveModel> WithoutDeletedNodes(const Graph& graph) const;
+
   const v1::ModelInfo& info() const { return info_; }
   void set_version(uint64_t version) { info_.set_version(version); }
   const orfp::Model& orfp() const { return orfp_; }

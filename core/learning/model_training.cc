@@ -18,14 +18,14 @@ struct Rehearsal {
 };
 
 absl::StatusOr<Rehearsal> Rehearse(const Graph& graph, const TrainingPlan& plan,
-                                   const Progress& progress) {
+                                   const HoldOuts& hold_outs, const Progress& progress) {
   Rehearsal rehearsal{.settings = SettingsFrom(plan.orfp, {.threads = plan.threads})};
-  const HoldOuts hold_outs(graph, rehearsal.settings.seed);
   const Split split = hold_outs.Get(0);
   const OrfpValidation validation(graph, split, rehearsal.settings.seed);
   const bool tunes = plan.tune != v1::GOAL_UNSPECIFIED;
   if (!validation.possible()) {
-    if (tunes) return Error(Reason::kCannotTrain, "tune: the graph has too few links to hide any");
+    if (tunes)
+      return Error(Reason::kCannotTrain, "tune: the graph is too small or sparse to validate on");
     return rehearsal;
   }
 
@@ -58,8 +58,15 @@ absl::StatusOr<LiveModel> TrainModel(const Graph& graph, Revision revision,
   const absl::Time start = absl::Now();
   LINKREC_RETURN_IF_ERROR(orfp::CheckLearnable(graph));
   const double rehearsing = plan.orfp_only && plan.tune == v1::GOAL_UNSPECIFIED ? 0.5 : 0.85;
-  LINKREC_ASSIGN_OR_RETURN(const Rehearsal rehearsal,
-                           Rehearse(graph, plan, progress.Part(0, rehearsing)));
+  const HoldOuts hold_outs(graph, plan.orfp.seed());
+  LINKREC_ASSIGN_OR_RETURN(Rehearsal rehearsal,
+                           Rehearse(graph, plan, hold_outs, progress.Part(0, rehearsing)));
+  if (hold_outs.by_time() && !plan.orfp_only && !rehearsal.ranker.report.has_validation_recall()) {
+    // Too few of the links are recent, as after an import without times and some live writes.
+    const HoldOuts at_random(graph, plan.orfp.seed(), /*use_times=*/false);
+    LINKREC_ASSIGN_OR_RETURN(rehearsal,
+                             Rehearse(graph, plan, at_random, progress.Part(0, rehearsing)));
+  }
   LINKREC_ASSIGN_OR_RETURN(
       const orfp::Training training,
       orfp::Train(graph, rehearsal.settings, progress.Part(rehearsing, 1, "training ORFP")));

@@ -7,6 +7,7 @@
 #include "core/ranking/closed_form_lists.h"
 #include "core/ranking/orfp_lists.h"
 #include "core/ranking/ranker_lists.h"
+#include "core/ranking/similar_lists.h"
 
 namespace linkrec {
 namespace {
@@ -45,7 +46,8 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
                    : "because training found it too small for one or a formula as good; use auto");
 }
 
-Recommender::Recommender() : walks_(ScratchCount()), neighborhoods_(ScratchCount()) {}
+Recommender::Recommender()
+    : walks_(ScratchCount()), neighborhoods_(ScratchCount()), sums_(ScratchCount()) {}
 
 std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answerer& answerer,
                                                NodeId source, const CandidateFilter& filter,
@@ -65,9 +67,33 @@ std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answere
   return list;
 }
 
+std::vector<Suggestion> Recommender::Rank(const Graph& graph, const Answerer& answerer,
+                                          NodeId source, std::vector<NodeId> candidates,
+                                          const CandidateFilter& filter, size_t length) {
+  std::erase_if(candidates, [&](NodeId node) { return !filter.Allows(node); });
+  const std::vector<Estimate> estimates =
+      Predict(graph, {answerer.scorer, answerer.model}, source, candidates);
+  std::vector<Suggestion> list;
+  list.reserve(candidates.size());
+  for (size_t i = 0; i < candidates.size(); ++i)
+    list.push_back({candidates[i], estimates[i], Origin::kRequested});
+  std::ranges::sort(list, [&](const Suggestion& a, const Suggestion& b) {
+    return a.estimate.score != b.estimate.score ? a.estimate.score > b.estimate.score
+                                                : graph.MoreFollowed(a.node, b.node);
+  });
+  list.resize(std::min(list.size(), length));
+  for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
+  return list;
+}
+
+std::vector<Suggestion> Recommender::Similar(const Graph& graph, NodeId node,
+                                             const CandidateFilter& filter, size_t length) {
+  return SimilarList(graph, node, filter, length, *sums_.Borrow());
+}
+
 std::vector<NodeId> Recommender::TopNodes(const Graph& graph, const Answerer& answerer,
                                           NodeId source, size_t length, bool follow_backs) {
-  const CandidateFilter filter(graph, source, !follow_backs);
+  const CandidateFilter filter(graph, source, {.no_follow_backs = !follow_backs});
   return NodesOf(Recommend(graph, {answerer.scorer, answerer.model}, source, filter, length));
 }
 

@@ -34,7 +34,16 @@ class Recommender {
   std::vector<Suggestion> Recommend(const Graph& graph, const Answerer& answerer, NodeId source,
                                     const CandidateFilter& filter, size_t length);
 
-  // The same with the usual filter, and only the nodes.
+  // The same, but chosen from `candidates` alone, which has no node twice.
+  std::vector<Suggestion> Rank(const Graph& graph, const Answerer& answerer, NodeId source,
+                               std::vector<NodeId> candidates, const CandidateFilter& filter,
+                               size_t length);
+
+  // See SimilarList.
+  std::vector<Suggestion> Similar(const Graph& graph, NodeId node, const CandidateFilter& filter,
+                                  size_t length);
+
+  // Recommend with the usual filter, and only the nodes.
   std::vector<NodeId> TopNodes(const Graph& graph, const Answerer& answerer, NodeId source,
                                size_t length, bool follow_backs = true);
 
@@ -48,6 +57,7 @@ class Recommender {
  private:
   Pool<TwoHopWalk> walks_;
   Pool<Neighborhood> neighborhoods_;
+  Pool<NodeSums<double>> sums_;
 };
 
 }  // namespace linkrec

@@ -56,7 +56,8 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
   const Parameters& trained = model.parameters();
   const bool is_new = node >= trained.digests.size();
   const LinkDigest digest = LinkDigest::Of(graph, node);
-  if (is_new ? digest.degree == 0 : digest == trained.digests[node]) {
+  if (is_new ? digest.degree == 0
+             : trained.digests[node] == digest || trained.digests[node] == LinkDigest::Erased()) {
     return model.TrainedFeatures(node);
   }
   const std::vector<Partner> links = SampleLinks(graph, node, digest.degree);

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace linkrec::orfp {
 // Enough about a node's links to tell later whether they changed, and by about how much.
 struct LinkDigest {
   static LinkDigest Of(const Graph& graph, NodeId node);
+  // In place of a deleted node's.
+  static LinkDigest Erased() { return {std::numeric_limits<uint32_t>::max(), 0}; }
   bool operator==(const LinkDigest&) const = default;
 
   uint32_t degree = 0;  // out and in together; an undirected link counts once

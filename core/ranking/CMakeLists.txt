@@ -1,5 +1,5 @@
 linkrec_library(ranking
   SOURCES candidate_pool.cc closed_form_lists.cc features.cc link_clock.cc matrix_product.cc
           neighborhood.cc network.cc network_trainer.cc node_profiles.cc orfp_lists.cc ranker.cc
-          ranker_lists.cc training_set.cc
+          ranker_lists.cc reasons.cc similar_lists.cc training_set.cc
   PUBLIC linkrec_orfp linkrec_similarity)

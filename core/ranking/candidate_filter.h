@@ -1,28 +1,58 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include "core/graph/graph.h"
 
 namespace linkrec {
 
-// Decides who may be suggested to one node. Every source of candidates asks this one filter,
-// before the cut to L. The graph must outlive it.
+// What one request adds to the graph's own rules.
+struct Restrictions {
+  bool no_follow_backs = false;
+  Time now = kNoTime;                // by default no dismissal has ended
+  std::span<const NodeId> excluded;  // ascending
+};
+
+// Decides who may be suggested to one node. Every source of candidates asks this one filter, before
+// the cut to L, and it never cuts a corner. The graph and the excluded nodes must outlive it.
 class CandidateFilter {
  public:
   // `source` is kNoNode for a node that the graph has never seen.
   explicit CandidateFilter(const Graph& graph, NodeId source = kNoNode,
-                           bool exclude_followers = false)
-      : graph_(graph), source_(source), exclude_followers_(exclude_followers) {}
+                           const Restrictions& restrictions = {})
+      : graph_(graph), source_(source), restrictions_(restrictions) {}
 
   bool Allows(NodeId candidate) const {
+    if (source_ != kNoNode && (candidate == source_ || graph_.HasLink(source_, candidate))) {
+      return false;
+    }
+    if (!MayName(candidate) || std::ranges::binary_search(restrictions_.excluded, candidate)) {
+      return false;
+    }
     if (source_ == kNoNode) return true;
-    return candidate != source_ && !graph_.HasLink(source_, candidate) &&
-           !(exclude_followers_ && graph_.In(source_).Contains(candidate));
+    if (restrictions_.no_follow_backs && graph_.In(source_).Contains(candidate)) return false;
+    const PairRules& unfollowed = graph_.rules(RuleKind::kUnfollowed);
+    if (unfollowed.From(source_).Contains(candidate) ||
+        (graph_.undirected() && unfollowed.To(source_).Contains(candidate))) {
+      return false;
+    }
+    const std::optional<Time> until =
+        graph_.rules(RuleKind::kDismissed).From(source_).Find(candidate);
+    return !until || HasEnded(*until, restrictions_.now);
+  }
+
+  // Whether the source may be shown the node at all, even as a reason.
+  bool MayName(NodeId node) const {
+    const PairRules& blocked = graph_.rules(RuleKind::kBlocked);
+    return graph_.IsVisible(node) && !blocked.From(source_).Contains(node) &&
+           !blocked.To(source_).Contains(node);
   }
 
  private:
   const Graph& graph_;
   NodeId source_;
-  bool exclude_followers_;
+  Restrictions restrictions_;
 };
 
 }  // namespace linkrec

@@ -1,5 +1,6 @@
 #include "core/ranking/ranker_lists.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/ranking/candidate_pool.h"
@@ -16,6 +17,14 @@ Eigen::VectorXf LogOdds(const FeatureSources& sources, const Network& network,
                         const Neighborhood& neighborhood, std::span<const NodeId> targets) {
   Network::Pass pass;
   network.Forward(PairFeatures(sources, neighborhood, targets), pass);
+  // Training sees few nodes without links, if any, so the network cannot be trusted with them.
+  // Nothing speaks for such a node, so it is no likelier than one drawn at random.
+  const Graph& graph = sources.graph;
+  const float at_random = std::log(0.1 * (graph.link_count() + 1) / (graph.pair_count() + 1));
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (targets[i] == kNoNode || !graph.HasLinks(targets[i]))
+      pass.log_odds[i] = std::min(pass.log_odds[i], at_random);
+  }
   return std::move(pass.log_odds);
 }
 

@@ -20,6 +20,7 @@ enum class Origin {
   kNetwork = 1,  // the source's neighbourhood holds evidence for it
   kPopular,
   kModel,
+  kRequested,
 };
 
 struct Suggestion {

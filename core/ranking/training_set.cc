@@ -38,7 +38,7 @@ UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& n
   std::vector<NodeId> targets;
   UserExamples examples;
   const auto take = [&](NodeId node, bool link) {
-    if (!link && (!filter.Allows(node) || std::ranges::binary_search(hidden, node))) return;
+    if (!filter.Allows(node) || (!link && std::ranges::binary_search(hidden, node))) return;
     targets.push_back(node);
     const float offset = base.offset + std::log(link_rate / rate_of(node));
     examples.labels.push_back({link, offset, base.weight});

@@ -46,7 +46,7 @@ std::optional<double> ModelProbability(const Graph& graph, Scorer scorer, NodeId
   if (!IsProbabilityIndex(scorer)) return std::nullopt;
   if (strength > 0) return std::sqrt(ScoreOf(scorer, strength));
   const double gamma = Popularity(target == kNoNode ? 0 : graph.InDegree(target)) /
-                       std::max<size_t>(graph.node_count(), 1);
+                       std::max<size_t>(graph.member_count(), 1);
   return gamma / std::sqrt(2 + gamma * gamma);
 }
 

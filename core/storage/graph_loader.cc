@@ -4,42 +4,60 @@
 
 namespace linkrec {
 
-GraphLoader::GraphLoader(records::About about) : about_(std::move(about)) {
-  names_.Reserve(about_.nodes);
-  lists_.Grow(about_.nodes);
-}
-
-bool GraphLoader::AddNames(ByteReader key, std::string_view value) {
-  const size_t first = key.BigEndian<uint32_t>() * records::kNamesPerPage;
-  return key.complete() && first == names_.size() && records::DecodeNames(value, names_);
-}
-
-bool GraphLoader::AddRun(ByteReader key, std::string_view value) {
+bool GraphLoader::ListsLoader::AddRun(ByteReader key, std::string_view value, size_t node_count) {
   const auto source = key.BigEndian<NodeId>();
   const auto first = key.BigEndian<NodeId>();
-  if (!key.complete() || source >= about_.nodes) return false;
+  if (!key.complete() || source >= node_count) return false;
   if (source != source_) {
     FinishList();
     source_ = source;
   } else if (first <= nodes_.back()) {
     return false;
   }
-  if (!records::DecodeRun(first, value, nodes_, times_) || nodes_.back() >= about_.nodes) {
+  if (!records::DecodeRun(first, value, nodes_, times_) || nodes_.back() >= node_count)
     return false;
-  }
   runs_.push_back(NeighborList::Of(nodes_, times_));
   return true;
 }
 
-void GraphLoader::FinishList() {
-  if (!runs_.empty()) lists_.Edit(source_) = NeighborList::Join(runs_);
+void GraphLoader::ListsLoader::FinishList() {
+  if (runs_.empty()) return;
+  lists_.Grow(source_ + 1);
+  lists_.Edit(source_) = NeighborList::Join(runs_);
   runs_.clear();
 }
 
-std::optional<Graph> GraphLoader::Finish() && {
+NeighborLists GraphLoader::ListsLoader::Finish(size_t node_count) && {
   FinishList();
+  lists_.Grow(node_count);
+  return std::move(lists_);
+}
+
+GraphLoader::GraphLoader(records::About about) : about_(std::move(about)) {
+  names_.Reserve(about_.nodes);
+}
+
+bool GraphLoader::Add(ByteReader key, std::string_view value) {
+  const auto record = key.BigEndian<uint8_t>();
+  if (record == records::kRun) return links_.AddRun(key, value, about_.nodes);
+  if (record == records::kRuleRun) {
+    const size_t index = key.BigEndian<uint8_t>() - 1;
+    return index < rules_.size() && rules_[index].AddRun(key, value, about_.nodes);
+  }
+  const size_t first = key.BigEndian<uint32_t>() * NameTable::kPageSize;
+  return record == records::kNames && key.complete() && first == names_.size() &&
+         records::DecodeNames(value, names_);
+}
+
+std::optional<Graph> GraphLoader::Finish() && {
   if (names_.size() != about_.nodes) return std::nullopt;
-  Graph graph(about_.undirected, std::move(names_), std::move(lists_), about_.edits);
+  Graph::AllRules rules;
+  for (size_t i = 0; i < rules.size(); ++i) {
+    rules[i] = PairRules(std::move(rules_[i]).Finish(about_.nodes));
+    if (rules[i].size() != about_.rules[i]) return std::nullopt;
+  }
+  Graph graph(about_.undirected, std::move(names_), std::move(links_).Finish(about_.nodes),
+              std::move(rules), about_.edits);
   if (graph.link_count() != about_.links) return std::nullopt;
   return graph;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -16,28 +17,34 @@ class GraphLoader {
  public:
   explicit GraphLoader(records::About about);
 
-  const records::About& about() const { return about_; }
+  // `key` is what follows the graph's prefix. False if the record is malformed or out of place.
+  bool Add(ByteReader key, std::string_view value);
 
-  // `key` stands after the record's kind. Both return false if the record is malformed or out of
-  // place.
-  bool AddNames(ByteReader key, std::string_view value);
-  bool AddRun(ByteReader key, std::string_view value);
-
-  // Nothing if names or links are missing.
+  // Nothing if names, links or rules are missing.
   std::optional<Graph> Finish() &&;
 
  private:
-  void FinishList();
+  // The lists of the links, or of one kind of rules.
+  class ListsLoader {
+   public:
+    bool AddRun(ByteReader key, std::string_view value, size_t node_count);
+    NeighborLists Finish(size_t node_count) &&;
+
+   private:
+    void FinishList();
+
+    NeighborLists lists_;
+    // The list being read; nodes_ and times_ hold its latest run.
+    NodeId source_ = kNoNode;
+    std::vector<NeighborList> runs_;
+    std::vector<NodeId> nodes_;
+    std::vector<Time> times_;
+  };
 
   records::About about_;
   NameTable names_;
-  Graph::Lists lists_;
-
-  // The list being read; nodes_ and times_ hold its latest run.
-  NodeId source_ = kNoNode;
-  std::vector<NeighborList> runs_;
-  std::vector<NodeId> nodes_;
-  std::vector<Time> times_;
+  ListsLoader links_;
+  std::array<ListsLoader, kPairRules.size()> rules_;
 };
 
 }  // namespace linkrec

@@ -27,10 +27,21 @@ std::string NamesKey(GraphKey graph, uint32_t page) {
   return key;
 }
 
-std::string RunKey(GraphKey graph, NodeId source, NodeId first) {
-  std::string key = GraphPrefix(graph) + kRun;
-  PutBigEndian(key, source);
-  PutBigEndian(key, first);
+std::string LinksPrefix(GraphKey graph) { return GraphPrefix(graph) + kRun; }
+
+std::string RulesPrefix(GraphKey graph, RuleKind kind) {
+  return GraphPrefix(graph) + kRuleRun + static_cast<char>(kind);
+}
+
+std::string RunKey(std::string prefix, NodeId source, NodeId first) {
+  PutBigEndian(prefix, source);
+  PutBigEndian(prefix, first);
+  return prefix;
+}
+
+std::string PurgeKey(GraphKey graph) {
+  std::string key(1, kPurgePrefix);
+  PutBigEndian(key, graph);
   return key;
 }
 
@@ -49,36 +60,49 @@ std::string ModelPieceKey(GraphKey graph, uint64_t version, uint32_t piece) {
   return key;
 }
 
-std::string EncodeAbout(const About& about) {
+std::string EncodeAbout(const std::string& name, const CatalogEntry& entry) {
+  const Graph& graph = *entry.graph;
   std::string value;
-  PutString(value, about.name);
-  PutVarint(value, about.undirected ? 1 : 0);
-  PutVarint(value, about.nodes);
-  PutVarint(value, about.links);
-  PutVarint(value, about.edits);
+  PutString(value, name);
+  PutVarint(value, graph.undirected() ? 1 : 0);
+  PutVarint(value, graph.node_count());
+  PutVarint(value, graph.link_count());
+  PutVarint(value, graph.edit_count());
+  PutVarint(value, entry.edits_at_import);
+  for (const RuleKind kind : kPairRules) PutVarint(value, graph.rules(kind).size());
   return value;
 }
 
 std::optional<About> DecodeAbout(std::string_view value) {
   ByteReader reader(value);
-  About about{std::string(reader.String()), reader.Varint() == 1, reader.Varint(), reader.Varint(),
+  About about{std::string(reader.String()),
+              reader.Varint() == 1,
+              reader.Varint(),
+              reader.Varint(),
+              reader.Varint(),
               reader.Varint()};
+  for (uint64_t& count : about.rules) count = reader.Varint();
   if (!reader.complete() || about.nodes > kMaxNodes) return std::nullopt;
   return about;
 }
 
-std::string EncodeNames(const Graph& graph, uint32_t page) {
+std::string EncodeNames(const NameTable& names, uint32_t page) {
   std::string value;
-  const size_t end = std::min((page + 1) * kNamesPerPage, graph.node_count());
-  for (size_t node = page * kNamesPerPage; node < end; ++node) PutString(value, graph.Name(node));
+  const size_t end = std::min((page + 1) * NameTable::kPageSize, names.size());
+  for (size_t node = page * NameTable::kPageSize; node < end; ++node) {
+    PutVarint(value, 4 * names.Name(node).size() + names.Flags(node));
+    value += names.Name(node);
+  }
   return value;
 }
 
 bool DecodeNames(std::string_view value, NameTable& names) {
   for (ByteReader reader(value); !reader.complete();) {
-    const std::string_view name = reader.String();
+    const uint64_t head = reader.Varint();
+    const std::string_view name = reader.Take(head / 4);
     const size_t next = names.size();
-    if (name.empty() || name.size() > kMaxIdBytes || names.Intern(name) != next) return false;
+    if (!reader.ok() || name.size() > kMaxIdBytes) return false;
+    if ((name.empty() ? names.AddNameless() : names.Intern(name, head % 4)) != next) return false;
   }
   return true;
 }

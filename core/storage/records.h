@@ -1,12 +1,25 @@
 // The keys and values in RocksDB, format version 1. Numbers in keys are big-endian; numbers in
 // values are varints, and strings have their length in front.
 //
-//   'r'                               the store's revision
-//   'g' graph:8 'a'                   about a graph: name, 1 if undirected, nodes, links, edits
-//   'g' graph:8 'n' page:4            the names of nodes page * 64 and up, at most 64 strings
-//   'g' graph:8 'o' source:4 first:4  one run of the source's out-neighbours, from node `first`
-//   'm' graph:8 'b' version:8 piece:4 a model's bytes, a mebibyte at a time
-//   'm' graph:8 'i'                   the index of the graph's models
+//   'g' graph:8 'a'
+//       about a graph: its name; 1 if undirected; the counts of
+//       node numbers, links, edits, and edits at the last import;
+//       the counts of the three kinds of pair rules
+//   'g' graph:8 'n' page:4
+//       up to 64 nodes from page * 64: for each, 4 * (length of its
+//       name) + its flags, then the name, which a deleted one lacks
+//   'g' graph:8 'o' source:4 first:4
+//       one run of the source's out-neighbours, from node `first`
+//   'g' graph:8 'r' kind:1 source:4 first:4
+//       the same for a kind of rules, whose time is their end
+//   'm' graph:8 'b' version:8 piece:4
+//       a model's bytes, a mebibyte at a time
+//   'm' graph:8 'i'
+//       the graph's ModelIndex, as in the API
+//   'p' graph:8
+//       the revision of a deletion that may linger in the files
+//   'r'
+//       the store's revision
 //
 // A run's value is 2 * (number of nodes) + (1 if it has times); then the gap from each node to the
 // next; then, with times, for each link 0 if it has none, or else 1 + the zigzag code of its time
@@ -17,6 +30,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -34,13 +48,19 @@ inline constexpr char kGraphPrefix = 'g';
 inline constexpr char kAbout = 'a';
 inline constexpr char kNames = 'n';
 inline constexpr char kRun = 'o';
-inline constexpr size_t kNamesPerPage = 64;
+inline constexpr char kRuleRun = 'r';
+inline constexpr char kPurgePrefix = 'p';
+static_assert(NameTable::kPageSize == 64);
 
 // Every key of the graph starts with this.
 std::string GraphPrefix(GraphKey graph);
 std::string AboutKey(GraphKey graph);
 std::string NamesKey(GraphKey graph, uint32_t page);
-std::string RunKey(GraphKey graph, NodeId source, NodeId first);
+std::string LinksPrefix(GraphKey graph);
+std::string RulesPrefix(GraphKey graph, RuleKind kind);
+// With one of those two prefixes.
+std::string RunKey(std::string prefix, NodeId source, NodeId first);
+std::string PurgeKey(GraphKey graph);
 
 inline constexpr size_t kModelPieceBytes = 1 << 20;
 
@@ -55,12 +75,14 @@ struct About {
   uint64_t nodes = 0;
   uint64_t links = 0;
   uint64_t edits = 0;
+  uint64_t edits_at_import = 0;
+  std::array<uint64_t, kPairRules.size()> rules{};
 };
 
-std::string EncodeAbout(const About& about);
+std::string EncodeAbout(const std::string& name, const CatalogEntry& entry);
 std::optional<About> DecodeAbout(std::string_view value);
 
-std::string EncodeNames(const Graph& graph, uint32_t page);
+std::string EncodeNames(const NameTable& names, uint32_t page);
 // Appends the names to `names`. False if the value is malformed.
 bool DecodeNames(std::string_view value, NameTable& names);
 

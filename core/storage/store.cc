@@ -79,26 +79,28 @@ void DeleteAll(rocksdb::WriteBatch& batch, std::string (*prefix)(GraphKey), Grap
   batch.DeleteRange(prefix(graph), prefix(graph + 1));
 }
 
-void PutChanges(rocksdb::WriteBatch& batch, const std::string& name, GraphKey key,
-                const Graph& before, const Graph& after) {
-  batch.Put(records::AboutKey(key),
-            records::EncodeAbout({name, after.undirected(), after.node_count(), after.link_count(),
-                                  after.edit_count()}));
-  if (after.node_count() > before.node_count()) {
-    for (size_t page = before.node_count() / records::kNamesPerPage;
-         page * records::kNamesPerPage < after.node_count(); ++page) {
-      batch.Put(records::NamesKey(key, page), records::EncodeNames(after, page));
-    }
-  }
+void PutLists(rocksdb::WriteBatch& batch, const std::string& prefix, const NeighborLists& before,
+              const NeighborLists& after) {
   const NeighborList none;
-  after.ForEachEditedSource(before, [&](NodeId source) {
-    after.Out(source).DiffRuns(
-        source < before.node_count() ? before.Out(source) : none,
+  after.ForEachUnshared(before, [&](NodeId source) {
+    after[source].DiffRuns(
+        source < before.size() ? before[source] : none,
         [&](Run run) {
-          batch.Put(records::RunKey(key, source, run.nodes[0]), records::EncodeRun(run));
+          batch.Put(records::RunKey(prefix, source, run.nodes[0]), records::EncodeRun(run));
         },
-        [&](NodeId first) { batch.Delete(records::RunKey(key, source, first)); });
+        [&](NodeId first) { batch.Delete(records::RunKey(prefix, source, first)); });
   });
+}
+
+void PutChanges(rocksdb::WriteBatch& batch, GraphKey key, const Graph& before, const Graph& after) {
+  after.names().ForEachEditedPage(before.names(), [&](size_t page) {
+    batch.Put(records::NamesKey(key, page), records::EncodeNames(after.names(), page));
+  });
+  PutLists(batch, records::LinksPrefix(key), before.out_lists(), after.out_lists());
+  for (const RuleKind kind : kPairRules) {
+    PutLists(batch, records::RulesPrefix(key, kind), before.rules(kind).lists(),
+             after.rules(kind).lists());
+  }
 }
 
 // The graph of `catalog` that has this name and key, or null.
@@ -118,17 +120,16 @@ absl::Status LoadGraph(rocksdb::Iterator& cursor, Catalog& catalog) {
   GraphLoader loader(*about);
   const std::string prefix = records::GraphPrefix(key);
   for (cursor.Next(); cursor.Valid() && cursor.key().starts_with(prefix); cursor.Next()) {
-    ByteReader rest(cursor.key().ToStringView().substr(prefix.size()));
-    const std::string_view value = cursor.value().ToStringView();
-    const auto kind = rest.BigEndian<uint8_t>();
-    if (!(kind == records::kRun && loader.AddRun(rest, value)) &&
-        !(kind == records::kNames && loader.AddNames(rest, value))) {
+    const ByteReader rest(cursor.key().ToStringView().substr(prefix.size()));
+    if (!loader.Add(rest, cursor.value().ToStringView())) {
       return Damaged(fmt::format("malformed record {}", cursor.key().ToString(true)));
     }
   }
   std::optional<Graph> graph = std::move(loader).Finish();
-  if (!graph) return Damaged(fmt::format("graph {} lacks nodes or links", Quoted(about->name)));
-  catalog.graphs[about->name] = {key, std::make_shared<const Graph>(*std::move(graph))};
+  if (!graph)
+    return Damaged(fmt::format("graph {} lacks nodes, links or rules", Quoted(about->name)));
+  catalog.graphs[about->name] = {key, std::make_shared<const Graph>(*std::move(graph)),
+                                 about->edits_at_import};
   return absl::OkStatus();
 }
 
@@ -177,9 +178,17 @@ absl::StatusOr<Catalog> Store::Load() const {
 }
 
 absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
+  std::string revision;
+  PutVarint(revision, after.revision);
   rocksdb::WriteBatch batch;
+  std::unique_lock marking(purge_marks_mutex_, std::defer_lock);
   for (const auto& [name, entry] : before.graphs) {
-    if (SameGraph(after, name, entry.key) == nullptr) {
+    const Graph* kept = SameGraph(after, name, entry.key);
+    if (kept == nullptr || kept->names().nameless_count() > entry.graph->names().nameless_count()) {
+      if (!marking.owns_lock()) marking.lock();
+      batch.Put(records::PurgeKey(entry.key), revision);
+    }
+    if (kept == nullptr) {
       DeleteAll(batch, records::GraphPrefix, entry.key);
       DeleteAll(batch, records::ModelsPrefix, entry.key);
     }
@@ -188,11 +197,10 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   for (const auto& [name, entry] : after.graphs) {
     const Graph* old = SameGraph(before, name, entry.key);
     if (old != entry.graph.get()) {
-      PutChanges(batch, name, entry.key, old == nullptr ? empty : *old, *entry.graph);
+      batch.Put(records::AboutKey(entry.key), records::EncodeAbout(name, entry));
+      PutChanges(batch, entry.key, old == nullptr ? empty : *old, *entry.graph);
     }
   }
-  std::string revision;
-  PutVarint(revision, after.revision);
   batch.Put(records::kRevisionKey, revision);
 
   LINKREC_RETURN_IF_ERROR(WriteSynced(*db_, batch));
@@ -200,7 +208,19 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   return absl::OkStatus();
 }
 
-absl::Status Store::Purge(GraphKey graph) {
+absl::StatusOr<std::map<GraphKey, Revision>> Store::PurgesDue() const {
+  std::map<GraphKey, Revision> due;
+  const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}));
+  for (cursor->Seek(records::PurgeKey(0));
+       cursor->Valid() && cursor->key()[0] == records::kPurgePrefix; cursor->Next()) {
+    due[ByteReader(cursor->key().ToStringView().substr(1)).BigEndian<GraphKey>()] =
+        ByteReader(cursor->value().ToStringView()).Varint();
+  }
+  LINKREC_RETURN_IF_ERROR(Unavailable(cursor->status()));
+  return due;
+}
+
+absl::Status Store::Purge(GraphKey graph, Revision revision) {
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   options.exclusive_manual_compaction = false;
@@ -212,7 +232,11 @@ absl::Status Store::Purge(GraphKey graph) {
     const rocksdb::Slice to(end);
     LINKREC_RETURN_IF_ERROR(Unavailable(db_->CompactRange(options, &from, &to)));
   }
-  return absl::OkStatus();
+  // A deletion that came meanwhile keeps its mark.
+  const std::lock_guard lock(purge_marks_mutex_);
+  LINKREC_ASSIGN_OR_RETURN(auto due, PurgesDue());
+  return due[graph] > revision ? absl::OkStatus()
+                               : Unavailable(db_->Delete({}, records::PurgeKey(graph)));
 }
 
 absl::Status Store::ChangeModels(GraphKey graph, const ModelChange& change) {

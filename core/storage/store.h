@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +24,8 @@ namespace linkrec {
 struct ModelChange {
   std::string_view index;
   uint64_t version = 0;
-  std::string_view body;  // empty if no model is added
-  std::vector<uint64_t> dropped;
+  std::string_view body;          // empty if no model is added
+  std::vector<uint64_t> dropped;  // before the adding, so a version can be replaced
 };
 
 // The durable copy of a Catalog, and each graph's models. One process at a time can have a store
@@ -43,8 +45,13 @@ class Store {
   // returns. Writes only what the two do not share. After a failure it may hold either.
   absl::Status Commit(const Catalog& before, const Catalog& after);
 
-  // Rewrites the files that hold a graph's records, so that what was deleted leaves the disk. Slow.
-  absl::Status Purge(GraphKey graph);
+  // The graphs that were deleted, or lost nodes, since their last Purge, each with the revision at
+  // which that last happened. Durable, so that a crash does not leave a purge undone.
+  absl::StatusOr<std::map<GraphKey, Revision>> PurgesDue() const;
+
+  // Rewrites the files that hold a graph's records, so that what was deleted up to `revision`
+  // leaves the disk. Slow.
+  absl::Status Purge(GraphKey graph, Revision revision);
 
   // Both are atomic and synced. Deleting a graph drops its models too.
   absl::Status ChangeModels(GraphKey graph, const ModelChange& change);
@@ -59,6 +66,7 @@ class Store {
 
   std::unique_ptr<rocksdb::DB> db_;
   RevisionMark mark_;
+  std::mutex purge_marks_mutex_;
 };
 
 }  // namespace linkrec

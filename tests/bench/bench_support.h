@@ -24,7 +24,7 @@ T OrThrow(absl::StatusOr<T> result) {
 
 // An edge file, undirected if its name has ".undirected." in it.
 inline Graph ReadGraph(const std::string& path) {
-  EdgeReader reader = OrThrow(EdgeReader::Open(path, {.time = "none"}));
+  EdgeReader reader = OrThrow(EdgeReader::Open(path, {.time_column = "none"}));
   Batch batch;
   while (const auto row = OrThrow(reader.Next())) {
     if (row->source != row->target) batch.Add(row->source, row->target);

@@ -59,7 +59,7 @@ Figures PackedRuns(const Graph& graph) {
   });
   for (int i = 0; i < kSingleWrites; ++i) {
     auto edited = std::make_shared<Graph>(*catalog.graphs["g"].graph);
-    edited->Apply({SingleWrite(graph, i)});
+    edited->Apply(std::vector{SingleWrite(graph, i)});
     const Catalog next{catalog.revision + 1, {{"g", {1, edited}}}};
     figures.single_write_microseconds +=
         Seconds([&] { Require(store->Commit(catalog, next).ok()); }) * 1e6 / kSingleWrites;
@@ -85,7 +85,7 @@ Figures KeyPerLink(const Graph& graph) {
   figures.write_seconds = Seconds([&] {
     rocksdb::WriteBatch batch;
     graph.ForEachLink([&](NodeId source, NodeId target, Time) {
-      return batch.Put(records::RunKey(1, source, target), "").ok();
+      return batch.Put(records::RunKey(records::LinksPrefix(1), source, target), "").ok();
     });
     Require(open()->Write(synced, &batch).ok());
   });
@@ -102,7 +102,7 @@ Figures KeyPerLink(const Graph& graph) {
   });
   for (int i = 0; i < kSingleWrites; ++i) {
     const LinkEdit link = SingleWrite(graph, i);
-    const std::string key = records::RunKey(1, link.source, link.target);
+    const std::string key = records::RunKey(records::LinksPrefix(1), link.source, link.target);
     figures.single_write_microseconds +=
         Seconds([&] { Require(db->Put(synced, key, "").ok()); }) * 1e6 / kSingleWrites;
   }

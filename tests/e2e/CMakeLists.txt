@@ -4,7 +4,7 @@ linkrec_test(e2e
 target_compile_definitions(e2e_test PRIVATE LINKREC_BIN="${PROJECT_BINARY_DIR}/bin")
 add_dependencies(e2e_test linkrec linkrecd)
 
-foreach(page clients)
+foreach(page clients guide)
   add_test(NAME Docs.${page}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_page.sh ${PROJECT_BINARY_DIR}/bin
                    ${PROJECT_SOURCE_DIR}/docs/${page}.md)

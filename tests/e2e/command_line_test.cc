@@ -13,7 +13,7 @@ using CommandLineTest = ProgramsTest;
 
 TEST_F(CommandLineTest, ImportsRecommendsAndFollowsLiveWrites) {
   EXPECT_EQ(Tsv({"import", "-"}, "a,b\nb,c\nb,c\nd,d\n"),
-            "added\trepeated\tself_links\trevision\n2\t1\t1\t1\n");
+            "added\trepeated\tself_links\tbad_rows\trevision\n2\t1\t1\t0\t1\n");
   EXPECT_THAT(Tsv({"recommend", "a"}),
               testing::AllOf(StartsWith("node\trank\tcandidate\tscore\tprobability\torigin"),
                              HasSubstr("\na\t1\tc\t0.3333333333\t\tnetwork\t0.5773502692")));
@@ -30,7 +30,7 @@ TEST_F(CommandLineTest, ImportsRecommendsAndFollowsLiveWrites) {
 }
 
 TEST_F(CommandLineTest, PrintsJsonAndAlignedTables) {
-  Tsv({"import", "-", "--undirected"}, "孙悟空\t\"q\"\n\"q\"\t007\n");
+  Tsv({"import", "-", "--undirected"}, "source\ttarget\n孙悟空\t\"q\"\n\"q\"\t007\n");
   const auto stats = nlohmann::json::parse(Linkrec({"stats", "--format", "json"}).out);
   EXPECT_EQ(stats["nodes"], 3);
   EXPECT_EQ(stats["edges"], 2);
@@ -44,7 +44,8 @@ TEST_F(CommandLineTest, PrintsJsonAndAlignedTables) {
 }
 
 TEST_F(CommandLineTest, AnyIdSurvivesTheCommandLineAndAnExport) {
-  for (const char* id : {"[a,b]", "++", "stats", "#x", "source", "\"", " a ", "-1", "--help"}) {
+  for (const char* id : {"[a,b]", "++", "stats", "#x", "source", "# x", "NULL", "{\"", "\"", " a ",
+                         "-1", "--help"}) {
     Tsv({"add", "--time", "7", "--", id, "007"});
     EXPECT_THAT(Tsv({"recommend", "--scorer", "popularity", "x", "--", id}),
                 HasSubstr(std::string("\nx\t1\t007\t")));
@@ -103,6 +104,57 @@ TEST_F(CommandLineTest, FailuresNameTheirCauseOnStandardErrorAndStoreNothing) {
   EXPECT_THAT(Tsv({"graphs"}), HasSubstr("default\tfalse\t2\t1\n"));
   Stop(SIGTERM);
   expect_failure({"health"}, "no answer from linkrecd at " + address_);
+}
+
+TEST_F(CommandLineTest, ImportsSeveralFilesAsOneAndSaysHowItReadThem) {
+  const std::string csv = folder_.Write("a.csv", "to;from\nb;a\noops\n");
+  const std::string lines = folder_.Write("b.jsonl", R"({"src": "b", "dst": "c"})");
+  const std::string matrix =
+      folder_.Write("c.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n");
+  EXPECT_THAT(Linkrec({"import", lines, csv}).err, HasSubstr("a.csv, line 3"));
+  EXPECT_THAT(Linkrec({"import", lines, matrix}).err, HasSubstr("unlike the files before it"));
+  EXPECT_EQ(Tsv({"graphs"}), "graph\tundirected\tnodes\tedges\n");
+
+  const Outcome outcome = Linkrec({"--format", "tsv", "import", csv, lines, "--skip-bad-rows"});
+  EXPECT_THAT(outcome.out, HasSubstr("\n2\t0\t0\t1\t1\n"));
+  EXPECT_THAT(outcome.err,
+              HasSubstr(R"(semicolon-separated, source "from", target "to", no time)"));
+  EXPECT_EQ(outcome.err.find('\r'), std::string::npos);  // no progress bar off a terminal
+  EXPECT_THAT(Linkrec({"import", matrix}).err, HasSubstr("is directed, and the file says"));
+  EXPECT_THAT(Linkrec({"--graph", "m", "import", matrix}).err,
+              HasSubstr("says that it is undirected"));
+}
+
+TEST_F(CommandLineTest, SetsListsLoadsAndUndoesRules) {
+  Tsv({"import", "-"}, "me,f\nf,a\nf,b\nf,c\nf,d\nf,e\n");
+  const auto offered = [&](Words words) {
+    words.insert(words.begin(), {"--format", "json", "recommend"});
+    std::string names;
+    for (const auto& row : nlohmann::json::parse(Linkrec(words).out))
+      names += row["candidate"].get<std::string>();
+    return names;
+  };
+  Tsv({"dismiss", "me", "a", "--until", "2999-01-01"});
+  Tsv({"block", "--from-file", "-"}, "account_id,target_account_id,created_at\nb,me,2020-01-01\n");
+  Tsv({"hide", "--from-file", "-"}, "c\r\n");
+  Tsv({"delete-node", "d"});
+  EXPECT_EQ(offered({"me"}), "e");
+  EXPECT_EQ(Tsv({"rules"}),
+            "kind\tsource\ttarget\tuntil\ndismissed\tme\ta\t32472144000\nblocked\tb\tme\t\nhidden\t"
+            "c\t\t\n");
+
+  Tsv({"dismiss", "--undo", "--from-file", "-"}, Tsv({"rules", "--kind", "dismissed"}));
+  Tsv({"block", "b", "me", "--undo"});
+  Tsv({"hide", "c", "--undo"});
+  EXPECT_EQ(offered({"me"}), "abce");
+  EXPECT_EQ(offered({"me", "--exclude", "a", "--exclude", "c"}), "be");
+  EXPECT_EQ(offered({"--only", "e", "--only", "f", "me"}), "e");
+  EXPECT_EQ(offered({"new", "--seed", "f", "-L", "2"}), "ab");
+  const auto first = nlohmann::json::parse(
+      Linkrec({"--format", "json", "recommend", "me", "-L", "3", "--page", "first"}).out);
+  EXPECT_EQ(offered({"me", "--page=" + first[0]["next_page"].get<std::string>()}), "e");
+  EXPECT_THAT(Linkrec({"recommend", "me"}).out, HasSubstr("followed by f\n"));
+  EXPECT_THAT(Tsv({"similar", "a", "-L", "1"}), HasSubstr("\na\t1\tb\t0.5\tnetwork"));
 }
 
 }  // namespace

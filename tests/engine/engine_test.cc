@@ -1,5 +1,7 @@
 #include "tests/engine/engine_fixture.h"
 
+#include "tests/support/eventually.h"
+
 namespace linkrec {
 namespace {
 
@@ -115,6 +117,19 @@ TEST_F(EngineTest, ADamagedModelIsSetAsideAndTheGraphIsServed) {
   EXPECT_EQ(Pin().models.for_orfp, nullptr);
   ASSERT_OK(train());
   EXPECT_EQ(Pin().models.for_orfp->info().version(), 2);
+}
+
+TEST_F(EngineTest, AnImportStaysDueForTrainingThroughARestartAndACancelledRun) {
+  ASSERT_OK(engine_->Write({"g", EditLinks{BatchOf({{"a", "b"}, {"b", "c"}}), false}}));
+  engine_.reset();
+  engine_ = Must(Engine::Open({.data = folder_.path(), .models = {.auto_train = true}}));
+  TrainingPlan endless;
+  endless.orfp.set_sweeps(10'000);
+  endless.orfp.set_centres(256);
+  ModelKeeper& keeper = engine_->keeper();
+  ASSERT_OK(keeper.jobs().Cancel(Must(keeper.StartTraining("g", endless))));
+  ASSERT_TRUE(Eventually([&] { return Pin().models.for_auto != nullptr; }));
+  EXPECT_EQ(Pin().models.for_auto->info().orfp().settings().centres(), 32);
 }
 
 }  // namespace

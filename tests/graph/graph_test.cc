@@ -77,7 +77,7 @@ TEST(Graph, AnEditOfALargeGraphLeavesMostOfItShared) {
   after.Apply(BatchOf({{"20000", "3"}, {"new", "3"}}));
 
   std::set<NodeId> visited;
-  after.ForEachEditedSource(before, [&](NodeId node) { visited.insert(node); });
+  after.out_lists().ForEachUnshared(before.out_lists(), [&](NodeId node) { visited.insert(node); });
   EXPECT_TRUE(visited.contains(after.Find("20000")));
   EXPECT_TRUE(visited.contains(after.Find("new")));
   EXPECT_LE(visited.size(), 128);

@@ -66,6 +66,10 @@ TEST_P(RankerTest, BeatsTheFormulasAndGivesAPairOneProbability) {
     }
   }
 
+  const NodeId unknown = kNoNode;
+  EXPECT_LT(recommender_.Predict(graph_, answerer_, unknown, {&unknown, 1})[0].probability,
+            0.11 * graph_.link_count() / graph_.pair_count());
+
   // Over all pairs, in the pool or not, the probabilities add up to about a tenth of the links.
   double expected_links = 0;
   for (NodeId source = 0; source < graph_.node_count(); ++source) {
@@ -168,6 +172,14 @@ TEST(Evaluate, CrossValidatesOnEveryLinkOnce) {
   EXPECT_GT(evaluation.scorers(0).auc(), 0.85);
   EXPECT_GT(evaluation.scorers(0).auc_deviation(), 0);
   EXPECT_THAT(Evaluate(Graph(), settings, {}), FailsWith("CANNOT_TRAIN", "too few links"));
+}
+
+TEST(TrainModel, AFewLiveWritesAfterAnImportWithoutTimesDoNotCostTheRanker) {
+  std::vector<NamedEdit> links = PlantedLinks();
+  for (int i = 1; i <= 300; ++i) links[links.size() - i].time = 1'800'000'000 - i;
+  const v1::ModelInfo info = Must(TrainModel(GraphOf(links), 1, {.orfp = QuickOrfp()}, {})).info();
+  EXPECT_EQ(info.ranker().scorer(), v1::SCORER_RANKER);
+  EXPECT_EQ(info.ranker().forecast(), v1::FORECAST_MISSING_TENTH);
 }
 
 }  // namespace

@@ -151,10 +151,15 @@ TEST_F(LinkServiceTest, TheLargestRequestsAndRepliesFitAndOneMoreIsRefused) {
   write.add_mutations();
   EXPECT_THAT(client_.WriteLinks(write), FailsWith("LIMIT_EXCEEDED", "mutations"));
 
+  // Each suggestion to node 0 names three reasons.
+  Batch batch;
+  for (size_t i = 0; i < 30; ++i) batch.Add(long_id(1 + i % 3), long_id(20'000 + i / 3));
+  ASSERT_OK(engine_->Write({"default", EditLinks{std::move(batch)}}));
   v1::BatchRecommendRequest lists;
-  for (size_t i = 1; i <= 1000; ++i) lists.add_nodes(long_id(i));
-  EXPECT_EQ(Must(client_.BatchRecommend(lists)).lists(999).suggestions_size(), 10);
-  lists.set_limit(11);
+  lists.set_limit(3);
+  for (size_t i = 0; i < 1000; ++i) lists.add_nodes(long_id(0));
+  EXPECT_EQ(Must(client_.BatchRecommend(lists)).lists(999).suggestions(2).followed_by_size(), 3);
+  lists.set_limit(4);
   EXPECT_THAT(client_.BatchRecommend(lists), FailsWith("LIMIT_EXCEEDED", "nodes"));
 
   EXPECT_EQ(

@@ -15,7 +15,7 @@ std::vector<Suggestion> List(const Graph& graph, Scorer scorer, const std::strin
                              size_t length, bool exclude_followers = false) {
   static TwoHopWalk walk;  // shared by all graphs, as in the server
   const NodeId source = graph.Find(node);
-  const CandidateFilter filter(graph, source, exclude_followers);
+  const CandidateFilter filter(graph, source, {.no_follow_backs = exclude_followers});
   return ClosedFormList(graph, scorer, source, filter, length, walk);
 }
 

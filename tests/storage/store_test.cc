@@ -64,7 +64,12 @@ class StoreTest : public testing::Test {
 
 // Stores that users hold depend on these bytes.
 TEST_F(StoreTest, WritesFormatVersionOne) {
-  Fill({{{"a", "b", 100}, {"a", "c"}, {"a", "dé", 98}, {"c", "a"}}});
+  Graph stored = GraphOf({{"a", "b", 100}, {"a", "c"}, {"a", "dé", 98}, {"c", "a"}, {"e", "a"}});
+  stored.Apply(
+      std::vector<RuleEdit>{{RuleKind::kDismissed, "b", "f", 1}, {RuleKind::kHidden, "c"}});
+  stored.DeleteNodes({"e"});
+  ASSERT_OK(Must(Store::Open(folder_.path()))
+                ->Commit({}, {1, {{"g", {1, std::make_shared<Graph>(stored)}}}}));
   std::map<std::string, std::string> records;
   const auto db = RawDatabase();
   const std::unique_ptr<rocksdb::Iterator> cursor(db->NewIterator({}));
@@ -73,10 +78,11 @@ TEST_F(StoreTest, WritesFormatVersionOne) {
   }
   const std::string graph = "g\0\0\0\0\0\0\0\1"s;
   EXPECT_EQ(records,
-            (std::map<std::string, std::string>{{graph + "a", "\1g\0\4\4\4"s},
-                                                {graph + "n\0\0\0\0"s, "\1a\1b\1c\3dé"},
+            (std::map<std::string, std::string>{{graph + "a", "\1g\0\6\4\6\0\1\0\0"s},
+                                                {graph + "n\0\0\0\0"s, "\4a\4b\6c\14dé\0\5f"s},
                                                 {graph + "o\0\0\0\0\0\0\0\1"s, "\7\1\1\xc9\1\0\4"s},
                                                 {graph + "o\0\0\0\2\0\0\0\0"s, "\2"},
+                                                {graph + "r\1\0\0\0\1\0\0\0\5"s, "\3\3"},
                                                 {"r", "\1"}}));
   EXPECT_EQ(ReadFile(folder_.path() / "FORMAT"), "linkrec store format 1\n");
 }
@@ -116,10 +122,12 @@ TEST_F(StoreTest, IsPrivateAndOpensOnce) {
 
 TEST_F(StoreTest, ReportsMissingAndMalformedRecords) {
   Fill({{{"a", "b"}, {"b", "c"}}});
-  ASSERT_TRUE(RawDatabase()->Put({}, records::RunKey(1, 1, 2), "\4\1").ok());  // names node 3
+  ASSERT_TRUE(RawDatabase()
+                  ->Put({}, records::RunKey(records::LinksPrefix(1), 1, 2), "\4\1")
+                  .ok());  // names node 3
   EXPECT_THAT(Reload(), FailsSaying("malformed record"));
-  ASSERT_TRUE(RawDatabase()->Delete({}, records::RunKey(1, 1, 2)).ok());
-  EXPECT_THAT(Reload(), FailsSaying("lacks nodes or links"));
+  ASSERT_TRUE(RawDatabase()->Delete({}, records::RunKey(records::LinksPrefix(1), 1, 2)).ok());
+  EXPECT_THAT(Reload(), FailsSaying("lacks nodes, links or rules"));
 }
 
 TEST_F(StoreTest, DropsATornUnacknowledgedWriteWhole) {
@@ -160,7 +168,10 @@ TEST_F(StoreTest, APurgedGraphLeavesTheDisk) {
   const auto store = Must(Store::Open(folder_.path()));
   ASSERT_OK(store->ChangeModels(1, {.index = "secret-index", .version = 1, .body = "secret-body"}));
   ASSERT_OK(store->Commit(Must(store->Load()), {2, {}}));
-  ASSERT_OK(store->Purge(1));
+  ASSERT_OK(store->Purge(1, 1));
+  EXPECT_THAT(Must(store->PurgesDue()), testing::ElementsAre(testing::Pair(1, 2)));
+  ASSERT_OK(store->Purge(1, 2));
+  EXPECT_THAT(Must(store->PurgesDue()), testing::IsEmpty());
   for (const auto& [path, contents] : Files()) {
     EXPECT_EQ(contents.find("secret"), std::string::npos) << path;
   }

@@ -1,0 +1,35 @@
+#include "client/cli/file_flags.h"
+
+#include <limits>
+
+namespace linkrec {
+
+void DeclareFileFlags(CommandSpec& command, FileOptions& options) {
+  command
+      .Text("--source-column C", options.source_column, "The followers' column, by name or number")
+      .Text("--target-column C", options.target_column, "The column of those followed")
+      .Text("--encoding E", options.encoding, "For a file that is not UTF-8, such as windows-1252")
+      .Choice("--separator S", options.separator, {"tab", "comma", "semicolon", "bar", "space"},
+              "Between the columns")
+      .Flag("--header", options.header, "The first row is a header")
+      .Flag("--no-header", options.no_header, "The first row is data")
+      .Number("--skip-lines N", options.skip_lines, 0, std::numeric_limits<uint32_t>::max(),
+              "Leave out the first N lines")
+      .Flag("--adjacency-list", options.adjacency_list,
+            "Each line is a node and all that it follows")
+      .Flag("--skip-bad-rows", options.skip_bad_rows, "Go on after a bad row, and count it");
+}
+
+absl::Status ForEachRow(const std::string& path, const FileOptions& options,
+                        absl::FunctionRef<absl::Status(const EdgeRow&)> visit) {
+  LINKREC_ASSIGN_OR_RETURN(EdgeReader reader, EdgeReader::Open(path, options));
+  while (true) {
+    LINKREC_ASSIGN_OR_RETURN(const auto row, reader.Next());
+    if (!row) break;
+    LINKREC_RETURN_IF_ERROR(visit(*row));
+  }
+  for (const std::string& remark : reader.Remarks()) Note(remark);
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec

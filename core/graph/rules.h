@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "core/graph/link_edits.h"
+#include "core/graph/neighbor_list.h"
+#include "core/graph/types.h"
+
+namespace linkrec {
+
+// The rules of who may be suggested. The numbers are those of the API's RuleKind, and are stored.
+enum class RuleKind {
+  kDismissed = 1,  // the source is not offered the target, until the rule's time if it has one
+  kBlocked,        // neither is offered the other
+  kUnfollowed,     // the source is not offered the target, until it follows it again
+  kHidden,         // of one node, which is never suggested; a flag in NameTable
+};
+inline constexpr std::array kPairRules = {RuleKind::kDismissed, RuleKind::kBlocked,
+                                          RuleKind::kUnfollowed};
+
+// The rules of one kind: a set of ordered pairs of nodes, each with an optional time. Nodes without
+// any cost next to nothing. Copies share memory, with CowArray's rule for threads.
+class PairRules {
+ public:
+  PairRules() = default;
+  explicit PairRules(NeighborLists from);
+
+  uint64_t size() const { return size_; }
+  const NeighborLists& lists() const { return from_; }
+
+  // Both take any node, kNoNode too. The times are only in From.
+  const NeighborList& From(NodeId node) const { return ListOf(from_, node); }
+  const NeighborList& To(NodeId node) const { return ListOf(to_, node); }
+
+  // Sets or removes pairs, in order; setting one again replaces its time. Returns how many of the
+  // edits changed something.
+  uint64_t Apply(std::vector<LinkEdit> edits, size_t node_count);
+
+ private:
+  static const NeighborList& ListOf(const NeighborLists& lists, NodeId node) {
+    static const NeighborList none;
+    return node < lists.size() ? lists[node] : none;
+  }
+
+  NeighborLists from_;
+  NeighborLists to_;
+  uint64_t size_ = 0;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,49 @@
+#include "core/ranking/similar_lists.h"
+
+#include <cmath>
+
+#include "core/ranking/top_list.h"
+
+namespace linkrec {
+namespace {
+
+constexpr size_t kMostNeighbors = 2000;
+constexpr size_t kLongestList = 5000;
+
+using Side = const NeighborList& (Graph::*)(NodeId) const;
+
+// Adds half the cosine between the node's list on `side` and each other node's.
+void AddCosines(const Graph& graph, NodeId node, Side side, Side back, NodeSums<double>& sums) {
+  const NeighborList& own = (graph.*side)(node);
+  const size_t stride = (own.size() + kMostNeighbors - 1) / kMostNeighbors;
+  size_t index = 0;
+  own.ForEach([&](NodeId shared) {
+    if (index++ % stride != 0 || (graph.*back)(shared).size() > kLongestList) return;
+    (graph.*back)(shared).ForEach([&](NodeId other) {
+      sums.Add(other, 0.5 * stride / std::sqrt(1.0 * own.size() * (graph.*side)(other).size()));
+    });
+  });
+}
+
+}  // namespace
+
+std::vector<Suggestion> SimilarList(const Graph& graph, NodeId node, const CandidateFilter& filter,
+                                    size_t length, NodeSums<double>& sums) {
+  sums.Reset(graph.node_count());
+  if (node != kNoNode) {
+    AddCosines(graph, node, &Graph::In, &Graph::Out, sums);
+    AddCosines(graph, node, &Graph::Out, &Graph::In, sums);
+  }
+  TopList top(graph, filter, length);
+  // As floats, so that equal sums tie whatever the order of their terms.
+  for (const NodeId other : sums.touched()) top.Offer(other, std::min<float>(sums[other], 1));
+  std::vector<Suggestion> list;
+  for (const auto& [other, score] : std::move(top).Take()) list.push_back({other, {score}});
+  if (list.size() == length) return list;
+  for (const NodeId other : MostFollowed(graph, filter, length)) {
+    if (list.size() < length && sums[other] == 0) list.push_back({other, {}, Origin::kPopular});
+  }
+  return list;
+}
+
+}  // namespace linkrec

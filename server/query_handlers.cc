@@ -1,0 +1,205 @@
+#include "server/query_handlers.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/bytes.h"
+#include "core/base/limits.h"
+#include "core/engine/list_query.h"
+#include "server/page_token.h"
+#include "server/validation.h"
+
+namespace linkrec {
+namespace {
+
+absl::StatusOr<size_t> ListLength(uint32_t limit) {
+  LINKREC_RETURN_IF_ERROR(CheckAtMost("limit", limit, kMaxListLength));
+  return limit == 0 ? kDefaultListLength : limit;
+}
+
+// Settles which scorer and model answer, and says so in the response.
+template <typename Response>
+absl::StatusOr<Answerer> AnswererFor(const View& view, v1::Scorer asked, Response& response) {
+  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(asked));
+  LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view.models, scorer));
+  response.set_revision(view.revision);
+  response.set_scorer(static_cast<v1::Scorer>(answerer.scorer));
+  if (answerer.model != nullptr) response.set_model_version(answerer.model->info().version());
+  if (answerer.scorer == Scorer::kRanker) {
+    response.set_forecast(answerer.model->info().ranker().forecast());
+  }
+  return answerer;
+}
+
+template <typename Message>
+void SetEstimate(const Estimate& estimate, Message& message) {
+  message.set_score(estimate.score);
+  if (estimate.probability) message.set_probability(*estimate.probability);
+  if (estimate.model_probability) message.set_model_probability(*estimate.model_probability);
+}
+
+template <typename Message>
+void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& message) {
+  message.mutable_suggestions()->Reserve(list.suggestions.size());
+  for (size_t i = 0; i < list.suggestions.size(); ++i) {
+    const Suggestion& suggestion = list.suggestions[i];
+    v1::Suggestion& out = *message.add_suggestions();
+    out.mutable_candidate()->assign(graph.Name(suggestion.node));
+    SetEstimate(suggestion.estimate, out);
+    out.set_origin(static_cast<v1::Origin>(suggestion.origin));
+    const Reasons& reasons = list.reasons[i];
+    out.set_followed_by_count(reasons.followed_by_count);
+    for (const NodeId node : reasons.followed_by) out.add_followed_by()->assign(graph.Name(node));
+    out.set_follows_you(reasons.follows_source);
+  }
+}
+
+// The members among the ids, ascending, each once.
+absl::StatusOr<std::vector<NodeId>> MembersOf(const Graph& graph, std::string_view field,
+                                              const Ids& ids, size_t limit = kMaxBatchSize) {
+  LINKREC_RETURN_IF_ERROR(CheckIds(field, ids, limit));
+  std::vector<NodeId> nodes;
+  for (const std::string& id : ids) {
+    if (const NodeId node = graph.FindMember(id); node != kNoNode) nodes.push_back(node);
+  }
+  std::ranges::sort(nodes);
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+  return nodes;
+}
+
+// What both kinds of request for lists have. The query points into `excluded`, which gets the
+// request's exclusions added to the ascending ones that it has.
+template <typename Request>
+absl::StatusOr<ListQuery> QueryOf(const Graph& graph, const Request& request,
+                                  std::vector<NodeId>& excluded) {
+  ListQuery query;
+  LINKREC_ASSIGN_OR_RETURN(query.length, ListLength(request.limit()));
+  LINKREC_ASSIGN_OR_RETURN(const auto asked, MembersOf(graph, "exclude", request.exclude()));
+  std::ranges::inplace_merge(excluded, excluded.insert(excluded.end(), asked.begin(), asked.end()));
+  query.restrictions = {request.no_follow_backs(), Now(), excluded};
+  if (request.has_only()) {
+    LINKREC_ASSIGN_OR_RETURN(query.only, MembersOf(graph, "only.ids", request.only().ids()));
+  }
+  return query;
+}
+
+// A list's position is all that earlier pages have shown, because scores change between pages. It
+// is written as the gaps between the ascending nodes.
+std::string PositionOf(std::vector<NodeId> shown) {
+  std::ranges::sort(shown);
+  std::string position;
+  NodeId previous = 0;
+  for (const NodeId node : shown) PutVarint(position, node - std::exchange(previous, node));
+  return position;
+}
+
+std::vector<NodeId> ShownAt(const std::string& position) {
+  std::vector<NodeId> shown;
+  NodeId node = 0;
+  for (ByteReader reader(position);
+       reader.remaining() > 0 && shown.size() < kMaxPagedSuggestions;) {
+    shown.push_back(node += reader.Varint());
+  }
+  std::ranges::sort(shown);  // they do ascend, unless the token is forged
+  return shown;
+}
+
+}  // namespace
+
+absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
+                                      v1::RecommendResponse& response) {
+  LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  const Graph& graph = *view.graph;
+  const std::string listing = "suggestions " + request.node();
+  LINKREC_ASSIGN_OR_RETURN(const std::string position,
+                           ReadPageToken(view.key, listing, request.page_token()));
+  std::vector<NodeId> shown = ShownAt(position);
+  std::vector<NodeId> excluded = shown;
+  LINKREC_ASSIGN_OR_RETURN(ListQuery query, QueryOf(graph, request, excluded));
+  LINKREC_ASSIGN_OR_RETURN(query.seeds, MembersOf(graph, "seeds", request.seeds(), kMaxSeeds));
+  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+
+  const ExplainedList list = RecommendTo(recommender_, graph, answerer, request.node(), query);
+  SetSuggestions(graph, list, response);
+  std::ranges::copy(NodesOf(list.suggestions), std::back_inserter(shown));
+  if (list.suggestions.size() == query.length && shown.size() < kMaxPagedSuggestions) {
+    response.set_next_page_token(MakePageToken(view.key, listing, PositionOf(std::move(shown))));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& request,
+                                           v1::BatchRecommendResponse& response,
+                                           Abandoned abandoned) {
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  const Graph& graph = *view.graph;
+  std::vector<NodeId> excluded;
+  LINKREC_ASSIGN_OR_RETURN(const ListQuery query, QueryOf(graph, request, excluded));
+  LINKREC_RETURN_IF_ERROR(CheckIds("nodes", request.nodes(), MaxBatchNodes(query.length)));
+  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+  for (const std::string& node : request.nodes()) {
+    if (response.lists_size() % 16 == 15 && abandoned()) return absl::CancelledError();
+    auto& list = *response.add_lists();
+    list.set_node(node);
+    SetSuggestions(graph, RecommendTo(recommender_, graph, answerer, node, query), list);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status QueryHandlers::FindSimilar(const v1::FindSimilarRequest& request,
+                                        v1::FindSimilarResponse& response) {
+  LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
+  if (!request.viewer().empty()) LINKREC_RETURN_IF_ERROR(CheckId("viewer", request.viewer()));
+  LINKREC_ASSIGN_OR_RETURN(const size_t length, ListLength(request.limit()));
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  const Graph& graph = *view.graph;
+  LINKREC_ASSIGN_OR_RETURN(const auto excluded, MembersOf(graph, "exclude", request.exclude()));
+  SetSuggestions(graph,
+                 SimilarTo(recommender_, graph, request.node(), request.viewer(), length,
+                           {.now = Now(), .excluded = excluded}),
+                 response);
+  response.set_revision(view.revision);
+  return absl::OkStatus();
+}
+
+absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
+                                    v1::PredictResponse& response, Abandoned abandoned) {
+  LINKREC_RETURN_IF_ERROR(CheckCount("pairs", request.pairs_size(), kMaxBatchSize));
+  for (int i = 0; i < request.pairs_size(); ++i) {
+    LINKREC_RETURN_IF_ERROR(InElement("pairs", i, CheckEnds(request.pairs(i))));
+  }
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+  const Graph& graph = *view.graph;
+
+  // The ranker walks once for all targets of a source.
+  struct Questions {
+    std::vector<NodeId> targets;
+    std::vector<v1::Prediction*> answers;
+  };
+  std::map<NodeId, Questions> by_source;
+  for (const v1::Pair& pair : request.pairs()) {
+    v1::Prediction* answer = response.add_predictions();
+    if (pair.source() == pair.target()) {
+      SetEstimate(Recommender::Impossible(answerer), *answer);
+      continue;
+    }
+    Questions& questions = by_source[graph.FindMember(pair.source())];
+    questions.targets.push_back(graph.FindMember(pair.target()));
+    questions.answers.push_back(answer);
+  }
+  size_t sources = 0;
+  for (const auto& [source, questions] : by_source) {
+    if (++sources % 64 == 0 && abandoned()) return absl::CancelledError();
+    const auto estimates = recommender_.Predict(graph, answerer, source, questions.targets);
+    for (size_t i = 0; i < estimates.size(); ++i) {
+      SetEstimate(estimates[i], *questions.answers[i]);
+      questions.answers[i]->set_linked(source != kNoNode &&
+                                       graph.HasLink(source, questions.targets[i]));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec

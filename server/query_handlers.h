@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/engine/engine.h"
+#include "core/learning/recommender.h"
+#include "linkrec/v1/link_service.pb.h"
+#include "server/call.h"
+
+namespace linkrec {
+
+// The calls of LinkService that score: each handler validates, delegates and converts. Thread-safe.
+class QueryHandlers {
+ public:
+  explicit QueryHandlers(const Engine& engine) : engine_(engine) {}
+
+  absl::Status Recommend(const v1::RecommendRequest& request, v1::RecommendResponse& response);
+  absl::Status BatchRecommend(const v1::BatchRecommendRequest& request,
+                              v1::BatchRecommendResponse& response, Abandoned abandoned);
+  absl::Status FindSimilar(const v1::FindSimilarRequest& request,
+                           v1::FindSimilarResponse& response);
+  absl::Status Predict(const v1::PredictRequest& request, v1::PredictResponse& response,
+                       Abandoned abandoned);
+
+ private:
+  const Engine& engine_;
+  Recommender recommender_;
+};
+
+}  // namespace linkrec
