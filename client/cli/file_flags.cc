@@ -17,6 +17,7 @@ void DeclareFileFlags(CommandSpec& command, FileOptions& options) {
               "Leave out the first N lines")
       .Flag("--adjacency-list", options.adjacency_list,
             "Each line is a node and all that it follows")
+      .Flag("--exact-ids", options.exact_ids, "Accept ids that look damaged, such as NULL or 12.0")
       .Flag("--skip-bad-rows", options.skip_bad_rows, "Go on after a bad row, and count it");
 }
 

@@ -33,6 +33,9 @@ class Upload {
       link.mutable_target()->assign(row->target);
       if (row->time) link.set_time(*row->time);
     }
+    // As a failed export leaves it. It would create a graph, and decide its kind.
+    if (message.commit() && all_empty_)
+      return absl::InvalidArgumentError("there is nothing to import: the input is empty");
     message.set_undirected(undirected_);
     rows_ += message.links_size();
     std::optional<double> done = reader_ ? reader_->file().ShareRead() : 1;
@@ -62,6 +65,7 @@ class Upload {
                    name, undirected ? "un" : "");
     }
     undirected_ = undirected;
+    all_empty_ &= reader_->file().head().empty();
     notes_.push_back(fmt::format("{}: {}", name, reader_->description()));
     if (reader_->undirected() == !arguments_.undirected) {
       notes_.push_back(fmt::format("{} says that it is {}", name,
@@ -82,6 +86,7 @@ class Upload {
   std::optional<EdgeReader> reader_;
   size_t opened_ = 0;
   bool undirected_ = false;
+  bool all_empty_ = true;
   uint64_t rows_ = 0;
   uint64_t bad_rows_ = 0;
   std::vector<std::string> notes_;
@@ -145,7 +150,7 @@ void DeclareTransferCommands(CommandSpec& root) {
       .Flag("--undirected", arguments.undirected, "Each link counts in both directions")
       .Text("--time-column C", arguments.options.time_column, "The times' column, or none")
       .Text("--time-format F", arguments.options.time_format,
-            "seconds, milliseconds, or a pattern such as %d/%m/%Y")
+            "seconds, milliseconds, spreadsheet, or a pattern such as %d/%m/%Y")
       .Examples({"linkrec import follows.tsv",
                  "linkrec --graph friends import part-*.csv.gz --undirected",
                  "linkrec import dump.csv --source-column fan --target-column star"});

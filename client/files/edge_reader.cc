@@ -21,10 +21,10 @@ bool IsMissing(std::string_view time) {
   return std::ranges::count(kWords, time) > 0;
 }
 
-// Such as 1.23457E+11.
-bool IsRoundedNumber(std::string_view id) {
-  return id.size() > 5 && id[1] == '.' && id.find("E+") != id.npos &&
-         id.find_first_not_of("0123456789.E+") == id.npos;
+// Such as 1.23457E+11 or 1001.0.
+bool IsFloatingPoint(std::string_view id) {
+  return (id.ends_with(".0") || (id.size() > 5 && id[1] == '.' && id.find("E+") != id.npos)) &&
+         id.find_first_not_of("0123456789.E+") == id.npos && std::ranges::count(id, '.') == 1;
 }
 
 std::string FaultOfId(std::string_view id, bool literal) {
@@ -36,10 +36,11 @@ std::string FaultOfId(std::string_view id, bool literal) {
         encoding ? "; name the file's encoding with --encoding, such as windows-1252" : "");
   }
   if (literal) return "";
-  if (id == "\\N" || id == "NULL")
-    return fmt::format("the id {} is SQL's missing value", Quoted(id));
-  if (IsRoundedNumber(id)) return fmt::format("the id {} was rounded by a spreadsheet", Quoted(id));
-  return "";
+  const bool missing = id == "\\N" || id == "NULL";
+  if (!missing && !IsFloatingPoint(id)) return "";
+  return fmt::format("the id {} {}; give --exact-ids if it is right", Quoted(id),
+                     missing ? "is SQL's missing value"
+                             : "looks like a number that a program has rounded or rewritten");
 }
 
 OpenedRows OpenRows(TextFile& file, const FileOptions& options) {
@@ -66,6 +67,10 @@ absl::StatusOr<EdgeReader> EdgeReader::Open(const std::string& path, const FileO
   if (options.header && options.no_header) {
     return absl::InvalidArgumentError("--header and --no-header exclude each other");
   }
+  if (!IsTimeFormat(options.time_format)) {
+    return absl::InvalidArgumentError(
+        "--time-format is seconds, milliseconds, spreadsheet, or a pattern such as %d/%m/%Y");
+  }
   LINKREC_ASSIGN_OR_RETURN(TextFile opened, TextFile::Open(path, options.encoding));
   auto file = std::make_unique<TextFile>(std::move(opened));
   LINKREC_ASSIGN_OR_RETURN(auto rows, OpenRows(*file, options));
@@ -90,7 +95,8 @@ absl::StatusOr<std::optional<EdgeRow>> EdgeReader::Next() {
 std::string EdgeReader::Convert(EdgeRow& row) const {
   row = {raw_.source, raw_.target};
   for (const std::string_view id : {row.source, row.target}) {
-    if (std::string fault = FaultOfId(id, rows_->literal); !fault.empty()) return fault;
+    if (std::string fault = FaultOfId(id, rows_->literal || options_.exact_ids); !fault.empty())
+      return fault;
   }
   if (IsMissing(raw_.time)) return "";
   absl::StatusOr<int64_t> time = ParseTime(raw_.time, options_.time_format);

@@ -18,6 +18,7 @@ struct FileOptions {
   bool header = false;
   bool no_header = false;
   bool adjacency_list = false;
+  bool exact_ids = false;
   bool skip_bad_rows = false;
 };
 

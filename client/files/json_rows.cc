@@ -19,6 +19,11 @@ constexpr size_t kMostKeys = 2000;
 // A discarded value, which is no object, if the line is not JSON.
 json Parse(std::string_view line) { return json::parse(line, nullptr, /*allow_exceptions=*/false); }
 
+bool IsBlankOrComment(std::string_view line) {
+  line = Trimmed(line);
+  return line.empty() || line.starts_with('#') || line.starts_with("//");
+}
+
 class JsonRows : public RowSource {
  public:
   JsonRows(TextFile& file, const Cells& keys, const Columns& columns)
@@ -33,7 +38,7 @@ class JsonRows : public RowSource {
     do {
       LINKREC_ASSIGN_OR_RETURN(line, file_.Next());
       if (!line) return false;
-    } while (Trimmed(*line).empty());
+    } while (IsBlankOrComment(*line));
     row.line = file_.line_number();
     row.fault = Read(Parse(*line));
     row.source = values_[0];
@@ -72,8 +77,7 @@ class JsonRows : public RowSource {
 }  // namespace
 
 bool IsJsonLines(const Lines& first) {
-  const auto line =
-      std::ranges::find_if(first, [](const auto& text) { return !Trimmed(text).empty(); });
+  const auto line = std::ranges::find_if_not(first, IsBlankOrComment);
   return line != first.end() && Trimmed(*line).starts_with('{') && Parse(*line).is_object();
 }
 

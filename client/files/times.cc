@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
+#include "core/base/error.h"
 #include "core/base/limits.h"
 
 namespace linkrec {
@@ -43,36 +44,54 @@ bool IsCompactDate(double number) {
   return month >= 1 && month <= 12 && day >= 1 && day <= 31;
 }
 
+absl::StatusOr<double> ByUnit(double number, const std::string& format) {
+  constexpr double kSpreadsheetEpoch = 25'569;  // the day number of 1970-01-01
+  if (format == "seconds") return number;
+  if (format == "milliseconds") return number / 1000;
+  if (format == "spreadsheet") return std::round((number - kSpreadsheetEpoch) * 86'400);
+  if (number > 1.9e7 && number < 2.1e7 && IsCompactDate(number)) {
+    return absl::InvalidArgumentError(
+        "could be a date or Unix seconds; give --time-format %E4Y%m%d or --time-format seconds");
+  }
+  // The day numbers of about 1990 to 2060.
+  if (number > 33'000 && number < 58'500) {
+    return absl::InvalidArgumentError(
+        "could be a spreadsheet's date or Unix seconds; give --time-format spreadsheet or "
+        "--time-format seconds");
+  }
+  // Beyond 2286 it is more likely microseconds, or a date written as digits.
+  if (std::abs(number) >= 1e13) {
+    return absl::InvalidArgumentError("is too large for Unix milliseconds; see --time-format");
+  }
+  return number > kMaxTime || number < kMinTime ? number / 1000 : number;
+}
+
 }  // namespace
 
 absl::StatusOr<int64_t> ParseTime(std::string_view text, const std::string& format) {
   const absl::string_view view(text.data(), text.size());
   std::optional<double> seconds;
-  double number = 0;
-  if (!format.empty() && format != "seconds" && format != "milliseconds") {
+  if (format.find('%') != std::string::npos) {
     seconds = ByPattern(format, view);
     if (!seconds) return absl::InvalidArgumentError("does not match --time-format");
-  } else if (!absl::SimpleAtod(view, &number)) {
-    seconds = ByAnyPattern(view);
-  } else if (format.empty() && number > 1.9e7 && number < 2.1e7 && IsCompactDate(number)) {
-    return absl::InvalidArgumentError(
-        "could be a date or Unix seconds; give --time-format %E4Y%m%d or --time-format seconds");
+  } else if (double number = 0; absl::SimpleAtod(view, &number)) {
+    LINKREC_ASSIGN_OR_RETURN(seconds, ByUnit(number, format));
   } else {
-    const bool too_large = number > kMaxTime || number < kMinTime;
-    // Beyond 2286 it is more likely microseconds, or a date written as digits.
-    if (format.empty() && too_large && std::abs(number) >= 1e13) {
-      return absl::InvalidArgumentError("is too large for Unix milliseconds; see --time-format");
-    }
-    seconds =
-        std::floor(number / (format == "milliseconds" || (format.empty() && too_large) ? 1000 : 1));
+    seconds = ByAnyPattern(view);
   }
   if (!seconds) {
     return absl::InvalidArgumentError(
         "is neither Unix time nor a date with only one meaning; give --time-format, such as "
         "%d/%m/%Y");
   }
-  if (*seconds >= kMinTime && *seconds <= kMaxTime) return static_cast<int64_t>(*seconds);
+  if (*seconds >= kMinTime && *seconds <= kMaxTime)
+    return static_cast<int64_t>(std::floor(*seconds));
   return absl::InvalidArgumentError("is outside the years 1 to 9999");
+}
+
+bool IsTimeFormat(const std::string& format) {
+  return format.empty() || format == "seconds" || format == "milliseconds" ||
+         format == "spreadsheet" || format.find('%') != std::string::npos;
 }
 
 }  // namespace linkrec

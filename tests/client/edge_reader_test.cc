@@ -63,7 +63,8 @@ TEST(EdgeReader, ReadsTheSameLinksHoweverTheyAreSaved) {
       ":END_ID(User),:START_ID(User),:TYPE\nb,a,FOLLOWS\nc,b,FOLLOWS\n",
       "from,note,to\na,\"two\n\"\"quoted\"\"\nlines\",b\nb,,c\n",
       " src | dst\n-----+-----\n a   | b\n b   | c\n(2 rows)\n",
-      "{\"source\": \"a\", \"target\": \"b\"}\n\n{\"target\": \"c\", \"source\": \"b\", \"x\": "
+      "// note\n{\"source\": \"a\", \"target\": \"b\"}\n\n{\"target\": \"c\", \"source\": \"b\", "
+      "\"x\": "
       "[]}\n",
       "\xff\xfe\x61\0,\0b\0\n\0b\0,\0c\0"s,
       "\xfe\xff\0a\0,\0b\0\n\0b\0,\0c"s,
@@ -151,6 +152,11 @@ TEST(EdgeReader, NamesTheFlagThatSettlesADoubt) {
        "--time-format",
        {.time_format = "seconds"},
        "a>b@19700102;"},
+      {"from,to,date\na,b,45429.5\n",
+       "--time-format spreadsheet",
+       {.time_format = "spreadsheet"},
+       "a>b@1715947200;"},
+      {"1.0,2.0\n", "--exact-ids", {.exact_ids = true}, "1.0>2.0;"},
       {"a,Zo\xeb\n", "--encoding", {.encoding = "latin1"}, "a>Zoë;"},
   };
   for (const Doubt& doubt : doubts) {
@@ -181,7 +187,7 @@ TEST(EdgeReader, NamesTheLineOfABadRowOrSkipsIt) {
       {"Smith, Jo,c", "has 3 columns instead of 2"},
       {"c,", "the id \"\" is empty"},
       {"\\N,c", "the id \"\\N\" is SQL's missing value"},
-      {"1.23457E+11,c", "the id \"1.23457E+11\" was rounded"},
+      {"1.23457E+11,c", "the id \"1.23457E+11\" looks like a number"},
   };
   for (const auto& [row, fault] : rows) {
     const std::string file = "a,b\r\n\r\n" + row + "\r\nb,c\r\n";

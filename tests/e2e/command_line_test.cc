@@ -91,6 +91,7 @@ TEST_F(CommandLineTest, FailuresNameTheirCauseOnStandardErrorAndStoreNothing) {
   for (int i = 0; i < 30'000; ++i) long_file += "x," + std::to_string(i) + "\n";
   expect_failure({"import", "-"}, "line 30001", long_file + "oops\n");
   expect_failure({"import", "-", "--undirected"}, "leave out --undirected", "x,y\n");
+  expect_failure({"--graph", "new", "import", "-"}, "the input is empty");
   expect_failure({"import", "/no/such/file"}, "No such file");
   expect_failure({"add", "a", "a"}, "cannot link to itself");
   expect_failure({"add", "a", "\x1b[2J"}, R"("\u001b[2J" contains a control character)");

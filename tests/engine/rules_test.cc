@@ -76,6 +76,17 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
                                   [](const v1::Job&) { return true; }));
   }
 
+  // In the undirected graph a formula can be as good as the ranker, and then there is none.
+  static std::vector<Answerer> EveryAnswerer(const View& view) {
+    std::vector<Answerer> answerers;
+    for (size_t number = 1; number <= kScorerNames.size(); ++number) {
+      const auto scorer = static_cast<Scorer>(number);
+      if (scorer != Scorer::kRanker || !GetParam())
+        answerers.push_back(Must(Answerer::Choose(view.models, scorer)));
+    }
+    return answerers;
+  }
+
   // Of one community, so that they would be suggested to each other, and a few that are new.
   std::string AnyNode() {
     const uint32_t number = random_() % 24;
@@ -136,9 +147,8 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
     ListQuery from_all{
         .length = 1000, .restrictions = {.now = kNow}, .only = std::vector<NodeId>()};
     for (NodeId node = 0; node < graph.node_count(); ++node) from_all.only->push_back(node);
-    for (size_t number = 1; number <= kScorerNames.size(); ++number) {
-      SCOPED_TRACE(user + " by " + std::string(kScorerNames[number - 1]));
-      const Answerer answerer = Must(Answerer::Choose(view.models, static_cast<Scorer>(number)));
+    for (const Answerer& answerer : EveryAnswerer(view)) {
+      SCOPED_TRACE(user + " by " + std::string(NameOf(answerer.scorer)));
       for (const ListQuery& query :
            {ListQuery{15, {.now = kNow}}, ListQuery{1000, {.now = kNow}}, from_all}) {
         ExpectAllowedAndFull(graph, user, RecommendTo(recommender_, graph, answerer, user, query),
@@ -179,7 +189,7 @@ TEST_P(RulesTest, SeedsGiveTheAnswersThatStoredLinksWould) {
   const View after = Pin();
   const ListQuery seeded{
       10, {.now = kNow}, std::nullopt, {before.graph->Find("n3"), before.graph->Find("n19")}};
-  for (const Scorer scorer : {Scorer::kRanker, Scorer::kOrfp, Scorer::kPi, Scorer::kPiAll}) {
+  for (const Scorer scorer : {Scorer::kAuto, Scorer::kOrfp, Scorer::kPi, Scorer::kPiAll}) {
     const auto supposed =
         RecommendTo(recommender_, *before.graph, Must(Answerer::Choose(before.models, scorer)),
                     "newcomer", seeded);
@@ -248,8 +258,7 @@ TEST_P(RulesTest, SomeoneWhoFollowsAHundredThousandIsOfferedNoneOfThem) {
   }
   ASSERT_OK(engine_->Write({"g", EditLinks{std::move(batch)}}));
   const View view = Pin();
-  for (size_t number = 1; number <= kScorerNames.size(); ++number) {
-    const Answerer answerer = Must(Answerer::Choose(view.models, static_cast<Scorer>(number)));
+  for (const Answerer& answerer : EveryAnswerer(view)) {
     const auto list =
         RecommendTo(recommender_, *view.graph, answerer, "collector", {50}).suggestions;
     EXPECT_EQ(list.size(), 20);
