@@ -97,7 +97,9 @@ CommandSpec& CommandSpec::Flag(const std::string& name, bool& value, const std::
 
 CommandSpec& CommandSpec::Text(const std::string& name, std::string& value,
                                const std::string& help) {
-  AddOption(app_, name, help, [&value](const std::string& text) {
+  AddOption(app_, name, help, [name, &value](const std::string& text) {
+    // As from a variable that is not set. It must not pass for a flag that was not given.
+    if (text.empty()) Reject(name, text, "a value");
     value = text;
   })->default_str(value);
   return *this;

@@ -2,13 +2,15 @@
 
 #include <limits>
 
+#include "client/files/id_list.h"
+#include "core/base/text.h"
+
 namespace linkrec {
 
 void DeclareFileFlags(CommandSpec& command, FileOptions& options) {
   command
       .Text("--source-column C", options.source_column, "The followers' column, by name or number")
       .Text("--target-column C", options.target_column, "The column of those followed")
-      .Text("--encoding E", options.encoding, "For a file that is not UTF-8, such as windows-1252")
       .Choice("--separator S", options.separator, {"tab", "comma", "semicolon", "bar", "space"},
               "Between the columns")
       .Flag("--header", options.header, "The first row is a header")
@@ -17,8 +19,23 @@ void DeclareFileFlags(CommandSpec& command, FileOptions& options) {
               "Leave out the first N lines")
       .Flag("--adjacency-list", options.adjacency_list,
             "Each line is a node and all that it follows")
-      .Flag("--exact-ids", options.exact_ids, "Accept ids that look damaged, such as NULL or 12.0")
+
       .Flag("--skip-bad-rows", options.skip_bad_rows, "Go on after a bad row, and count it");
+  DeclareIdFileFlags(command, options);
+}
+
+void DeclareIdFileFlags(CommandSpec& command, FileOptions& options) {
+  command
+      .Text("--encoding E", options.encoding, "For a file that is not UTF-8, such as windows-1252")
+      .Flag("--exact-ids", options.exact_ids, "Accept ids that look damaged, such as NULL or 12.0");
+}
+
+absl::StatusOr<std::vector<std::string>> IdsInFile(const std::string& path,
+                                                   const FileOptions& options) {
+  LINKREC_ASSIGN_OR_RETURN(IdFile file, ReadIds(path, options));
+  if (!file.header.empty())
+    Note(fmt::format("took {} for a header; give --exact-ids if it is an id", Quoted(file.header)));
+  return std::move(file.ids);
 }
 
 absl::Status ForEachRow(const std::string& path, const FileOptions& options,
@@ -29,6 +46,7 @@ absl::Status ForEachRow(const std::string& path, const FileOptions& options,
     if (!row) break;
     LINKREC_RETURN_IF_ERROR(visit(*row));
   }
+  Note(fmt::format("{}: {}", reader.file().name(), reader.description()));
   for (const std::string& remark : reader.Remarks()) Note(remark);
   return absl::OkStatus();
 }

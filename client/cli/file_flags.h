@@ -1,8 +1,9 @@
-// What the commands that read edge files share.
+// What the commands that read files share.
 
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "client/cli/command_line.h"
@@ -13,7 +14,12 @@ namespace linkrec {
 // The flags for how to read a file, but for those about times.
 void DeclareFileFlags(CommandSpec& command, FileOptions& options);
 
-// Calls `visit` for each row, and then tells the user what was skipped.
+// Those for files with an id a line.
+void DeclareIdFileFlags(CommandSpec& command, FileOptions& options);
+
+// Both tell the user how the file was read, and what was skipped.
+absl::StatusOr<std::vector<std::string>> IdsInFile(const std::string& path,
+                                                   const FileOptions& options);
 absl::Status ForEachRow(const std::string& path, const FileOptions& options,
                         absl::FunctionRef<absl::Status(const EdgeRow&)> visit);
 

@@ -1,6 +1,6 @@
 #include "client/cli/attribution.h"
 #include "client/cli/commands.h"
-#include "client/files/edge_reader.h"
+#include "client/cli/file_flags.h"
 #include "core/base/limits.h"
 #include "fmt/format.h"
 
@@ -12,11 +12,11 @@ struct IdList {
   bool given() const { return !ids.empty() || !file.empty(); }
 
   absl::Status AddTo(google::protobuf::RepeatedPtrField<std::string>& field,
-                     const std::string& encoding) const {
+                     const FileOptions& options) const {
     LINKREC_RETURN_IF_ERROR(CheckIds(ids));
     field.Add(ids.begin(), ids.end());
     if (file.empty()) return absl::OkStatus();
-    LINKREC_ASSIGN_OR_RETURN(const auto read, ReadIds(file, encoding));
+    LINKREC_ASSIGN_OR_RETURN(const auto read, IdsInFile(file, options));
     field.Add(read.begin(), read.end());
     return absl::OkStatus();
   }
@@ -34,7 +34,7 @@ struct RecommendArguments {
   IdList only;
   IdList seeds;
   std::string page;
-  std::string encoding;
+  FileOptions file_options;
 };
 
 // A table says why in words. Scripts get a column for each part.
@@ -117,10 +117,11 @@ absl::StatusOr<Request> ListRequest(const Session& session, const RecommendArgum
   request.set_limit(arguments.length);
   request.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
   request.set_no_follow_backs(arguments.no_follow_backs);
-  LINKREC_RETURN_IF_ERROR(arguments.exclude.AddTo(*request.mutable_exclude(), arguments.encoding));
+  LINKREC_RETURN_IF_ERROR(
+      arguments.exclude.AddTo(*request.mutable_exclude(), arguments.file_options));
   if (arguments.only.given()) {
     LINKREC_RETURN_IF_ERROR(
-        arguments.only.AddTo(*request.mutable_only()->mutable_ids(), arguments.encoding));
+        arguments.only.AddTo(*request.mutable_only()->mutable_ids(), arguments.file_options));
   }
   return request;
 }
@@ -132,7 +133,7 @@ absl::Status RecommendToOne(const Session& session, const RecommendArguments& ar
   LINKREC_RETURN_IF_ERROR(CheckIds(arguments.nodes.ids));
   LINKREC_ASSIGN_OR_RETURN(auto request, ListRequest<v1::RecommendRequest>(session, arguments));
   request.set_node(arguments.nodes.ids[0]);
-  LINKREC_RETURN_IF_ERROR(arguments.seeds.AddTo(*request.mutable_seeds(), arguments.encoding));
+  LINKREC_RETURN_IF_ERROR(arguments.seeds.AddTo(*request.mutable_seeds(), arguments.file_options));
   if (arguments.page != "first") request.set_page_token(Printable(arguments.page));
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.Recommend(request));
   ListPrinter printer(session.FormatOr(), !arguments.page.empty());
@@ -146,7 +147,7 @@ absl::Status Recommend(const Session& session, const RecommendArguments& argumen
     return absl::InvalidArgumentError("recommend takes either nodes or --from-file");
   }
   google::protobuf::RepeatedPtrField<std::string> nodes;
-  LINKREC_RETURN_IF_ERROR(arguments.nodes.AddTo(nodes, arguments.encoding));
+  LINKREC_RETURN_IF_ERROR(arguments.nodes.AddTo(nodes, arguments.file_options));
   LINKREC_ASSIGN_OR_RETURN(auto request,
                            ListRequest<v1::BatchRecommendRequest>(session, arguments));
   ListPrinter printer(session.FormatOr(), false);
@@ -174,7 +175,7 @@ absl::Status Similar(const Session& session, const SimilarArguments& arguments) 
   request.set_node(arguments.node);
   request.set_viewer(arguments.viewer);
   request.set_limit(arguments.length);
-  LINKREC_RETURN_IF_ERROR(arguments.exclude.AddTo(*request.mutable_exclude(), ""));
+  LINKREC_RETURN_IF_ERROR(arguments.exclude.AddTo(*request.mutable_exclude(), {}));
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.FindSimilar(request));
 
   std::vector<std::string> columns = {"node", "rank", "candidate", "score", "origin"};
@@ -207,10 +208,11 @@ void DeclareListCommands(CommandSpec& root) {
       .Text("--only-file FILE", lists.only.file, "Choose only from the nodes of this file")
       .Texts("--seed ID", lists.seeds.ids, "Answer as if the node followed this; can be repeated")
       .Text("--page TOKEN", lists.page, "first, or the token that the previous page gave")
-      .Text("--encoding E", lists.encoding, "For files that are not UTF-8")
+
       .Examples({"linkrec recommend alice bob -L 5",
                  "linkrec recommend newcomer --seed bob --seed carol",
                  "linkrec --format tsv recommend --from-file users.txt --scorer adamic-adar"});
+  DeclareIdFileFlags(recommend, lists.file_options);
 
   CommandSpec similar = root.Subcommand("similar", "List the accounts that are most like one");
   auto& alike = similar.Runs(Similar);

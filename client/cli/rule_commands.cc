@@ -10,7 +10,7 @@ struct IdArguments {
   absl::StatusOr<std::vector<std::string>> Ids() const {
     if (words.empty() == file.empty())
       return absl::InvalidArgumentError("give either ids or --from-file");
-    if (!file.empty()) return ReadIds(file, options.encoding);
+    if (!file.empty()) return IdsInFile(file, options);
     LINKREC_RETURN_IF_ERROR(CheckIds(words));
     return words;
   }
@@ -94,7 +94,9 @@ absl::Status DeleteNodes(const Session& session, const IdArguments& arguments) {
     deleted += response.deleted();
     revision = response.revision();
   }
-  return PrintRecord(session.FormatOr(), {{"deleted", deleted}, {"revision", revision}});
+  return PrintRecord(
+      session.FormatOr(),
+      {{"deleted", deleted}, {"unknown", uint64_t{ids.size() - deleted}}, {"revision", revision}});
 }
 
 struct ListArguments {
@@ -104,8 +106,7 @@ struct ListArguments {
 
 absl::Status ListRules(const Session& session, const ListArguments& arguments) {
   if (!arguments.node.empty()) LINKREC_RETURN_IF_ERROR(CheckIds({arguments.node}));
-  // Named as in an edge file, so that a listing can be loaded again.
-  RowWriter rows(session.FormatOr(), {"kind", "source", "target", "until"});
+  RowWriter rows(session.FormatOr(), {"kind", "node", "other", "until"});
   for (const std::string& kind : WordsFor<v1::RuleKind>()) {
     if (!arguments.kind.empty() && kind != arguments.kind) continue;
     auto request = session.NewRequest<v1::ListRulesRequest>();
@@ -126,8 +127,8 @@ absl::Status ListRules(const Session& session, const ListArguments& arguments) {
 
 void DeclareIds(CommandSpec& command, IdArguments& arguments) {
   command.Words("NODE", arguments.words, "The ids")
-      .Text("--from-file FILE", arguments.file, "Read them from a file, one a line; - is stdin")
-      .Text("--encoding E", arguments.options.encoding, "For a file that is not UTF-8");
+      .Text("--from-file FILE", arguments.file, "Read them from a file, one a line; - is stdin");
+  DeclareIdFileFlags(command, arguments.options);
 }
 
 RuleArguments& DeclareRule(CommandSpec& command, v1::RuleKind kind) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "client/cli/commands.h"
 #include "client/cli/file_flags.h"
@@ -117,25 +118,28 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
                                           {"revision", result->revision()}});
 }
 
+// An undirected graph's links say so in a column of their own, as in Gephi, so that an import
+// knows.
 absl::Status Export(const Session& session) {
-  RowWriter rows(session.FormatOr(Format::kTsv), {"source", "target", "time"});
+  std::optional<RowWriter> rows;
   ProgressBar bar(ProgressBar::Output::kStreams);
-  bool undirected = false;
   uint64_t count = 0;
   const auto print = [&](const v1::ExportLinksResponse& message) {
+    std::vector<std::string> columns = {"source", "target", "time", "type"};
+    columns.resize(message.undirected() ? 4 : 3);
+    if (!rows) rows.emplace(session.FormatOr(Format::kTsv), columns);
     for (const v1::Link& link : message.links()) {
-      rows.Add({link.source(), link.target(), CellIf(link.has_time(), link.time())});
+      const std::array<Cell, 4> cells = {link.source(), link.target(),
+                                         CellIf(link.has_time(), link.time()), "undirected"};
+      rows->Add(std::span(cells).first(columns.size()));
     }
-    undirected = message.undirected();
     count += message.links_size();
     bar.Show("exporting", 1.0 * count / std::max<uint64_t>(message.total_links(), 1), count);
     return absl::OkStatus();
   };
   LINKREC_RETURN_IF_ERROR(
       session.client.ExportLinks(session.NewRequest<v1::ExportLinksRequest>(), print));
-  bar.Clear();
-  if (undirected) Note("the graph is undirected: import these links with --undirected");
-  return rows.Finish();
+  return rows ? rows->Finish() : absl::InternalError("the server sent nothing");
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "client/files/row_splitter.h"
+#include "client/files/id_faults.h"
 #include "client/files/times.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -19,28 +19,6 @@ bool IsMissing(std::string_view time) {
   constexpr std::array<std::string_view, 9> kWords = {"",    "NULL", "null", "\\N", "NA",
                                                       "N/A", "NaN",  "NaT",  "None"};
   return std::ranges::count(kWords, time) > 0;
-}
-
-// Such as 1.23457E+11 or 1001.0.
-bool IsFloatingPoint(std::string_view id) {
-  return (id.ends_with(".0") || (id.size() > 5 && id[1] == '.' && id.find("E+") != id.npos)) &&
-         id.find_first_not_of("0123456789.E+") == id.npos && std::ranges::count(id, '.') == 1;
-}
-
-std::string FaultOfId(std::string_view id, bool literal) {
-  if (const char* fault = IdFault(id)) {
-    const bool encoding =
-        std::string_view(fault).find("UTF-8") != id.npos || id.find('\0') != id.npos;
-    return fmt::format(
-        "the id {} {}{}", Quoted(id), fault,
-        encoding ? "; name the file's encoding with --encoding, such as windows-1252" : "");
-  }
-  if (literal) return "";
-  const bool missing = id == "\\N" || id == "NULL";
-  if (!missing && !IsFloatingPoint(id)) return "";
-  return fmt::format("the id {} {}; give --exact-ids if it is right", Quoted(id),
-                     missing ? "is SQL's missing value"
-                             : "looks like a number that a program has rounded or rewritten");
 }
 
 OpenedRows OpenRows(TextFile& file, const FileOptions& options) {
@@ -119,20 +97,6 @@ std::vector<std::string> EdgeReader::Remarks() const {
                                   rows_->skipped_comments, file_->name()));
   }
   return remarks;
-}
-
-absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
-                                                 const std::string& encoding) {
-  LINKREC_ASSIGN_OR_RETURN(TextFile file, TextFile::Open(path, encoding));
-  LINKREC_RETURN_IF_ERROR(RefuseForeignBytes(file));
-  std::vector<std::string> ids;
-  while (true) {
-    LINKREC_ASSIGN_OR_RETURN(const auto line, file.Next());
-    if (!line) return ids;
-    if (Trimmed(*line).empty()) continue;
-    const std::string fault = FaultOfId(ids.emplace_back(Trimmed(*line)), true);
-    if (!fault.empty()) return file.Fault(file.line_number(), fault);
-  }
 }
 
 }  // namespace linkrec

@@ -53,8 +53,4 @@ class EdgeReader {
   std::vector<std::string> first_faults_;
 };
 
-// A file with an id on each line, without the blanks around it. Empty lines are skipped.
-absl::StatusOr<std::vector<std::string>> ReadIds(const std::string& path,
-                                                 const std::string& encoding = "");
-
 }  // namespace linkrec

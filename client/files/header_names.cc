@@ -20,14 +20,16 @@ struct NamePair {
   const char* targets;
 };
 
-// The first pair that a header has wins. A plain "user" follows a "followee", but is followed by a
-// "follower".
+// A plain "user" follows a "followee", but is followed by a "follower".
 constexpr auto kEnds = std::to_array<NamePair>({
     {"follower", "followee followed following follows leader target"},
     {"source src", "target tgt destination dest dst"},
     {"from", "to"},
     {"start", "end"},
-    {"user account", "followee followed following follows friend target"},
+    {"user account",
+     "followee followed following follows friend target blocked dismissed unfollowed"},
+    {"blocker", "blocked blockee"},
+    {"muter", "muted"},
     {"follower subscriber", "user account channel creator"},
     {"trustor truster", "trustee"},
     {"node1 user1 id1 nodea usera", "node2 user2 id2 nodeb userb"},
@@ -75,13 +77,24 @@ std::vector<size_t> Having(const Cells& row, const char* names) {
   return ids.empty() ? found : ids;
 }
 
-// The candidates for source and target; none if the row has no usual pair.
+// The candidates for source and target; none if the row has no usual pair. A table may also have a
+// "source" that is a channel, or a "start" that is a date, so names that say "id" come first.
 std::array<std::vector<size_t>, 2> UsualEnds(const Cells& row) {
+  std::array<std::vector<size_t>, 2> best;
+  int best_weight = -1;
   for (const NamePair& pair : kEnds) {
-    std::array ends = {Having(row, pair.sources), Having(row, pair.targets)};
-    if (!ends[0].empty() && !ends[1].empty()) return ends;
+    const std::array ends = {Having(row, pair.sources), Having(row, pair.targets)};
+    if (ends[0].empty() || ends[1].empty()) continue;
+    const std::array keys = {KeyOf(row[ends[0][0]]), KeyOf(row[ends[1][0]])};
+    const int weight =
+        keys[0] == "source" && keys[1] == "target"
+            ? 2
+            : std::ranges::count_if(keys, [](const auto& key) { return key.ends_with("id"); });
+    if (weight > best_weight) best = ends;
+    if (weight == best_weight && ends != best) best[0].push_back(ends[0][0]);  // so, in doubt
+    best_weight = std::max(weight, best_weight);
   }
-  return {};
+  return best;
 }
 
 bool IsName(const std::string& flag) {

@@ -31,6 +31,17 @@ bool SplitQuoted(std::string_view text, char separator, Cells& cells) {
   return row.closed;
 }
 
+// Whether no quote stands in the middle of a cell.
+bool IsStrictCsv(std::string_view text, char separator) {
+  csv_parser parser;
+  csv_init(&parser, CSV_STRICT);
+  csv_set_delim(&parser, separator);
+  const bool strict =
+      csv_parse(&parser, text.data(), text.size(), nullptr, nullptr, nullptr) == text.size();
+  csv_free(&parser);
+  return strict;
+}
+
 }  // namespace
 
 std::string_view Trimmed(std::string_view text) {
@@ -49,11 +60,17 @@ bool RowSplitter::Split(std::string_view text, Cells& cells) const {
   // NetworkX puts a link's attributes last, in braces.
   if (by_blanks && text.ends_with('}')) text = text.substr(0, text.find(" {"));
   bool closed = true;
-  if (!literal && text.find('"') != std::string_view::npos) {
+  bool plain = literal || text.find('"') == std::string_view::npos;
+  if (!plain) {
     std::string spaced(text);
     if (by_blanks) std::ranges::replace(spaced, '\t', ' ');
     closed = SplitQuoted(spaced, separator, cells);
-  } else {
+    // As in `"Best" friend`: a program that does not quote wrote this line.
+    plain = !closed && text.find('\n') == std::string_view::npos && !IsStrictCsv(spaced, separator);
+  }
+  if (plain) {
+    cells.clear();
+    closed = true;
     for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
       if (end < text.size() && (by_blanks ? !IsBlank(text[end]) : text[end] != separator)) continue;
       const std::string_view cell = text.substr(begin, end - begin);

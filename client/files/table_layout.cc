@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -72,6 +73,7 @@ class LayoutFinder {
     layout_.description =
         fmt::format("{}-separated, {}{}", used->name, layout_.header.empty() ? "no header, " : "",
                     layout_.columns.Describe(layout_.header));
+    if (layout_.splitter.literal) layout_.description += "; ids taken exactly, as in an export";
     return std::move(layout_);
   }
 
@@ -170,10 +172,12 @@ class LayoutFinder {
     // A spreadsheet, which quotes some cells, would have left its marks on the line ends.
     layout_.splitter.literal =
         index == 0 && !file_.has_windows_marks() &&
-        (lines_[0] == "source\ttarget\ttime" || lines_[0] == "source\ttarget");
+        (lines_[0] == "source\ttarget\ttime\ttype" || lines_[0] == "source\ttarget\ttime" ||
+         lines_[0] == "source\ttarget");
 
     const auto next = std::ranges::upper_bound(rows_, index);
-    const Cells row = next == rows_.end() ? Cells() : CellsOf(*next);
+    const size_t first_row = next == rows_.end() ? index + 1 : *next;
+    const Cells row = first_row < lines_.size() ? CellsOf(first_row) : Cells();
     for (size_t i = 0; i < std::min(cells.size(), row.size()); ++i) {
       const bool undirected = absl::EqualsIgnoreCase(row[i], "undirected");
       if (absl::EqualsIgnoreCase(cells[i], "type") &&
@@ -185,15 +189,30 @@ class LayoutFinder {
     return absl::OkStatus();
   }
 
+  // As "1 2 0,5" does, where the comma is no separator.
+  bool StartsWithNumbers() const {
+    const Cells cells = CellsOf(rows_[0]);
+    const auto is_whole = [](const std::string& cell) {
+      return cell.find_first_not_of("0123456789") == cell.npos;
+    };
+    return cells.size() > 1 && is_whole(cells[0]) && is_whole(cells[1]);
+  }
+
   // A separator fits if it cuts most rows, or half with the first. Tab beats the others, and space
   // loses.
   absl::Status ChooseSeparator() {
+    if (const std::string& line = lines_[rows_[0]]; options_.separator.empty() &&
+                                                    line.ends_with('}') &&
+                                                    line.find(" {") < line.find_first_of(",;|\t")) {
+      layout_.splitter = {' '};  // NetworkX's, whose attributes have commas
+      return absl::OkStatus();
+    }
     std::vector<char> fitting;
     for (const char separator : Candidates()) {
       layout_.splitter = {separator};
       const auto cuts = [&](size_t index) { return FilledWidth(CellsOf(index)) > 1; };
       const size_t votes = 2 * std::ranges::count_if(rows_, cuts) + (cuts(rows_[0]) ? 1 : 0);
-      if (votes > rows_.size() && (separator != ' ' || fitting.empty()))
+      if (votes > rows_.size() && (separator != ' ' || fitting.empty() || StartsWithNumbers()))
         fitting.push_back(separator);
     }
     if (fitting.empty()) {
@@ -224,6 +243,9 @@ class LayoutFinder {
     if (options_.no_header || konect_) return false;
     if (options_.header || NamesAColumn(options_)) return true;
     const Cells first = CellsOf(rows_[0]);
+    // pandas writes a nameless column of row numbers.
+    if (!first.empty() && first[0].empty() && rows_.size() > 1 && lines_[rows_[1]].starts_with('0'))
+      return true;
     if (first.size() > kMostColumns || std::ranges::any_of(first, IsNumber)) return false;
     return std::ranges::any_of(first, IsHeaderWord) ||
            (rows_.size() > 1 && AllCells(1, 0, IsNumber) && AllCells(1, 1, IsNumber));
@@ -248,7 +270,8 @@ class LayoutFinder {
     if (konect_) {
       layout_.width = 4;
       if (!AllCells(0, 3, [](const std::string&) { return false; })) usual.time = 3;
-    } else if (layout_.width <= start + 3 && third_is_filled && AllCells(0, start + 2, is_time)) {
+    } else if (layout_.width <= start + 3 && third_is_filled && AllCells(0, start + 2, is_time) &&
+               !(CountsRows(start) && AllCells(0, start + 1, is_time))) {
       layout_.width = start + 3;
       usual.time = start + 2;
     } else if (layout_.width > start + 2 && options_.time_column.empty() &&
@@ -265,6 +288,15 @@ class LayoutFinder {
     layout_.columns = *columns;
     if (columns->time) layout_.width = std::max(layout_.width, *columns->time + 1);
     return absl::OkStatus();
+  }
+
+  // As a table's own id does.
+  bool CountsRows(size_t column) const {
+    double previous = -1;
+    return rows_.size() > 1 && AllCells(0, column, [&](const std::string& cell) {
+             double number = 0;
+             return absl::SimpleAtod(cell, &number) && number > std::exchange(previous, number);
+           });
   }
 
   bool IsFractionalWeight(size_t column) const {

@@ -15,6 +15,7 @@ constexpr size_t kMaxRowBytes = 1 << 20;
 bool IsDecoration(std::string_view line) {
   line = Trimmed(line);
   if (line.starts_with('(')) return line.ends_with(" rows)") || line == "(1 row)";
+  if (line.find(" in set (") != line.npos && line.ends_with(" sec)")) return true;
   return line.find_first_not_of("-+|: ") == line.npos && line.find("--") != line.npos;
 }
 
@@ -32,7 +33,7 @@ class TableRows : public RowSource {
       if (!line) return false;
       if (layout_.IsComment(*line)) {
         // Those at the top are usual, and not worth a word.
-        if (row.line > 0) ++skipped_comments;
+        if (row.line > 0 || !layout_.header.empty()) ++skipped_comments;
         continue;
       }
       if (!literal && IsDecoration(*line)) continue;
@@ -46,6 +47,12 @@ class TableRows : public RowSource {
   }
 
  private:
+  // Quoted text hardly ever has tabs, so such a line is being swallowed by a stray quote.
+  bool IsWholeTabRow(std::string_view line) const {
+    return layout_.splitter.separator == '\t' &&
+           static_cast<size_t>(std::ranges::count(line, '\t')) + 1 == layout_.width;
+  }
+
   // Adds lines until the quotes close.
   absl::Status ReadOn(std::string_view start) {
     const size_t first_line = file_.line_number();
@@ -53,7 +60,8 @@ class TableRows : public RowSource {
     // Only a line with an odd number of quotes can close them.
     for (bool may_close = false; !may_close || !layout_.splitter.Split(text, cells_);) {
       LINKREC_ASSIGN_OR_RETURN(const auto line, file_.Next());
-      if (!line || text.size() > kMaxRowBytes || (may_close && ++reopenings_ > 1000)) {
+      if (!line || IsWholeTabRow(*line) || text.size() > kMaxRowBytes ||
+          (may_close && ++reopenings_ > 1000)) {
         return file_.Fault(first_line, "opens a quote that is never closed");
       }
       (text += '\n') += *line;

@@ -59,9 +59,9 @@ absl::StatusOr<double> ByUnit(double number, const std::string& format) {
         "could be a spreadsheet's date or Unix seconds; give --time-format spreadsheet or "
         "--time-format seconds");
   }
-  // Beyond 2286 it is more likely microseconds, or a date written as digits.
-  if (std::abs(number) >= 1e13) {
-    return absl::InvalidArgumentError("is too large for Unix milliseconds; see --time-format");
+  // It is more likely in another unit, or a date written as digits.
+  if (std::abs(number) >= 1e13 || (number >= 1e10 && number <= kMaxTime)) {
+    return absl::InvalidArgumentError("would be after the year 2286; give --time-format");
   }
   return number > kMaxTime || number < kMinTime ? number / 1000 : number;
 }

@@ -62,7 +62,7 @@ ModelKeeper::~ModelKeeper() {
 }
 
 absl::StatusOr<uint64_t> ModelKeeper::Submit(const std::string& graph, v1::JobKind kind,
-                                             GraphWork work) {
+                                             const GraphWork& work) {
   LINKREC_RETURN_IF_ERROR(PinGraph(*writer_.Current(), graph).status());
   return jobs_.Submit(graph, kind, [=, this](const Progress& progress, v1::Job& results) {
     const absl::StatusOr<View> view = PinGraph(*writer_.Current(), graph);

@@ -50,7 +50,8 @@ class ModelKeeper {
  private:
   using GraphWork = std::function<absl::Status(const View&, const Progress&, v1::Job&)>;
 
-  absl::StatusOr<uint64_t> Submit(const std::string& graph, v1::JobKind kind, GraphWork work);
+  absl::StatusOr<uint64_t> Submit(const std::string& graph, v1::JobKind kind,
+                                  const GraphWork& work);
   absl::Status Train(const View& view, const TrainingPlan& plan, const Progress& progress,
                      v1::Job& results);
   void Loop();

@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include "client/files/id_list.h"
 #include "client/files/times.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
@@ -50,6 +51,10 @@ TEST(EdgeReader, ReadsTheSameLinksHoweverTheyAreSaved) {
       "\"a\";b;\n;;\nb;\"c\";\n",
       ",a,b\n,b,c\n",
       "a b {}\nb c {'weight': 2}\n",
+      "a b {'x': 1, 'y': 2}\nb c {'x': 1, 'y': 2}\n",
+      "user_id,target_user_id,source\na,b,web\nb,c,app\n",
+      "user_id,friend_id,start,end\na,b,1,2\nb,c,3,4\n",
+      "from\tto\tnote\na\tb\t\"Best\" friend\nb\tc\the is 6 2\"\n",
       "a,b,0.5\nb,c,2\n",
       "# about, this\n% and this\na,b\n# between, too\nb,c\n",
       "# ToNodeId\tFromNodeId\nb\ta\nc\tb\n",
@@ -116,7 +121,8 @@ TEST(EdgeReader, FindsTimes) {
   EXPECT_EQ(Must(ParseTime("17/05/2024", "%d/%m/%Y")), 1715904000);
   EXPECT_EQ(Must(ParseTime("20240517", "%E4Y%m%d")), 1715904000);
   EXPECT_EQ(Must(ParseTime("5000", "milliseconds")), 5);
-  for (const char* time : {"nan", "inf", "infinite-future", "2024-02-30", "20240517093000"}) {
+  for (const char* time :
+       {"nan", "inf", "infinite-future", "2024-02-30", "20240517093000", "202405170930"}) {
     EXPECT_FALSE(ParseTime(time).ok()) << time;
   }
 }
@@ -156,6 +162,17 @@ TEST(EdgeReader, NamesTheFlagThatSettlesADoubt) {
        "--time-format spreadsheet",
        {.time_format = "spreadsheet"},
        "a>b@1715947200;"},
+      {"1 2 0,5\n", "--separator", {.time_column = "none", .separator = "space"}, "1>2;"},
+      {",0,1\n0,a,b\n", "--source-column", {.source_column = "2", .target_column = "3"}, "a>b;"},
+      {"from,to,start,end\na,b,1,2\n",
+       "--source-column",
+       {.source_column = "from", .target_column = "to"},
+       "a>b;"},
+      {"1,500000000,600000000\n2,700000000,600000000\n",
+       "--source-column",
+       {.source_column = "2", .target_column = "3", .time_column = "none"},
+       "500000000>600000000;700000000>600000000;"},
+      {"(1, 2)\n", "--exact-ids", {.exact_ids = true}, "(1>2);"},
       {"1.0,2.0\n", "--exact-ids", {.exact_ids = true}, "1.0>2.0;"},
       {"a,Zo\xeb\n", "--encoding", {.encoding = "latin1"}, "a>Zoë;"},
   };
@@ -198,6 +215,20 @@ TEST(EdgeReader, NamesTheLineOfABadRowOrSkipsIt) {
               HasSubstr("line 2: opens a quote"));
   EXPECT_THAT(Read("source,target,type\na,b,Directed\nb,c,Undirected\n"),
               HasSubstr("line 3: mixes"));
+}
+
+TEST(EdgeReader, AStrayQuoteDoesNotSwallowRows) {
+  EXPECT_THAT(Read("from\tto\tnote\na\tb\t\"Best\nb\tc\tx\nc\td\t6 2\"\n"),
+              HasSubstr("line 2: opens a quote"));
+}
+
+TEST(ReadIds, ReadsOneColumnOfCsvOrExactLines) {
+  const TempFolder folder;
+  const std::string path = folder.Write("ids", "id\r\n\"josé \"\"J\"\"\"\n\n Smith, Jo\n");
+  EXPECT_THAT(Must(ReadIds(path, {})).ids, testing::ElementsAre("josé \"J\"", "Smith, Jo"));
+  EXPECT_THAT(Must(ReadIds(path, {.exact_ids = true})).ids,
+              testing::ElementsAre("id", R"("josé ""J""")", " Smith, Jo"));
+  EXPECT_THAT(ReadIds(folder.Write("two", "frank,2024\n"), {}), FailsSaying("several columns"));
 }
 
 TEST(EdgeReader, TheFuzzTargetAcceptsEveryPrefixOfItsSeeds) {

@@ -40,7 +40,10 @@ TEST_F(CommandLineTest, PrintsJsonAndAlignedTables) {
   EXPECT_EQ(rows[1]["candidate"], "007");
   EXPECT_TRUE(rows[0]["probability"].is_null());
   EXPECT_EQ(Linkrec({"--format", "table", "export"}).out,
-            "source  target  time\n孙悟空  \"q\"     -\n\"q\"     007     -\n");
+            "source  target  time  type\n孙悟空  \"q\"     -     undirected\n"
+            "\"q\"     007     -     undirected\n");
+  Tsv({"--graph", "copy", "import", "-"}, Tsv({"export"}));
+  EXPECT_EQ(Tsv({"--graph", "copy", "export"}), Tsv({"export"}));
 }
 
 TEST_F(CommandLineTest, AnyIdSurvivesTheCommandLineAndAnExport) {
@@ -99,7 +102,7 @@ TEST_F(CommandLineTest, FailuresNameTheirCauseOnStandardErrorAndStoreNothing) {
   expect_failure({"recommend", "a", "-L", "0"}, "from 1 to 1000");
   expect_failure({"recommend"}, "--from-file");
   expect_failure({"recomend", "a"}, "\"recomend\" is not a command");
-  expect_failure({"--graph", "", "add", "x", "y"}, "is not 1 to 64");
+  expect_failure({"--graph", "", "add", "x", "y"}, "is not a value");
   expect_failure({"--graph", "other", "stats"}, "no graph called \"other\"");
   expect_failure({"--min-revision", "9", "stats"}, "the store is at 1");
   EXPECT_THAT(Tsv({"graphs"}), HasSubstr("default\tfalse\t2\t1\n"));
@@ -137,14 +140,14 @@ TEST_F(CommandLineTest, SetsListsLoadsAndUndoesRules) {
   };
   Tsv({"dismiss", "me", "a", "--until", "2999-01-01"});
   Tsv({"block", "--from-file", "-"}, "account_id,target_account_id,created_at\nb,me,2020-01-01\n");
-  Tsv({"hide", "--from-file", "-"}, "c\r\n");
+  Tsv({"hide", "--from-file", "-"}, "user_id\r\n\"c\"\r\n");
   Tsv({"delete-node", "d"});
   EXPECT_EQ(offered({"me"}), "e");
   EXPECT_EQ(Tsv({"rules"}),
-            "kind\tsource\ttarget\tuntil\ndismissed\tme\ta\t32472144000\nblocked\tb\tme\t\nhidden\t"
+            "kind\tnode\tother\tuntil\ndismissed\tme\ta\t32472144000\nblocked\tb\tme\t\nhidden\t"
             "c\t\t\n");
 
-  Tsv({"dismiss", "--undo", "--from-file", "-"}, Tsv({"rules", "--kind", "dismissed"}));
+  Tsv({"dismiss", "--undo", "me", "a"});
   Tsv({"block", "b", "me", "--undo"});
   Tsv({"hide", "c", "--undo"});
   EXPECT_EQ(offered({"me"}), "abce");
