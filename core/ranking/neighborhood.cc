@@ -121,7 +121,8 @@ void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId
 
   int64_t budget = kStepBudget;
   for (const Middle& middle : FirstHop(graph)) {
-    if ((budget -= middle.steps + 1) < 0) break;
+    budget -= middle.steps + 1;
+    if (budget < 0) break;
     SecondHop(graph, profiles, middle);
   }
 

@@ -68,9 +68,7 @@ TEST(EdgeReader, ReadsTheSameLinksHoweverTheyAreSaved) {
       ":END_ID(User),:START_ID(User),:TYPE\nb,a,FOLLOWS\nc,b,FOLLOWS\n",
       "from,note,to\na,\"two\n\"\"quoted\"\"\nlines\",b\nb,,c\n",
       " src | dst\n-----+-----\n a   | b\n b   | c\n(2 rows)\n",
-      "// note\n{\"source\": \"a\", \"target\": \"b\"}\n\n{\"target\": \"c\", \"source\": \"b\", "
-      "\"x\": "
-      "[]}\n",
+      "// note\n{\"from\":\"a\",\"to\":\"b\"}\n\n{\"to\":\"c\",\"from\":\"b\",\"x\":[]}\n",
       "\xff\xfe\x61\0,\0b\0\n\0b\0,\0c\0"s,
       "\xfe\xff\0a\0,\0b\0\n\0b\0,\0c"s,
       Gzipped("a,b\n") + Gzipped("b,c\n"),

@@ -97,7 +97,7 @@ TEST_F(ConcurrencyTest, WaitingWritesShareASyncAndEachSeesItsOwn) {
 }
 
 TEST_F(ConcurrencyTest, ModelsAreTrainedFoldedInAndSwappedUnderReadersAndWriters) {
-  ASSERT_OK(Edit(PlantedLinks({.nodes = 640, .timed = true})));
+  ASSERT_OK(Edit(PlantedLinks({.timed = true})));
   Recommender recommender;
   std::atomic<bool> done = false;
   const std::jthread user([&] {

@@ -109,9 +109,9 @@ TEST_P(TrainingTest, ANewNodeIsFoldedIntoItsCommunityWhateverTheOrderOfWrites) {
 }
 
 TEST_P(TrainingTest, OddGraphsGiveFiniteScoresOrAClearError) {
-  std::vector<NamedEdit> star;
+  std::vector<NamedEdit> star(30, {"", "hub"});
   std::vector<NamedEdit> complete;
-  for (int i = 0; i < 30; ++i) star.push_back({std::to_string(i), "hub"});
+  for (size_t i = 0; i < star.size(); ++i) star[i].source = std::to_string(i);
   for (const char* pair : {"ab", "ba", "ac", "ca", "bc", "cb"})
     complete.push_back({{pair[0]}, {pair[1]}});
   EXPECT_THAT(Train(Graph(GetParam()), {}), FailsWith("CANNOT_TRAIN", "no links"));
