@@ -8,6 +8,7 @@
 #include "core/base/adam.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/orfp/pace.h"
 #include "core/orfp/probit.h"
 
 namespace linkrec::orfp {
@@ -96,7 +97,7 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
     }
     const VectorXf by_features =
         trained.coupling.transpose() * targets + trained.coupling * sources;
-    adam.NextStep(kRate * changed * std::min(1.0F, 2 * (1 - 1.0F * step / kSteps)));
+    adam.NextStep(kRate * changed * Pace(step, kSteps));
     adam.Move(position,
               trained.kernel.Backward(noisy, features, by_features) - trained.prior * position);
   }

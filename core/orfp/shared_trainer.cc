@@ -5,6 +5,7 @@
 
 #include "core/base/adam.h"
 #include "core/base/error.h"
+#include "core/orfp/pace.h"
 #include "core/orfp/shared_gradient.h"
 #include "core/orfp/shared_process.h"
 
@@ -18,9 +19,6 @@ constexpr int kFitSteps = 100;
 constexpr float kPositionRate = 0.1F;
 constexpr float kWeightRate = 0.15F;
 constexpr float kBiasRate = 0.05F;
-
-// Full speed for the first half, then down to nothing.
-float Pace(int step, int steps) { return std::min(1.0F, 2 * (1 - 1.0F * step / steps)); }
 
 class Trainer {
  public:
