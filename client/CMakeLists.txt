@@ -1,4 +1,5 @@
 linkrec_library(client SOURCES client.cc PUBLIC linkrec_base linkrec_proto)
 
 add_subdirectory(files)
+add_subdirectory(load)
 add_subdirectory(cli)

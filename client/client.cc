@@ -21,6 +21,7 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
   grpc::ChannelArguments arguments;
   // A proxy that is set for the web must not get the graph.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
@@ -30,14 +31,13 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
 
 class Client::Connection {
  public:
-  Connection(const std::string& address, milliseconds timeout)
-      : channel(OpenChannel(address)),
+  explicit Connection(ClientOptions given)
+      : options(std::move(given)),
+        channel(OpenChannel(options.address)),
         links(channel),
         rules(channel),
         admin(channel),
-        models(channel),
-        address_(address),
-        timeout_(timeout) {}
+        models(channel) {}
 
   absl::Status StatusOf(const grpc::ClientContext& context, const grpc::Status& status) const {
     if (status.ok()) return absl::OkStatus();
@@ -49,7 +49,7 @@ class Client::Connection {
     }
     if (code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded) {
       return {code, fmt::format("no answer from linkrecd at {}; is it running? ({})",
-                                Printable(address_), status.error_message())};
+                                Printable(options.address), status.error_message())};
     }
     return {code, status.error_message()};
   }
@@ -60,7 +60,8 @@ class Client::Connection {
                                                              Response*),
                                 const Request& request) const {
     grpc::ClientContext context;
-    if (timeout_.count() > 0) context.set_deadline(std::chrono::system_clock::now() + timeout_);
+    if (options.timeout.count() > 0)
+      context.set_deadline(std::chrono::system_clock::now() + options.timeout);
     Response response;
     LINKREC_RETURN_IF_ERROR(StatusOf(context, (stub.*method)(&context, request, &response)));
     return response;
@@ -80,19 +81,18 @@ class Client::Connection {
     return consumed;
   }
 
+  const ClientOptions options;
   const std::shared_ptr<grpc::Channel> channel;
   v1::LinkService::Stub links;
   v1::RuleService::Stub rules;
   v1::AdminService::Stub admin;
   v1::ModelService::Stub models;
-
- private:
-  const std::string address_;
-  const milliseconds timeout_;
 };
 
-Client::Client(const std::string& address, milliseconds timeout)
-    : connection_(std::make_unique<Connection>(address, timeout)) {}
+Client::Client(ClientOptions options)
+    : connection_(std::make_unique<Connection>(std::move(options))) {}
+
+const ClientOptions& Client::options() const { return connection_->options; }
 
 Client::~Client() = default;
 
@@ -136,6 +136,7 @@ LINKREC_UNARY(admin, ListGraphs)
 LINKREC_UNARY(admin, DeleteGraph)
 LINKREC_UNARY(admin, GetStats)
 LINKREC_UNARY(admin, DescribeGraph)
+LINKREC_UNARY(admin, SampleNodes)
 LINKREC_STREAMING(admin, ExportLinks)
 LINKREC_STREAMING(models, Train)
 LINKREC_STREAMING(models, Evaluate)

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "core/base/defaults.h"
 #include "core/base/error.h"
 #include "linkrec/v1/admin_service.pb.h"
 #include "linkrec/v1/link_service.pb.h"
@@ -13,13 +14,19 @@
 
 namespace linkrec {
 
+struct ClientOptions {
+  std::string address = kDefaultAddress;  // HOST:PORT
+  std::chrono::milliseconds timeout{};    // if not zero, limits each call that is not a stream
+};
+
 // A connection to linkrecd. The protos describe the calls. A failure has the gRPC code and the
 // server's message, and ReasonOf() gives its reason. Thread-safe; connects on first use.
 class Client {
  public:
-  // `address` is HOST:PORT. A `timeout` other than zero limits each call that is not a stream.
-  explicit Client(const std::string& address, std::chrono::milliseconds timeout = {});
+  explicit Client(ClientOptions options);
   ~Client();
+
+  const ClientOptions& options() const;
 
   // OK if the server answers queries. Keeps trying for `patience`.
   absl::Status Health(std::chrono::milliseconds patience = {}) const;
@@ -44,6 +51,7 @@ class Client {
   absl::StatusOr<v1::DescribeGraphResponse> DescribeGraph(
       const v1::DescribeGraphRequest& request) const;
 
+  absl::StatusOr<v1::SampleNodesResponse> SampleNodes(const v1::SampleNodesRequest& request) const;
   absl::StatusOr<v1::CancelJobResponse> CancelJob(const v1::CancelJobRequest& request) const;
   absl::StatusOr<v1::ListJobsResponse> ListJobs(const v1::ListJobsRequest& request) const;
   absl::StatusOr<v1::ListModelsResponse> ListModels(const v1::ListModelsRequest& request) const;

@@ -28,6 +28,8 @@ endif()
 # GCC 12 reports impossible overlaps in std::string under -Wrestrict (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# For core/base/lanes.h, whose vectors never cross a call.
+add_compile_options(-Wno-psabi -ffp-contract=fast)
 if(LINKREC_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -1,6 +1,7 @@
 #include "server/admin_handlers.h"
 
 #include "core/base/limits.h"
+#include "core/base/random.h"
 #include "core/base/version.h"
 #include "core/engine/draft.h"
 #include "core/evaluation/description.h"
@@ -106,6 +107,22 @@ absl::Status AdminHandlers::DescribeGraph(const v1::DescribeGraphRequest& reques
     out.set_triples(type.triples);
     out.set_checked(type.checked);
     if (type.checked > 0) out.set_rate(1.0 * type.closed / type.checked);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AdminHandlers::SampleNodes(const v1::SampleNodesRequest& request,
+                                        v1::SampleNodesResponse& response) const {
+  LINKREC_RETURN_IF_ERROR(CheckAtMost("count", request.count(), kMaxBatchSize));
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  const Graph& graph = *view.graph;
+  Random random{view.revision};
+  const size_t wanted = graph.link_count() == 0 ? 0 : request.count();
+  for (size_t draw = 0, found = 0; found < wanted && draw < 100 * wanted; ++draw) {
+    const NodeId node = random.Below(graph.node_count());
+    if (graph.OutDegree(node) == 0) continue;
+    response.add_nodes()->assign(graph.Name(node));
+    ++found;
   }
   return absl::OkStatus();
 }

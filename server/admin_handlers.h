@@ -20,6 +20,8 @@ class AdminHandlers {
   absl::Status GetStats(const v1::GetStatsRequest& request, v1::GetStatsResponse& response) const;
   absl::Status DescribeGraph(const v1::DescribeGraphRequest& request,
                              v1::DescribeGraphResponse& response) const;
+  absl::Status SampleNodes(const v1::SampleNodesRequest& request,
+                           v1::SampleNodesResponse& response) const;
   absl::Status ImportLinks(Receive<v1::ImportLinksRequest> receive,
                            v1::ImportLinksResponse& response);
   absl::Status ExportLinks(const v1::ExportLinksRequest& request,

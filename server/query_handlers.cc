@@ -1,10 +1,13 @@
 #include "server/query_handlers.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
+#include <thread>
 
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
+#include "core/base/parallel.h"
 #include "core/engine/list_query.h"
 #include "server/page_token.h"
 #include "server/validation.h"
@@ -40,6 +43,7 @@ void SetEstimate(const Estimate& estimate, Message& message) {
 
 template <typename Message>
 void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& message) {
+  if constexpr (requires { message.cut(); }) message.set_cut(list.cut);
   message.mutable_suggestions()->Reserve(list.suggestions.size());
   for (size_t i = 0; i < list.suggestions.size(); ++i) {
     const Suggestion& suggestion = list.suggestions[i];
@@ -81,6 +85,20 @@ absl::StatusOr<ListQuery> QueryOf(const Graph& graph, const Request& request,
     LINKREC_ASSIGN_OR_RETURN(query.only, MembersOf(graph, "only.ids", request.only().ids()));
   }
   return query;
+}
+
+// Calls work(i) for each i below `count`, on as many cores as are worth starting.
+absl::Status ForEachUntilAbandoned(size_t count, Abandoned abandoned,
+                                   absl::FunctionRef<void(size_t)> work) {
+  constexpr size_t kPiece = 16;
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<bool> stopped = false;
+  ParallelFor(0, (count + kPiece - 1) / kPiece, [&](size_t piece) {
+    if (piece > 0 && std::this_thread::get_id() == caller && abandoned()) stopped = true;
+    for (size_t i = piece * kPiece; i < std::min((piece + 1) * kPiece, count) && !stopped; ++i)
+      work(i);
+  });
+  return stopped ? absl::CancelledError() : absl::OkStatus();
 }
 
 // A list's position is all that earlier pages have shown, because scores change between pages. It
@@ -138,13 +156,11 @@ absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& requ
   LINKREC_ASSIGN_OR_RETURN(const ListQuery query, QueryOf(graph, request, excluded));
   LINKREC_RETURN_IF_ERROR(CheckIds("nodes", request.nodes(), MaxBatchNodes(query.length)));
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
-  for (const std::string& node : request.nodes()) {
-    if (response.lists_size() % 16 == 15 && abandoned()) return absl::CancelledError();
-    auto& list = *response.add_lists();
-    list.set_node(node);
-    SetSuggestions(graph, RecommendTo(recommender_, graph, answerer, node, query), list);
-  }
-  return absl::OkStatus();
+  for (const std::string& node : request.nodes()) response.add_lists()->set_node(node);
+  return ForEachUntilAbandoned(response.lists_size(), abandoned, [&](size_t i) {
+    auto& list = *response.mutable_lists(i);
+    SetSuggestions(graph, RecommendTo(recommender_, graph, answerer, list.node(), query), list);
+  });
 }
 
 absl::Status QueryHandlers::FindSimilar(const v1::FindSimilarRequest& request,
@@ -189,17 +205,18 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
     questions.targets.push_back(graph.FindMember(pair.target()));
     questions.answers.push_back(answer);
   }
-  size_t sources = 0;
-  for (const auto& [source, questions] : by_source) {
-    if (++sources % 64 == 0 && abandoned()) return absl::CancelledError();
+  const std::vector<std::pair<NodeId, Questions>> sources(std::move_iterator(by_source.begin()),
+                                                          std::move_iterator(by_source.end()));
+  return ForEachUntilAbandoned(sources.size(), abandoned, [&](size_t index) {
+    const auto& [source, questions] = sources[index];
     const auto estimates = recommender_.Predict(graph, answerer, source, questions.targets);
     for (size_t i = 0; i < estimates.size(); ++i) {
       SetEstimate(estimates[i], *questions.answers[i]);
+      questions.answers[i]->set_cut(estimates[i].cut);
       questions.answers[i]->set_linked(source != kNoNode &&
                                        graph.HasLink(source, questions.targets[i]));
     }
-  }
-  return absl::OkStatus();
+  });
 }
 
 }  // namespace linkrec

@@ -100,6 +100,7 @@ class AdminService final : public v1::AdminService::Service {
   LINKREC_UNARY(DeleteGraph)
   LINKREC_UNARY(GetStats)
   LINKREC_UNARY(DescribeGraph)
+  LINKREC_UNARY(SampleNodes)
   LINKREC_STREAMING(ExportLinks)
 
   grpc::Status ImportLinks(ServerContext* context,

@@ -11,7 +11,7 @@ namespace linkrec {
 struct Attribution {
   static std::vector<std::string> After(std::vector<std::string> columns, Format format) {
     if (format != Format::kTable)
-      columns.insert(columns.end(), {"scorer", "model_version", "forecast"});
+      columns.insert(columns.end(), {"scorer", "model_version", "forecast", "cut"});
     return columns;
   }
 
@@ -22,10 +22,11 @@ struct Attribution {
     forecast = response.forecast();
   }
 
-  void AddRow(std::vector<Cell> cells, RowWriter& rows) const {
+  void AddRow(std::vector<Cell> cells, bool cut, RowWriter& rows) {
+    any_cut |= cut;
     if (rows.format() != Format::kTable) {
       cells.insert(cells.end(), {scorer, CellIf(version > 0, version),
-                                 CellIf(forecast != 0, WordFor(forecast))});
+                                 CellIf(forecast != 0, WordFor(forecast)), cut});
     }
     rows.Add(cells);
   }
@@ -39,12 +40,14 @@ struct Attribution {
       note += "; probability: of forming while the graph grows by a tenth";
     if (forecast == v1::FORECAST_MISSING_TENTH)
       note += "; probability: of being among a tenth of links missing at random";
+    if (any_cut) note += "; cut: some links around giant nodes were left out";
     Note(note);
     return absl::OkStatus();
   }
 
   std::string scorer;
   uint64_t version = 0;
+  bool any_cut = false;
   v1::Forecast forecast = v1::FORECAST_UNSPECIFIED;
 };
 

@@ -187,7 +187,7 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
     return kBadUsage;
   }
 
-  const Client client(server);
+  const Client client({.address = server});
   Session session{client, graph, min_revision};
   if (!format.empty()) {
     const std::map<std::string, Format> formats = {

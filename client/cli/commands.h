@@ -22,6 +22,7 @@ void DeclareTransferCommands(CommandSpec& root);  // import, export
 void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
 void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
 void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
+void DeclareBenchCommand(CommandSpec& root);
 void DeclareGenerateCommand(CommandSpec& root);
 
 inline absl::StatusOr<int64_t> TimeOfFlag(std::string_view flag, const std::string& text) {

@@ -82,7 +82,7 @@ class ListPrinter {
         cells.push_back(CellIf(item.has_model_probability(), item.model_probability()));
       AddReasons(rows_.format(), item, cells);
       if (paged_ && !is_table()) cells.push_back(CellIf(!token_.empty(), token_));
-      by_.AddRow(std::move(cells), rows_);
+      by_.AddRow(std::move(cells), list.cut(), rows_);
     }
   }
 

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     linkrec::DeclareModelCommands(root);
     linkrec::DeclareAnalysisCommands(root);
     linkrec::DeclareGraphCommands(root);
+    linkrec::DeclareBenchCommand(root);
     linkrec::DeclareGenerateCommand(root);
   });
 }

@@ -26,7 +26,7 @@ absl::Status AddPredictions(const Session& session, v1::PredictRequest& request,
     by.AddRow({request.pairs(i).source(), request.pairs(i).target(), answer.score(),
                CellIf(answer.has_probability(), answer.probability()),
                CellIf(answer.has_model_probability(), answer.model_probability()), answer.linked()},
-              rows);
+              answer.cut(), rows);
   }
   request.clear_pairs();
   return absl::OkStatus();

@@ -6,10 +6,13 @@ namespace linkrec {
 namespace {
 
 ExplainedList Explain(const Graph& graph, const CandidateFilter& filter, NodeId source,
-                      std::vector<Suggestion> suggestions) {
+                      const WorkBudget& budget, std::vector<Suggestion> suggestions) {
   ExplainedList list{std::move(suggestions)};
+  list.reasons.reserve(list.suggestions.size());
+  for (const Suggestion& item : list.suggestions) graph.In(item.node).Prefetch();
   for (const Suggestion& item : list.suggestions) {
-    list.reasons.push_back(ReasonsFor(graph, filter, source, item.node));
+    list.reasons.push_back(ReasonsFor(graph, filter, source, item.node, budget));
+    list.cut |= item.estimate.cut || list.reasons.back().cut;
   }
   return list;
 }
@@ -18,7 +21,7 @@ ExplainedList Explain(const Graph& graph, const CandidateFilter& filter, NodeId 
 ExplainedList Answer(Recommender& recommender, const Graph& graph, const Answerer& answerer,
                      NodeId source, NodeId scored, const ListQuery& query) {
   const CandidateFilter filter(graph, source, query.restrictions);
-  return Explain(graph, filter, source,
+  return Explain(graph, filter, source, answerer.budget,
                  query.only
                      ? recommender.Rank(graph, answerer, scored, *query.only, filter, query.length)
                      : recommender.Recommend(graph, answerer, scored, filter, query.length));
@@ -61,7 +64,7 @@ ExplainedList SimilarTo(Recommender& recommender, const Graph& graph, std::strin
 
   const NodeId source = graph.Find(viewer);
   const CandidateFilter filter(graph, source, {.now = restrictions.now, .excluded = excluded});
-  return Explain(graph, filter, source, recommender.Similar(graph, shown, filter, length));
+  return Explain(graph, filter, source, {}, recommender.Similar(graph, shown, filter, length));
 }
 
 }  // namespace linkrec

@@ -23,6 +23,7 @@ struct ListQuery {
 struct ExplainedList {
   std::vector<Suggestion> suggestions;
   std::vector<Reasons> reasons;  // one for each
+  bool cut = false;              // whether a work budget left out evidence or reasons
 };
 
 // `node` need not be in the graph. The graph and the answerer's model must stay pinned meanwhile.

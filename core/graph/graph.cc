@@ -25,8 +25,10 @@ Graph::Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules
       out_(std::move(out)),
       rules_(std::move(rules)) {
   if (!undirected_) BuildIncoming();
+  out_degrees_.Grow(node_count());
   in_degrees_.Grow(node_count());
   for (NodeId node = 0; node < node_count(); ++node) {
+    out_degrees_.Edit(node) = Out(node).size();
     link_count_ += in_degrees_.Edit(node) = In(node).size();
   }
   if (undirected_) link_count_ /= 2;
@@ -62,6 +64,7 @@ void Graph::MakeRoomFrom(size_t old_count) {
   if (node_count() == old_count) return;
   out_.Grow(node_count());
   if (!undirected_) in_.Grow(node_count());
+  out_degrees_.Grow(node_count());
   in_degrees_.Grow(node_count());
   popularity_.Update(*this, NodeRange(old_count, node_count()));
 }
@@ -100,11 +103,14 @@ EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
   link_count_ += counts.added - counts.removed;
   edit_count_ += counts.added + counts.removed;
 
-  std::vector<NodeId> new_in_degree;
-  EditLists(out_, edits, undirected_ ? &new_in_degree : nullptr);
+  std::vector<NodeId> new_out_degree;
+  EditLists(out_, edits, &new_out_degree);
   Reverse(edits, node_count(), /*keep_times=*/undirected_);
+  std::vector<NodeId> new_in_degree = undirected_ ? new_out_degree : std::vector<NodeId>();
   EditLists(undirected_ ? out_ : in_, edits, &new_in_degree);
-
+  for (const NodeId node : undirected_ ? new_in_degree : new_out_degree) {
+    out_degrees_.Edit(node) = Out(node).size();
+  }
   for (const NodeId node : new_in_degree) in_degrees_.Edit(node) = In(node).size();
   popularity_.Update(*this, std::move(new_in_degree));
   return counts;

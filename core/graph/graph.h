@@ -71,7 +71,7 @@ class Graph {
   // Who follows the node. The times are only in Out. For an undirected graph the two are the same.
   const NeighborList& In(NodeId node) const { return undirected_ ? out_[node] : in_[node]; }
 
-  uint32_t OutDegree(NodeId node) const { return out_[node].size(); }
+  uint32_t OutDegree(NodeId node) const { return out_degrees_[node]; }
   uint32_t InDegree(NodeId node) const { return in_degrees_[node]; }
   bool HasLinks(NodeId node) const { return InDegree(node) > 0 || OutDegree(node) > 0; }
   bool HasLink(NodeId source, NodeId target) const { return out_[source].Contains(target); }
@@ -139,7 +139,8 @@ class Graph {
   NameTable names_;
   NeighborLists out_;
   NeighborLists in_;  // empty if undirected
-  // The sizes of In, packed, because scorers read one for each step of a walk.
+  // The sizes of the lists, packed, because scorers read one for each step of a walk.
+  CowArray<uint32_t, 10> out_degrees_;
   CowArray<uint32_t, 10> in_degrees_;
   PopularityOrder popularity_;
   AllRules rules_;

@@ -1,6 +1,8 @@
 #include "core/graph/neighbor_list.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <memory>
 #include <new>
 
@@ -18,6 +20,31 @@ void ForEachPiece(size_t size, size_t most, Visit visit) {
     const size_t begin = size * piece / pieces;
     visit(begin, size * (piece + 1) / pieces - begin);
   }
+}
+
+// The last of the ascending nodes that is at most `node`, or else the first. Has no branch that
+// depends on them, so searches overlap.
+const NodeId* LastUpTo(std::span<const NodeId> nodes, NodeId node) {
+  const NodeId* last = nodes.data();
+  for (size_t size = nodes.size(); size > 1; size -= size / 2) {
+    last += last[size / 2] <= node ? size / 2 : 0;
+  }
+  return last;
+}
+
+// The same for kGroup nodes at once, whose searches then wait for memory together.
+constexpr size_t kGroup = 8;
+std::array<uint32_t, kGroup> LastUpToEach(std::span<const NodeId> nodes,
+                                          const std::array<NodeId, kGroup>& sought) {
+  std::array<uint32_t, kGroup> lasts{};
+  for (uint32_t size = nodes.size(); size > 1; size -= size / 2) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kGroup; ++i) {
+      const uint32_t middle = lasts[i] + size / 2;
+      lasts[i] = nodes[middle] <= sought[i] ? middle : lasts[i];
+    }
+  }
+  return lasts;
 }
 
 }  // namespace
@@ -139,9 +166,42 @@ std::optional<Time> NeighborList::Find(NodeId node) const {
   if (empty()) return std::nullopt;
   if (!is_run()) return children()[ChildFor(node)].Find(node);
   const Run all = run();
-  const auto found = std::ranges::lower_bound(all.nodes, node);
-  if (found == all.nodes.end() || *found != node) return std::nullopt;
-  return all.TimeAt(found - all.nodes.begin());
+  const NodeId* found = LastUpTo(all.nodes, node);
+  if (*found != node) return std::nullopt;
+  return all.TimeAt(found - all.nodes.data());
+}
+
+void NeighborList::ForEachAmong(std::span<const NodeId> nodes,
+                                absl::FunctionRef<void(NodeId)> visit) const {
+  while (!is_run() && !nodes.empty()) {
+    const size_t child = ChildFor(nodes[0]);
+    const NodeId end = child + 1 < children().size() ? children()[child + 1].part_->first : kNoNode;
+    const size_t count = std::ranges::lower_bound(nodes, end) - nodes.begin();
+    children()[child].ForEachAmong(nodes.first(count), visit);
+    nodes = nodes.subspan(count);
+  }
+  for (size_t first = 0; first < nodes.size(); first += kGroup) {
+    const std::span<const NodeId> own = run().nodes;
+    std::array<NodeId, kGroup> sought;
+    for (size_t i = 0; i < kGroup; ++i)
+      sought[i] = first + i < nodes.size() ? nodes[first + i] : kNoNode;
+    const auto lasts = LastUpToEach(own, sought);
+    unsigned found = 0;
+    for (size_t i = 0; i < kGroup; ++i) found |= (own[lasts[i]] == sought[i] ? 1U : 0U) << i;
+    for (; found != 0; found &= found - 1) visit(sought[std::countr_zero(found)]);
+  }
+}
+
+bool NeighborList::ForEachCommon(const NeighborList& other, absl::FunctionRef<void(NodeId)> visit,
+                                 size_t most) const {
+  if (other.size() < size()) return other.ForEachCommon(*this, visit, most);
+  size_t left = most;
+  ForEachRun([&](Run part) {
+    const size_t count = std::min(left, part.nodes.size());
+    other.ForEachAmong(part.nodes.first(count), visit);
+    left -= count;
+  });
+  return size() <= most;
 }
 
 bool NeighborList::ForEachFrom(NodeId first, absl::FunctionRef<bool(NodeId, Time)> visit) const {
@@ -164,6 +224,20 @@ std::span<const NodeId> NeighborList::Flatten(std::vector<NodeId>& buffer) const
   if (is_run()) return run().nodes;
   buffer.clear();
   ForEachRun([&](Run part) { buffer.insert(buffer.end(), part.nodes.begin(), part.nodes.end()); });
+  return buffer;
+}
+
+std::span<const NodeId> NeighborList::Sample(size_t most, std::vector<NodeId>& buffer) const {
+  if (size() <= most) return Flatten(buffer);
+  buffer.clear();
+  size_t passed = 0;
+  ForEachRun([&](Run part) {
+    for (size_t next = buffer.size() * size() / most; next < passed + part.nodes.size();
+         next = buffer.size() * size() / most) {
+      buffer.push_back(part.nodes[next - passed]);
+    }
+    passed += part.nodes.size();
+  });
   return buffer;
 }
 

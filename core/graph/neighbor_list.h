@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <utility>
@@ -61,7 +62,10 @@ class NeighborList {
 
   // The time of the link to `node`, which may be kNoTime; nothing if there is no such link.
   std::optional<Time> Find(NodeId node) const;
-  bool Contains(NodeId node) const { return Find(node).has_value(); }
+  bool Contains(NodeId node) const { return !empty() && Find(node).has_value(); }
+
+  // Starts to bring the list's beginning into the cache.
+  void Prefetch() const { __builtin_prefetch(part_); }
 
   // Calls visit(Run) in ascending order.
   template <typename Visit>
@@ -88,6 +92,14 @@ class NeighborList {
 
   // All neighbours in one span, which points into `buffer` only if the list has several runs.
   std::span<const NodeId> Flatten(std::vector<NodeId>& buffer) const;
+
+  // Flatten, but of a list longer than `most` only that many, evenly spaced.
+  std::span<const NodeId> Sample(size_t most, std::vector<NodeId>& buffer) const;
+
+  // Visits, ascending, the nodes that `other` has too. Looks up the nodes of the shorter list in
+  // the longer, so a hub costs only a logarithm. Returns false if it stopped after `most` of those.
+  bool ForEachCommon(const NeighborList& other, absl::FunctionRef<void(NodeId)> visit,
+                     size_t most = std::numeric_limits<size_t>::max()) const;
 
   // Reports how to turn the runs of `before` into this list's, taking a run's first node as its
   // key: `put` gets each new or changed run, `erase` each key that is gone. Skips what they share.
@@ -121,6 +133,8 @@ class NeighborList {
     return {reinterpret_cast<const NeighborList*>(part_ + 1), part_->child_count};
   }
   size_t ChildFor(NodeId node) const;
+  // Visits those of the ascending nodes that this list, which is not empty, has.
+  void ForEachAmong(std::span<const NodeId> nodes, absl::FunctionRef<void(NodeId)> visit) const;
 
   static NeighborList NewRun(Run run);
   static NeighborList NewBranch(std::span<const NeighborList> children);

@@ -151,7 +151,8 @@ class RankerTrainer {
       const Scorer scorer = scorers[run % scorers.size()];
       const auto list_for = [&](NodeId user) {
         if (scorer != Scorer::kRanker) {
-          return recommender.TopNodes(known, {scorer}, user, kDefaultListLength);
+          return recommender.TopNodes(known, {.scorer = scorer, .budget = WorkBudget::Quick()},
+                                      user, kDefaultListLength);
         }
         const auto neighborhood = neighborhoods_.Borrow();
         neighborhood->Walk(known, fold.profiles, user);

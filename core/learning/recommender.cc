@@ -18,11 +18,17 @@ constexpr double kImpossibleScore = -1e9;
 // More than the cores, so that a few long walks do not hold up the short ones.
 size_t ScratchCount() { return std::max(2 * CoreCount(), 4); }
 
+Answerer WithoutPiProbability(Answerer answerer) {
+  answerer.adds_pi_probability = false;
+  return answerer;
+}
+
 void AddPiProbability(const Graph& graph, const Answerer& answerer, NodeId source, NodeId target,
                       Estimate& estimate) {
   if (!answerer.adds_pi_probability || answerer.scorer == Scorer::kPi) return;
-  estimate.model_probability =
-      ClosedFormEstimate(graph, Scorer::kPi, source, target).model_probability;
+  const Estimate pi = ClosedFormEstimate(graph, Scorer::kPi, source, target, answerer.budget);
+  estimate.model_probability = pi.model_probability;
+  estimate.cut |= pi.cut;
 }
 
 }  // namespace
@@ -35,7 +41,8 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
                  "ModelService.Train");
   }
   if (asked != Scorer::kAuto && asked != Scorer::kRanker) return Answerer{asked};
-  Answerer answerer{.model = models.for_auto, .adds_pi_probability = true};
+  Answerer answerer{
+      .model = models.for_auto, .adds_pi_probability = true, .budget = WorkBudget::Quick()};
   if (answerer.model != nullptr) {
     answerer.scorer = static_cast<Scorer>(answerer.model->info().ranker().scorer());
   }
@@ -61,7 +68,8 @@ std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answere
   } else if (answerer.scorer == Scorer::kOrfp) {
     list = OrfpList(graph, answerer.model->orfp(), source, filter, length);
   } else {
-    list = ClosedFormList(graph, answerer.scorer, source, filter, length, *walks_.Borrow());
+    list = ClosedFormList(graph, answerer.scorer, source, filter, length, *walks_.Borrow(),
+                          answerer.budget);
   }
   for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
   return list;
@@ -72,7 +80,7 @@ std::vector<Suggestion> Recommender::Rank(const Graph& graph, const Answerer& an
                                           const CandidateFilter& filter, size_t length) {
   std::erase_if(candidates, [&](NodeId node) { return !filter.Allows(node); });
   const std::vector<Estimate> estimates =
-      Predict(graph, {answerer.scorer, answerer.model}, source, candidates);
+      Predict(graph, WithoutPiProbability(answerer), source, candidates);
   std::vector<Suggestion> list;
   list.reserve(candidates.size());
   for (size_t i = 0; i < candidates.size(); ++i)
@@ -94,7 +102,7 @@ std::vector<Suggestion> Recommender::Similar(const Graph& graph, NodeId node,
 std::vector<NodeId> Recommender::TopNodes(const Graph& graph, const Answerer& answerer,
                                           NodeId source, size_t length, bool follow_backs) {
   const CandidateFilter filter(graph, source, {.no_follow_backs = !follow_backs});
-  return NodesOf(Recommend(graph, {answerer.scorer, answerer.model}, source, filter, length));
+  return NodesOf(Recommend(graph, WithoutPiProbability(answerer), source, filter, length));
 }
 
 std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& answerer,
@@ -107,9 +115,10 @@ std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& a
     estimates = RankerEstimates(sources, answerer.model->ranker()->network, *neighborhood, targets);
   } else {
     for (const NodeId target : targets) {
-      estimates.push_back(answerer.scorer == Scorer::kOrfp
-                              ? OrfpEstimate(answerer.model->orfp(), source, target)
-                              : ClosedFormEstimate(graph, answerer.scorer, source, target));
+      estimates.push_back(
+          answerer.scorer == Scorer::kOrfp
+              ? OrfpEstimate(answerer.model->orfp(), source, target)
+              : ClosedFormEstimate(graph, answerer.scorer, source, target, answerer.budget));
     }
   }
   for (size_t i = 0; i < targets.size(); ++i) {

@@ -23,6 +23,7 @@ struct Answerer {
   Scorer scorer = Scorer::kPi;             // never kAuto
   std::shared_ptr<const LiveModel> model;  // the one that scores, or that chose the scorer
   bool adds_pi_probability = false;        // as model_probability
+  WorkBudget budget;                       // for closed forms and reasons; the ranker has its own
 };
 
 // Answers top-L and pair questions by any scorer. Any node may be kNoNode. Thread-safe.
@@ -57,7 +58,7 @@ class Recommender {
  private:
   Pool<TwoHopWalk> walks_;
   Pool<Neighborhood> neighborhoods_;
-  Pool<NodeSums<double>> sums_;
+  Pool<NodeSums> sums_;
 };
 
 }  // namespace linkrec

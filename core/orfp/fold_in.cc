@@ -1,15 +1,17 @@
 #include "core/orfp/fold_in.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <random>
 #include <vector>
 
 #include "core/base/adam.h"
+#include "core/base/lanes.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/base/vector_math.h"
+#include "core/orfp/noise.h"
 #include "core/orfp/pace.h"
-#include "core/orfp/probit.h"
 
 namespace linkrec::orfp {
 namespace {
@@ -33,14 +35,57 @@ struct Partner {
 // The node's links, or an even sample of them.
 std::vector<Partner> SampleLinks(const Graph& graph, NodeId node, uint32_t degree) {
   std::vector<Partner> links;
-  uint64_t index = 0;
-  const auto offer = [&](NodeId other, bool is_target) {
-    if (index++ * kMostLinks % degree < kMostLinks) links.push_back({other, is_target});
+  std::vector<NodeId> buffer;
+  const auto take = [&](const NeighborList& list, bool is_target) {
+    const size_t share = (list.size() * kMostLinks + degree - 1) / std::max(degree, 1U);
+    for (const NodeId other : list.Sample(share, buffer)) links.push_back({other, is_target});
   };
-  graph.Out(node).ForEach([&](NodeId other) { offer(other, true); });
-  if (!graph.undirected()) graph.In(node).ForEach([&](NodeId other) { offer(other, false); });
+  take(graph.Out(node), true);
+  if (!graph.undirected()) take(graph.In(node), false);
   return links;
 }
+
+// The examples of one step, with all that does not change from step to step looked up once.
+class Examples {
+ public:
+  void Add(const Model& model, Partner partner, bool link, float weight) {
+    examples_.push_back({model.TrainedFeatures(partner.node).data(), partner.is_target ? 1U : 0U,
+                         link ? 1.0F : -1.0F, weight});
+  }
+  void KeepFirst(size_t count) { examples_.resize(count); }
+
+  // The gradient of their log-likelihood by the node's features.
+  LINKREC_VECTORISED VectorXf Gradient(const Parameters& trained, const VectorXf& features) {
+    const size_t size = features.size();
+    // Each by Example::is_target.
+    const std::array<VectorXf, 2> queries = {trained.coupling.transpose() * features,
+                                             trained.coupling * features};
+    std::array<VectorXf, 2> sums = {VectorXf::Zero(size), VectorXf::Zero(size)};
+    values_.clear();
+    for (const Example& example : examples_) {
+      values_.push_back(example.sign * (trained.bias + Dot(queries[example.is_target].data(),
+                                                           example.features, size)));
+    }
+    TakeMillsRatios(values_.data(), values_.size());
+    for (size_t i = 0; i < examples_.size(); ++i) {
+      const Example& example = examples_[i];
+      AddScaled(sums[example.is_target].data(), example.sign * example.weight * values_[i],
+                example.features, size);
+    }
+    return trained.coupling * sums[0] + trained.coupling.transpose() * sums[1];
+  }
+
+ private:
+  struct Example {
+    const float* features;
+    uint32_t is_target;
+    float sign;  // 1 for a link, −1 for a 0-link
+    float weight;
+  };
+
+  std::vector<Example> examples_;
+  std::vector<float> values_;
+};
 
 VectorXf MeanPosition(const Parameters& trained, const std::vector<Partner>& links) {
   VectorXf sum = VectorXf::Zero(trained.positions.rows());
@@ -69,34 +114,25 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
       std::max(std::abs(digest.degree - before), 1.0F) / std::max<float>(digest.degree, before);
 
   Random random{node};
-  std::normal_distribution<float> normal;
+  Examples examples;
+  for (const Partner& link : links) {
+    const float trust = link.node < trained.digests.size() ? 1 : kUntrainedWeight;
+    examples.Add(model, link, true, trust * digest.degree / links.size());
+  }
+  const Eigen::MatrixXf noise = Noise(position.size(), kSteps, trained.noise, random);
   Adam adam(position.size(), 1);
   VectorXf features(trained.coupling.rows());
   for (int step = 0; step < kSteps; ++step) {
-    const VectorXf noisy =
-        position.unaryExpr([&](float u) { return u + trained.noise * normal(random); });
-    trained.kernel.Features(noisy, features);
-    const VectorXf as_source = trained.coupling * features;
-    const VectorXf as_target = trained.coupling.transpose() * features;
-    VectorXf targets = VectorXf::Zero(features.size());
-    VectorXf sources = targets;
-    const auto add = [&](Partner partner, bool link, float weight) {
-      const Model::Column other = model.TrainedFeatures(partner.node);
-      const float x = trained.bias + (partner.is_target ? as_source : as_target).dot(other);
-      (partner.is_target ? targets : sources) += weight * Residual(x, link) * other;
-    };
-    for (const Partner& link : links) {
-      const float trust = link.node < trained.digests.size() ? 1 : kUntrainedWeight;
-      add(link, true, trust * digest.degree / links.size());
-    }
+    examples.KeepFirst(links.size());
     for (int i = 0; i < kZeroLinks; ++i) {
       const Partner zero{static_cast<NodeId>(random.Below(trained.digests.size())), i % 2 == 0};
       if (!(zero.is_target ? graph.Out(node) : graph.In(node)).Contains(zero.node)) {
-        add(zero, false, trained.zero_link_weight / kZeroLinks);
+        examples.Add(model, zero, false, trained.zero_link_weight / kZeroLinks);
       }
     }
-    const VectorXf by_features =
-        trained.coupling.transpose() * targets + trained.coupling * sources;
+    const VectorXf noisy = position + noise.col(step);
+    trained.kernel.Features(noisy, features);
+    const VectorXf by_features = examples.Gradient(trained, features);
     adam.NextStep(kRate * changed * Pace(step, kSteps));
     adam.Move(position,
               trained.kernel.Backward(noisy, features, by_features) - trained.prior * position);

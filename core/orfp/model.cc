@@ -52,6 +52,18 @@ Model::Model(Parameters parameters) {
   trained_ = std::make_shared<const Trained>(std::move(trained));
 }
 
+std::array<float, Model::kPageSize> Model::ScorePage(const Eigen::VectorXf& query,
+                                                     NodeId first) const {
+  std::array<float, kPageSize> scores;
+  if (first / kPageSize >= pages_.size()) {
+    scores.fill(ScoreWith(query, kNoNode));
+    return scores;
+  }
+  DotEach(query, Features(first).data(), kPageSize, scores.data());
+  for (float& score : scores) score += parameters().bias;
+  return scores;
+}
+
 double Model::Probability(float score) const {
   const double link = parameters().sampled_share * NormalCdf<double>(score);
   return link / (link + NormalCdf<double>(-score));

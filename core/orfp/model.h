@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -55,8 +56,13 @@ class Model {
   // The same in two steps, for many targets of one source.
   Eigen::VectorXf Query(NodeId source) const { return parameters().coupling * Features(source); }
   float ScoreWith(const Eigen::VectorXf& query, NodeId target) const {
-    return parameters().bias + query.dot(Features(target));
+    float score = 0;
+    DotEach(query, Features(target).data(), 1, &score);
+    return parameters().bias + score;
   }
+  // The same for the kPageSize nodes from `first`, which is a multiple of that.
+  static constexpr size_t kPageSize = 64;
+  std::array<float, kPageSize> ScorePage(const Eigen::VectorXf& query, NodeId first) const;
 
   // Φ(x) belongs to the sample, in which 0-links are rare; this has the odds β·Φ(x)/Φ(−x).
   double Probability(float score) const;
@@ -69,7 +75,6 @@ class Model {
   void SetFeatures(NodeId node, const Eigen::Ref<const Eigen::VectorXf>& features);
 
  private:
-  static constexpr size_t kPageSize = 64;
   // Every page is full; columns that belong to no node hold the unknown node's features.
   using Pages = CowArray<std::shared_ptr<Eigen::MatrixXf>, 6>;
 

@@ -1,10 +1,10 @@
 #include "core/orfp/shared_trainer.h"
 
 #include <algorithm>
-#include <random>
 
 #include "core/base/adam.h"
 #include "core/base/error.h"
+#include "core/orfp/noise.h"
 #include "core/orfp/pace.h"
 #include "core/orfp/shared_gradient.h"
 #include "core/orfp/shared_process.h"
@@ -38,9 +38,8 @@ class Trainer {
     gradient_.chunks().InParallel(gradient_.threads(), [&](size_t chunk, size_t begin,
                                                            size_t count) {
       Random random{settings_.seed, step_, chunk, 1};
-      std::normal_distribution<float> noise(0, settings_.noise);
-      noisy_.middleCols(begin, count) =
-          positions_.middleCols(begin, count).unaryExpr([&](float u) { return u + noise(random); });
+      noisy_.middleCols(begin, count) = positions_.middleCols(begin, count) +
+                                        Noise(positions_.rows(), count, settings_.noise, random);
     });
     const MatrixXf coupling = process_.Coupling(weights_);
     Ascend(noisy_, coupling, pace);

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/base/lanes.h"
+#include "core/base/matrix_product.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/graph/ties.h"
@@ -55,7 +57,7 @@ class Subspace {
     const MatrixXf whitening =
         (inverse.asDiagonal() * solver.eigenvectors().transpose()).cast<float>();
     chunks_.InParallel(threads_, [&](size_t, NodeId begin, size_t count) {
-      vectors_.middleCols(begin, count).noalias() = whitening * product_.middleCols(begin, count);
+      Multiply(whitening, product_.middleCols(begin, count), vectors_.middleCols(begin, count));
     });
   }
 
@@ -67,21 +69,31 @@ class Subspace {
   }
 
  private:
+  LINKREC_VECTORISED void MultiplyChunk(size_t chunk, NodeId begin, size_t count) {
+    constexpr size_t kAhead = 16;
+    const std::vector<NodeId>& ties = ties_[chunk];
+    const size_t rows = vectors_.rows();
+    product_.middleCols(begin, count) = kShift * vectors_.middleCols(begin, count);
+    size_t at = 0;
+    for (NodeId node = begin; node < begin + count; ++node) {
+      for (; at < ends_[node]; ++at) {
+        if (at + kAhead < ties.size()) {
+          Prefetch(&vectors_(0, ties[at + kAhead]), rows);
+          Prefetch(&scales_[ties[at + kAhead]], 1);
+        }
+        AddScaled(&product_(0, node), scales_[node] * scales_[ties[at]], &vectors_(0, ties[at]),
+                  rows);
+      }
+    }
+  }
+
   // Sets product_, and returns product_ · basisᵀ.
   MatrixXd MultiplyAndProjectOn(const MatrixXf& basis) {
     std::vector<MatrixXf> parts(chunks_.count());
     chunks_.InParallel(threads_, [&](size_t chunk, NodeId begin, size_t count) {
-      size_t at = 0;
-      for (NodeId node = begin; node < begin + count; ++node) {
-        auto sum = product_.col(node);
-        sum.setZero();
-        for (; at < ends_[node]; ++at) {
-          const NodeId tie = ties_[chunk][at];
-          sum += scales_[tie] * vectors_.col(tie);
-        }
-        sum = scales_[node] * sum + kShift * vectors_.col(node);
-      }
-      parts[chunk] = product_.middleCols(begin, count) * basis.middleCols(begin, count).transpose();
+      MultiplyChunk(chunk, begin, count);
+      parts[chunk] =
+          ProductTransposed(product_.middleCols(begin, count), basis.middleCols(begin, count));
     });
     MatrixXd total = MatrixXd::Zero(basis.rows(), basis.rows());
     for (const MatrixXf& part : parts) total += part.cast<double>();
@@ -120,8 +132,8 @@ absl::StatusOr<MatrixXf> StartingPoint(const Graph& graph, const Settings& setti
 
   const int spectral_rows = settings.dimension - degree_rows;
   if (spectral_rows == 0) return positions;
-  // A multiple of four suits the vector instructions.
-  Subspace subspace(graph, settings, (spectral_rows + kSpareVectors + 3) / 4 * 4);
+  Subspace subspace(graph, settings,
+                    (spectral_rows + kSpareVectors + kLaneCount - 1) / kLaneCount * kLaneCount);
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * iteration / kIterations));
     subspace.Iterate();

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 
-#include "core/ranking/top_list.h"
+#include "absl/container/flat_hash_map.h"
 
 namespace linkrec {
 namespace {
 
 struct Quota {
   Signal signal;
-  size_t count;
+  int count;
 };
 
 constexpr auto kQuotas = std::to_array<Quota>({
@@ -28,59 +27,129 @@ constexpr auto kQuotas = std::to_array<Quota>({
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
 constexpr size_t kUsualLength = 100;
+constexpr size_t kStrongRanks = 6;
+// For someone who follows all of these, popular nodes are only sought if others are lacking.
+constexpr size_t kMostPopularTried = 1000;
+
+class PoolBuilder {
+ public:
+  PoolBuilder(const FeatureSources& sources, const Neighborhood& neighborhood,
+              const CandidateFilter& filter, size_t scale, bool marks_strong)
+      : sources_(sources),
+        neighborhood_(neighborhood),
+        filter_(filter),
+        scale_(scale),
+        marks_strong_(marks_strong) {
+    pool_.reserve(4 * kUsualLength * scale);
+    indexes_.reserve(pool_.capacity());
+  }
+
+  // The filter refuses few nodes as a rule, so it is first asked about the winners alone.
+  void AddFromNetwork() {
+    if (AddLeaders(neighborhood_.open().data())) return;
+    pool_.clear();
+    indexes_.clear();
+    std::vector<float> allowed(neighborhood_.open().begin(), neighborhood_.open().end());
+    for (size_t place = 0; place < allowed.size(); ++place) {
+      if (allowed[place] > 0 && !filter_.Allows(neighborhood_.nodes()[place])) allowed[place] = 0;
+    }
+    AddLeaders(allowed.data());
+  }
+
+  void AddPopular() {
+    const Graph& graph = sources_.graph;
+    size_t rank = 0;
+    for (const NodeId node : sources_.profiles.trending()) {
+      // The profiles can be newer than the graph.
+      if (rank < kPopular && node < graph.node_count() && Offer(node, rank)) ++rank;
+    }
+    rank = 0;
+    size_t tried = 0;
+    graph.ForEachByPopularity([&](NodeId node) {
+      if (Offer(node, rank)) ++rank;
+      return (++tried < kMostPopularTried && rank < kPopular) ||
+             pool_.size() < scale_ * kUsualLength;
+    });
+  }
+
+  std::vector<Candidate> Take() && { return std::move(pool_); }
+
+ private:
+  // Returns whether the filter allows the node.
+  bool Offer(NodeId node, size_t rank) {
+    const auto [entry, is_new] = indexes_.try_emplace(node, pool_.size());
+    if (is_new && !filter_.Allows(node)) {
+      indexes_.erase(entry);
+      return false;
+    }
+    if (is_new) pool_.push_back({node});
+    pool_[entry->second].strong |= rank < kStrongRanks;
+    return true;
+  }
+
+  // Fails if the filter refuses one of them.
+  bool AddLeaders(std::span<const Row> rows, const float* open, const LaneLeaders::Quotas& quotas) {
+    finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
+    for (size_t lane = 0; lane < kLaneCount; ++lane) {
+      const std::span<LaneLeaders::Leader> leaders = finder_.Of(lane);
+      if (marks_strong_) std::ranges::sort(leaders, LaneLeaders::Better);
+      for (size_t rank = 0; rank < leaders.size(); ++rank) {
+        if (!Offer(neighborhood_.nodes()[leaders[rank].row], rank)) return false;
+      }
+    }
+    return true;
+  }
+
+  bool AddLeaders(const float* open) {
+    std::array<LaneLeaders::Quotas, kSignalGroups> quotas{};
+    for (const auto& [signal, count] : kQuotas) {
+      quotas[GroupOf(signal)][LaneOf(signal)] = scale_ * count;
+    }
+    for (size_t group = 0; group < kSignalGroups; ++group) {
+      if (!AddLeaders(neighborhood_.Group(group), open, quotas[group])) return false;
+    }
+    return AddLeaders(FollowerMerits(), open, {static_cast<int>(scale_ * kFollowers)});
+  }
+
+  // The newest followers, or without times the closest.
+  std::vector<Row> FollowerMerits() const {
+    std::vector<Row> merits(neighborhood_.middles().size());
+    for (size_t place = 0; place < merits.size(); ++place) {
+      const Middle& middle = neighborhood_.middles()[place];
+      if (middle.followed) continue;
+      float& merit = merits[place][0] = 1;
+      if (sources_.profiles.timed()) {
+        merit /= 1 + sources_.profiles.Age(sources_.graph, middle.node, neighborhood_.source());
+        continue;
+      }
+      for (const Signal share : {kOutOutShare, kOutInShare, kInOutShare, kInInShare}) {
+        merit += neighborhood_.Group(GroupOf(share))[place][LaneOf(share)];
+      }
+    }
+    return merits;
+  }
+
+  const FeatureSources& sources_;
+  const Neighborhood& neighborhood_;
+  const CandidateFilter& filter_;
+  const size_t scale_;
+  const bool marks_strong_;
+  LaneLeaders finder_;
+  std::vector<Candidate> pool_;
+  absl::flat_hash_map<NodeId, uint32_t> indexes_;  // into pool_
+};
 
 }  // namespace
 
 std::vector<Candidate> CandidatePool(const FeatureSources& sources,
                                      const Neighborhood& neighborhood,
-                                     const CandidateFilter& filter, size_t length) {
-  const Graph& graph = sources.graph;
-  const size_t scale = (length + kUsualLength - 1) / kUsualLength;
-  std::vector<Candidate> pool;
-  const auto add_best = [&](size_t count, auto value_of) {
-    TopList top(graph, filter, scale * count);
-    for (size_t i = 0; i < neighborhood.nodes().size(); ++i) {
-      const Evidence& evidence = neighborhood.evidence()[i];
-      const float value = value_of(neighborhood.nodes()[i], evidence);
-      if (value > 0 && evidence[kFollowedBySource] == 0) top.Offer(neighborhood.nodes()[i], value);
-    }
-    uint32_t rank = 0;
-    for (const Ranked& best : std::move(top).Take()) pool.push_back({best.node, rank++});
-  };
-  for (const Quota& quota : kQuotas) {
-    if (neighborhood.best()[quota.signal] == 0) continue;
-    add_best(quota.count, [&](NodeId, const Evidence& evidence) { return evidence[quota.signal]; });
-  }
-  // The newest followers, or without times the closest.
-  add_best(kFollowers, [&](NodeId node, const Evidence& evidence) -> float {
-    if (evidence[kFollowsSource] == 0) return 0;
-    if (!sources.profiles.timed()) return 1 + evidence.segment<4>(kOutOutShare).sum();
-    return 1 / (1 + sources.profiles.Age(graph, node, neighborhood.source()));
-  });
-
-  uint32_t rank = 0;
-  for (const NodeId node : sources.profiles.trending()) {
-    // The profiles can be newer than the graph.
-    if (rank < kPopular && node < graph.node_count() && filter.Allows(node)) {
-      pool.push_back({node, rank++});
-    }
-  }
-  rank = 0;
-  for (const NodeId node : MostFollowed(graph, filter, kPopular)) pool.push_back({node, rank++});
-
-  const auto keep_best_of_each = [&] {
-    std::ranges::sort(pool, {}, [](const Candidate& c) { return std::tuple(c.node, c.rank); });
-    pool.erase(std::ranges::unique(pool, {}, &Candidate::node).begin(), pool.end());
-  };
-  keep_best_of_each();
-  if (pool.size() < scale * kUsualLength) {
-    rank = 0;
-    for (const NodeId node : MostFollowed(graph, filter, scale * kUsualLength)) {
-      pool.push_back({node, rank++});
-    }
-    keep_best_of_each();
-  }
-  return pool;
+                                     const CandidateFilter& filter, size_t length,
+                                     bool marks_strong) {
+  PoolBuilder builder(sources, neighborhood, filter, (length + kUsualLength - 1) / kUsualLength,
+                      marks_strong);
+  builder.AddFromNetwork();
+  builder.AddPopular();
+  return std::move(builder).Take();
 }
 
 }  // namespace linkrec

@@ -10,14 +10,16 @@ namespace linkrec {
 
 struct Candidate {
   NodeId node;
-  uint32_t rank;  // its best place, from 0, in any of the lists that feed the pool
+  bool strong = false;  // among the first few of a list that feeds the pool
 };
 
-// The few hundred nodes worth putting to the ranker, ascending: the best by each of several
+// The few hundred nodes worth putting to the ranker: the best by each of several
 // signals, followers, and nodes that are popular or lately popular. All pass the filter, and there
 // are at least `length` if the graph has that many. The pool is the same for any length up to 100.
+// `strong` means something only if `marks_strong`.
 std::vector<Candidate> CandidatePool(const FeatureSources& sources,
                                      const Neighborhood& neighborhood,
-                                     const CandidateFilter& filter, size_t length);
+                                     const CandidateFilter& filter, size_t length,
+                                     bool marks_strong = false);
 
 }  // namespace linkrec

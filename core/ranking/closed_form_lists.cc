@@ -1,5 +1,8 @@
 #include "core/ranking/closed_form_lists.h"
 
+#include <algorithm>
+#include <limits>
+
 #include "core/ranking/top_list.h"
 #include "core/similarity/formulas.h"
 #include "core/similarity/pair_strength.h"
@@ -7,41 +10,81 @@
 namespace linkrec {
 namespace {
 
-Estimate EstimateOf(const Graph& graph, Scorer scorer, NodeId target, double strength) {
+constexpr double kLeastValue = std::numeric_limits<double>::min();
+
+Estimate EstimateOf(const Graph& graph, Scorer scorer, NodeId target, double strength, bool cut) {
   return {.score = ScoreOf(scorer, strength),
-          .model_probability = ModelProbability(graph, scorer, target, strength)};
+          .model_probability = ModelProbability(graph, scorer, target, strength),
+          .cut = cut};
+}
+
+// A positive value that at least `count` of the values reach, if that many are positive, and few
+// more: the count-th highest of the maxima of groups, which take no branch to find.
+double FloorOfHighest(std::span<const double> values, size_t count) {
+  std::vector<double> maxima(2 * count + 4);
+  if (values.size() <= maxima.size()) return kLeastValue;
+  for (size_t first = 0; first < values.size(); first += maxima.size()) {
+    const size_t size = std::min(maxima.size(), values.size() - first);
+    for (size_t i = 0; i < size; ++i) maxima[i] = std::max(maxima[i], values[first + i]);
+  }
+  std::ranges::nth_element(maxima, maxima.begin() + count - 1, std::greater());
+  return std::max(maxima[count - 1], kLeastValue);
+}
+
+std::vector<Ranked> Strongest(const Graph& graph, Scorer scorer, NodeId source,
+                              const CandidateFilter& filter, size_t length, TwoHopWalk& walk) {
+  const std::span<const NodeId> nodes = walk.nodes();
+  const std::span<double> values = walk.sums();
+  if (IsNormalised(scorer)) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = Strength(graph, scorer, source, nodes[i], values[i]);
+    }
+  }
+  // The filter refuses few nodes as a rule, so the first attempt leaves out all but the highest.
+  for (double floor = FloorOfHighest(values, length);; floor = kLeastValue) {
+    TopList top(graph, filter, length);
+    const double least = std::max(floor * (1 - kRoundingMargin), kLeastValue);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (values[i] >= least) top.Offer(nodes[i], Rounded(values[i]));
+    }
+    std::vector<Ranked> best = std::move(top).Take();
+    if (floor == kLeastValue || (best.size() == length && best.back().strength >= Rounded(floor))) {
+      return best;
+    }
+  }
 }
 
 }  // namespace
 
 std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId source,
                                        const CandidateFilter& filter, size_t length,
-                                       TwoHopWalk& walk) {
+                                       TwoHopWalk& walk, WorkBudget budget) {
+  walk.Run(graph, scorer, source, budget);
   std::vector<Suggestion> list;
-  const NodeSums<double>* sums = source == kNoNode ? nullptr : &walk.Run(graph, scorer, source);
-  if (sums != nullptr) {
-    TopList top(graph, filter, length);
-    for (const NodeId node : sums->touched()) {
-      top.Offer(node, Strength(graph, scorer, source, node, (*sums)[node]));
-    }
-    for (const auto& [node, strength] : std::move(top).Take()) {
-      list.push_back({node, EstimateOf(graph, scorer, node, strength), Origin::kNetwork});
-    }
+  list.reserve(length);
+  for (const auto& [node, strength] : Strongest(graph, scorer, source, filter, length, walk)) {
+    list.push_back({node, EstimateOf(graph, scorer, node, strength, budget.cut), Origin::kNetwork});
   }
   if (list.size() == length) return list;
 
   // The list is short, so it holds every allowed node that has evidence.
-  for (const NodeId node : MostFollowed(graph, filter, length)) {
-    if (list.size() < length && (sums == nullptr || (*sums)[node] == 0)) {
+  std::vector<NodeId> listed = NodesOf(list);
+  std::ranges::sort(listed);
+  graph.ForEachByPopularity([&](NodeId node) {
+    if (filter.Allows(node) && !std::ranges::binary_search(listed, node)) {
       const double strength = Strength(graph, scorer, source, node, 0);
-      list.push_back({node, EstimateOf(graph, scorer, node, strength), Origin::kPopular});
+      list.push_back(
+          {node, EstimateOf(graph, scorer, node, strength, budget.cut), Origin::kPopular});
     }
-  }
+    return list.size() < length;
+  });
   return list;
 }
 
-Estimate ClosedFormEstimate(const Graph& graph, Scorer scorer, NodeId source, NodeId target) {
-  return EstimateOf(graph, scorer, target, PairStrength(graph, scorer, source, target));
+Estimate ClosedFormEstimate(const Graph& graph, Scorer scorer, NodeId source, NodeId target,
+                            WorkBudget budget) {
+  const double strength = PairStrength(graph, scorer, source, target, budget);
+  return EstimateOf(graph, scorer, target, strength, budget.cut);
 }
 
 }  // namespace linkrec

@@ -12,12 +12,14 @@
 
 namespace linkrec {
 
-// The exact top `length`. Where too few nodes have evidence, the most followed fill the list.
+// The top `length`, exact unless it is marked as cut. Where too few nodes have evidence, the most
+// followed fill the list.
 std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId source,
                                        const CandidateFilter& filter, size_t length,
-                                       TwoHopWalk& walk);
+                                       TwoHopWalk& walk, WorkBudget budget = {});
 
 // For two distinct nodes.
-Estimate ClosedFormEstimate(const Graph& graph, Scorer scorer, NodeId source, NodeId target);
+Estimate ClosedFormEstimate(const Graph& graph, Scorer scorer, NodeId source, NodeId target,
+                            WorkBudget budget = {});
 
 }  // namespace linkrec

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/lanes.h"
+#include "core/base/vector_math.h"
+
 namespace linkrec {
 namespace {
 
@@ -17,11 +20,14 @@ class Column {
     Add(recency.latest_age, 0.002F);
   }
 
-  auto Logarithms() const { return values_.log().matrix(); }
+  // Takes the logarithms of all at once; the rows of ORFP's features get 0.
+  void Write(float* column) const {
+    std::ranges::copy(values_, column);
+    TakeLogarithms(column, kFeatureCount);
+  }
 
  private:
-  using Values = Eigen::Array<float, kFeatureCount - kOrfpFeatureCount, 1>;
-
+  using Values = Eigen::Array<float, kFeatureCount, 1>;
   Values values_ = Values::Ones();
   int count_ = 0;
 };
@@ -77,8 +83,9 @@ void AddOverlaps(const Evidence& evidence, Degrees source, Degrees target, Colum
 
 }  // namespace
 
-Eigen::MatrixXf PairFeatures(const FeatureSources& sources, const Neighborhood& neighborhood,
-                             std::span<const NodeId> targets) {
+LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const FeatureSources& sources,
+                                                const Neighborhood& neighborhood,
+                                                std::span<const NodeId> targets) {
   const Graph& graph = sources.graph;
   const NodeId source = neighborhood.source();
   const Degrees source_degrees(graph, source);
@@ -92,11 +99,12 @@ Eigen::MatrixXf PairFeatures(const FeatureSources& sources, const Neighborhood& 
   const Eigen::VectorXf forward = orfp.Query(source);
   const Eigen::VectorXf backward = orfp.parameters().coupling.transpose() * orfp.Features(source);
   const Eigen::VectorXf direction = orfp.Features(source).normalized();
+  for (const NodeId target : targets) Prefetch(orfp.Features(target).data(), forward.size());
 
   Eigen::MatrixXf features(kFeatureCount, targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
     const NodeId target = targets[i];
-    const Evidence& evidence = neighborhood.Of(target);
+    const Evidence evidence = neighborhood.Of(target);
     const Degrees target_degrees(graph, target);
     Column column = of_source;
     AddNode(sources, target, target_degrees, column);
@@ -105,10 +113,16 @@ Eigen::MatrixXf PairFeatures(const FeatureSources& sources, const Neighborhood& 
     const bool dated = sources.profiles.timed() && evidence[kFollowsSource] > 0;
     column.Add(dated ? sources.profiles.Age(graph, target, source) : 1, 0.002F);
 
-    const orfp::Model::Column latent = orfp.Features(target);
-    const float length = latent.norm() + 1e-12F;
-    features.col(i) << column.Logarithms(), orfp.ScoreWith(forward, target),
-        orfp.ScoreWith(backward, target), std::log(1.001F - direction.dot(latent) / length), length;
+    column.Write(features.col(i).data());
+
+    const float* latent = orfp.Features(target).data();
+    const auto dot = [&](const float* other) { return Dot(other, latent, forward.size()); };
+    const float length = std::sqrt(dot(latent)) + 1e-12F;
+    float* last = features.col(i).data() + kFeatureCount - kOrfpFeatureCount;
+    last[0] = orfp.parameters().bias + dot(forward.data());
+    last[1] = orfp.parameters().bias + dot(backward.data());
+    last[2] = std::log(1.001F - dot(direction.data()) / length);
+    last[3] = length;
   }
   return features;
 }

@@ -2,151 +2,281 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
-#include "core/graph/ties.h"
 #include "core/similarity/formulas.h"
 
 namespace linkrec {
 namespace {
 
-// A list longer than this is not walked: being on it says next to nothing.
-constexpr uint32_t kLongestList = 5000;
-constexpr int64_t kStepBudget = 100'000;
-constexpr size_t kLikestNodes = 50;
+// Being on a longer list says next to nothing.
+constexpr WorkBudget kBudget{.middles = 2000, .steps = 50'000, .longest_list = 5000};
+constexpr int kLikestNodes = 50;
+constexpr size_t kThirdHopSteps = 15'000;  // for each of its signals
 
-uint32_t Walked(uint32_t length) { return length <= kLongestList ? length : 0; }
+// What passing through one middle node adds.
+struct Terms {
+  Terms(const Graph& graph, const NodeProfiles& profiles, NodeId source, const Middle& middle)
+      : variance(Variance(graph.InDegree(middle.node))),
+        resistance(Resistance(middle.followed, middle.follower, Variance(graph.InDegree(source)),
+                              variance)) {
+    const float out_degree = std::max(graph.OutDegree(middle.node), 1U);
+    const float in_degree = std::max(graph.InDegree(middle.node), 1U);
+    if (middle.followed) {
+      out[LaneOf(kOutOut)] = in[LaneOf(kOutIn)] = by_pi[LaneOf(kPi)] = 1;
+      out[LaneOf(kOutOutShare)] = 1 / out_degree;
+      in[LaneOf(kOutInShare)] = 1 / in_degree;
+      out[LaneOf(kAdamicAdar)] = MiddleWeight(Scorer::kAdamicAdar, out_degree);
+      in[LaneOf(kSameTaste)] = 1 / std::sqrt(in_degree);
+      if (profiles.timed()) {
+        const float age = profiles.Age(graph, source, middle.node);
+        out[LaneOf(kRecentShare)] = 1 / (out_degree * (1 + age / kDecayAges[1]));
+      }
+    }
+    if (middle.follower) {
+      out[LaneOf(kInOut)] = in[LaneOf(kInIn)] = 1;
+      out[LaneOf(kInOutShare)] = 1 / out_degree;
+      in[LaneOf(kInInShare)] = 1 / in_degree;
+    }
+    if (middle.followed && middle.follower) if_mutual[LaneOf(kMutualShare)] = 1 / out_degree;
+  }
+
+  float variance;
+  float resistance;  // between the source and the middle
+  Row out{};
+  Row by_pi{};
+  Row in{};
+  Row if_mutual{};
+};
+
+// To the nodes that the middle follows.
+template <typename Tally>
+void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places, Row* rows,
+                 Tally* tallies) {
+  const Lanes out = Load(terms.out.data());
+  const Lanes by_pi = Load(terms.by_pi.data());
+  const float variance = terms.variance;
+  const float resistance = terms.resistance;
+  const float share = terms.out[LaneOf(kOutOutShare)];
+  for (const uint32_t place : places) {
+    Tally& tally = tallies[place];
+    float* row = rows[place].data();
+    Save(Load(row) + out + by_pi * (tally.variance / (variance + tally.variance)), row);
+    tally.last_middle = middle;
+    tally.pi_all += tally.variance / (resistance + tally.variance);
+    tally.largest_share = std::max(tally.largest_share, share);
+  }
+}
+
+// To the nodes that follow the middle, after AddOutwards. For one that the middle follows too,
+// pi-all has two resistors side by side, and this adds what that gains.
+template <typename Tally>
+void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places, Row* rows,
+                Tally* tallies) {
+  const std::array<Lanes, 2> added = {Load(terms.in.data()),
+                                      Load(terms.in.data()) + Load(terms.if_mutual.data())};
+  const float variance = terms.variance;
+  const float resistance = terms.resistance;
+  const float one_way = 1 / (resistance + variance);
+  for (const uint32_t place : places) {
+    Tally& tally = tallies[place];
+    const size_t mutual = tally.last_middle == middle ? 1 : 0;
+    Save(Load(rows[place].data()) + added[mutual], rows[place].data());
+    const float own = tally.variance;
+    const float both_ways = (variance + own) / (resistance * (variance + own) + variance * own);
+    const std::array<float, 2> gains = {one_way, both_ways - 1 / (resistance + own)};
+    tally.pi_all += own * gains[mutual];
+  }
+}
 
 }  // namespace
 
-Evidence& Neighborhood::At(NodeId node) {
-  if (slots_[node] == 0) {
-    slots_[node] = evidence_.size();
-    evidence_.emplace_back(Evidence::Zero());
-    nodes_.push_back(node);
-  }
-  return evidence_[slots_[node]];
+void Neighborhood::Clear(size_t node_count) {
+  for (const NodeId node : nodes()) places_[node] = 0;
+  places_.resize(std::max(places_.size(), node_count));
+  count_ = step_count_ = 0;
+  middles_ = {};
+  in_degrees_.clear();
+  open_.clear();
+  for (std::vector<Row>& group : groups_) group.clear();
+  best_.setZero();
+  cut_ = false;
 }
 
-std::vector<Neighborhood::Middle> Neighborhood::FirstHop(const Graph& graph) {
+// Has no branch: whether a node is new is too hard to predict.
+void Neighborhood::Reach(std::span<const NodeId> nodes) {
+  if (step_count_ + nodes.size() > steps_.size()) steps_.resize(2 * (step_count_ + nodes.size()));
+  if (count_ + nodes.size() > nodes_.size()) nodes_.resize(2 * (count_ + nodes.size()));
+  uint32_t* const places = places_.data();
+  NodeId* const listed = nodes_.data();
+  uint32_t* step = steps_.data() + step_count_;
+  uint32_t count = count_;
+  for (const NodeId node : nodes) {
+    const uint32_t known = places[node];
+    const uint32_t is_new = known == 0 ? 1 : 0;
+    listed[count] = node;
+    count += is_new;
+    const uint32_t place = known | (count & -is_new);
+    places[node] = place;
+    *step++ = place - 1;
+  }
+  count_ = count;
+  step_count_ += nodes.size();
+}
+
+void Neighborhood::Reach(const NeighborList& list) {
+  list.ForEachRun([&](Run run) { Reach(run.nodes); });
+}
+
+LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
+  const Graph& graph = *graph_;
+  tallies_.resize(count_);
+  for (size_t place = 0; place < count_; ++place) {
+    tallies_[place] = {static_cast<float>(Variance(in_degrees_[place])), 0, 0, 0};
+  }
+  groups_[GroupOf(kOutOut)].resize(count_);
+  groups_[GroupOf(kOutIn)].resize(count_);
+  Row* const outwards = groups_[GroupOf(kOutOut)].data();
+  Row* const inwards = groups_[GroupOf(kOutIn)].data();
+
   const float source_variance = Variance(graph.InDegree(source_));
-  std::vector<Middle> middles;
-  TieScanner().ForEach(graph, source_, [&](NodeId node, bool followed, bool follower) {
-    Evidence& evidence = At(node);
-    evidence[kFollowedBySource] = followed ? 1 : 0;
-    evidence[kFollowsSource] = follower ? 1 : 0;
-    if (follower) evidence[kPiAll] = Variance(graph.InDegree(node)) / source_variance;
-    const uint32_t in_steps = graph.undirected() ? 0 : Walked(graph.InDegree(node));
-    middles.push_back({Walked(graph.OutDegree(node)) + in_steps, node, followed, follower});
-  });
-  // Whom a node chose to follow says more about it than who follows it.
-  std::ranges::sort(middles, {}, [](const Middle& middle) {
-    return std::tuple(!middle.followed, middle.steps, middle.node);
-  });
-  return middles;
+  const uint32_t* steps = steps_.data() + middles_.size();
+  for (uint32_t i = 0; i < middles_.size(); ++i) {
+    const Middle& middle = middles_[i];
+    if (middle.follower) tallies_[i].pi_all += tallies_[i].variance / source_variance;
+    const Terms terms(graph, profiles, source_, middle);
+    const std::span out(steps, middle.out_steps);
+    const std::span in(steps + middle.out_steps, middle.in_steps);
+    AddOutwards(terms, i + 1, out, outwards, tallies_.data());
+    AddInwards(terms, i + 1, graph.undirected() ? out : in, inwards, tallies_.data());
+    steps += out.size() + in.size();
+  }
+  for (size_t place = 0; place < count_; ++place) {
+    outwards[place][LaneOf(kPiAll)] = tallies_[place].pi_all;
+    inwards[place][LaneOf(kLargestShare)] = tallies_[place].largest_share;
+  }
 }
 
-void Neighborhood::SecondHop(const Graph& graph, const NodeProfiles& profiles,
-                             const Middle& middle) {
-  const float out_degree = std::max(graph.OutDegree(middle.node), 1U);
-  const float in_degree = std::max(graph.InDegree(middle.node), 1U);
-  // What a node gets if the middle follows it, if it follows the middle, and if both.
-  Evidence followed = Evidence::Zero();
-  Evidence follower = Evidence::Zero();
-  if (middle.followed) {
-    followed[kOutOut] = follower[kOutIn] = 1;
-    followed[kOutOutShare] = 1 / out_degree;
-    follower[kOutInShare] = 1 / in_degree;
-    followed[kAdamicAdar] = MiddleWeight(Scorer::kAdamicAdar, out_degree);
-    follower[kSameTaste] = 1 / std::sqrt(in_degree);
-    if (profiles.timed()) {
-      const float age = profiles.Age(graph, source_, middle.node);
-      followed[kRecentShare] = 1 / (out_degree * (1 + age / kDecayAges[1]));
-    }
+void Neighborhood::Describe() {
+  const size_t first = in_degrees_.size();
+  in_degrees_.resize(count_);
+  for (size_t place = first; place < count_; ++place) {
+    in_degrees_[place] = graph_->InDegree(nodes_[place]);
   }
-  if (middle.follower) {
-    followed[kInOut] = follower[kInIn] = 1;
-    followed[kInOutShare] = 1 / out_degree;
-    follower[kInInShare] = 1 / in_degree;
-  }
-  Evidence mutual = followed + follower;
-  if (middle.followed && middle.follower) mutual[kMutualShare] = 1 / out_degree;
+  open_.resize(count_, 1);
+  if (Reaches(source_)) open_[places_[source_] - 1] = 0;
+}
 
-  const double variance = Variance(in_degree);
-  const double first =
-      Resistance(middle.followed, middle.follower, Variance(graph.InDegree(source_)), variance);
-  const auto walked = [](const NeighborList& list, std::vector<NodeId>& buffer) {
-    return Walked(list.size()) > 0 ? list.Flatten(buffer) : std::span<const NodeId>();
+// Adds likeness² / √out-degree to the signals of everyone whom the likest nodes follow.
+void Neighborhood::ThirdHop() {
+  const Graph& graph = *graph_;
+  const std::span<const Row> outwards = groups_[GroupOf(kOutOut)];
+  const std::span<const Row> inwards = groups_[GroupOf(kOutIn)];
+  const auto squared_over = [](float value, float size) {
+    return value * value / std::max(size, 1.0F);
   };
-  const auto out = walked(graph.Out(middle.node), out_buffer_);
-  const auto in = graph.undirected() ? out : walked(graph.In(middle.node), in_buffer_);
-  ForEachTie(out, in, [&](NodeId node, bool to_node, bool from_node) {
-    Evidence& evidence = At(node);
-    const Evidence& one_way = to_node ? followed : follower;
-    evidence += to_node && from_node ? mutual : one_way;
-    const double node_variance = Variance(graph.InDegree(node));
-    evidence[kPiAll] +=
-        node_variance / (first + Resistance(to_node, from_node, variance, node_variance));
-    if (to_node && middle.followed) {
-      evidence[kPi] += PiTerm(variance, node_variance);
-      evidence[kLargestShare] = std::max(evidence[kLargestShare], followed[kOutOutShare]);
+  const float source_in = graph.InDegree(source_);
+  likeness_.resize(count_);
+  for (size_t place = 0; place < count_; ++place) {
+    likeness_[place] = {
+        {squared_over(inwards[place][LaneOf(kSameTaste)], graph.OutDegree(nodes_[place])),
+         squared_over(outwards[place][LaneOf(kInOut)], source_in * in_degrees_[place])}};
+  }
+  for (size_t place = 0; place < middles_.size(); ++place) {
+    if (!middles_[place].followed) continue;
+    likeness_[place][LaneOf(kCloseFollow)] = squared_over(
+        1 + inwards[place][LaneOf(kOutIn)] + outwards[place][LaneOf(kOutOut)],
+        (1.0F + graph.OutDegree(nodes_[place]) + in_degrees_[place]) * graph.OutDegree(source_));
+  }
+  likest_.Find(likeness_, open_.data(), in_degrees_.data(),
+               {kLikestNodes, kLikestNodes, kLikestNodes});
+
+  constexpr std::array kLanes = {LaneOf(kCoFollow), LaneOf(kPeerFollow), LaneOf(kCloseFollow)};
+  for (const size_t lane : kLanes) {
+    for (const auto& like : likest_.Of(lane)) graph.Out(nodes_[like.row]).Prefetch();
+  }
+  struct Stretch {
+    size_t lane;
+    float weight;
+    size_t end;  // in steps_
+  };
+  std::vector<Stretch> stretches;
+  stretches.reserve(kLanes.size() * kLikestNodes);
+  step_count_ = 0;
+  for (const size_t lane : kLanes) {
+    const std::span<LaneLeaders::Leader> likest = likest_.Of(lane);
+    size_t wanted = 0;
+    for (const auto& like : likest) wanted += graph.OutDegree(nodes_[like.row]);
+    if (wanted > kThirdHopSteps) std::ranges::sort(likest, LaneLeaders::Better);
+    const size_t limit = step_count_ + kThirdHopSteps;
+    for (const auto& like : likest) {
+      const NeighborList& list = graph.Out(nodes_[like.row]);
+      if (list.empty() ||
+          list.size() > std::min<size_t>(kBudget.longest_list, limit - step_count_)) {
+        continue;
+      }
+      Reach(list);
+      stretches.push_back(
+          {lane, likeness_[like.row][lane] / std::sqrt(1.0F * list.size()), step_count_});
     }
-  });
+  }
+
+  groups_[GroupOf(kCoFollow)].resize(count_);
+  Row* const rows = groups_[GroupOf(kCoFollow)].data();
+  size_t step = 0;
+  for (const auto [lane, weight, end] : stretches) {
+    for (; step < end; ++step) rows[steps_[step]][lane] += weight;
+  }
 }
 
-template <typename Likeness>
-void Neighborhood::ThirdHop(const Graph& graph, Signal signal, size_t reached, Likeness likeness) {
-  std::vector<std::pair<float, NodeId>> likest;
-  for (size_t i = 0; i < reached; ++i) {
-    const float value = likeness(nodes_[i], evidence_[i + 1]);
-    if (value > 0 && nodes_[i] != source_) likest.emplace_back(-value, nodes_[i]);
+void Neighborhood::MarkTies() {
+  std::vector<Row>& rows = groups_[GroupOf(kFollowsSource)];
+  for (size_t place = 0; place < middles_.size(); ++place) {
+    rows[place][LaneOf(kFollowsSource)] = middles_[place].follower ? 1 : 0;
+    rows[place][LaneOf(kFollowedBySource)] = middles_[place].followed ? 1 : 0;
+    if (middles_[place].followed) open_[place] = 0;
   }
-  const auto end = likest.begin() + std::min(likest.size(), kLikestNodes);
-  std::ranges::partial_sort(likest, end);
-  for (const auto& [value, like] : std::span(likest.begin(), end)) {
-    if (Walked(graph.OutDegree(like)) == 0) continue;
-    const float weight = value * value / std::sqrt(1.0F * graph.OutDegree(like));
-    graph.Out(like).ForEach([&](NodeId node) { At(node)[signal] += weight; });
-  }
+  // What is left open by mistake is only more work for the filter.
+  if (!first_hop_.sampled() || graph_->OutDegree(source_) > 20 * count_) return;
+  graph_->Out(source_).ForEach([&](NodeId node) {
+    if (places_[node] != 0) open_[places_[node] - 1] = 0;
+  });
 }
 
 void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source) {
-  for (const NodeId node : nodes_) slots_[node] = 0;
-  slots_.resize(std::max(slots_.size(), graph.node_count()));
-  nodes_.clear();
-  evidence_.assign(1, Evidence::Zero());
-  best_.setZero();
+  Clear(graph.node_count());
+  graph_ = &graph;
   source_ = source;
   if (source == kNoNode) return;
 
-  int64_t budget = kStepBudget;
-  for (const Middle& middle : FirstHop(graph)) {
-    budget -= middle.steps + 1;
-    if (budget < 0) break;
-    SecondHop(graph, profiles, middle);
+  WorkBudget budget = kBudget;
+  middles_ = first_hop_.Plan(graph, source, FirstHop::kBothWays, budget);
+  cut_ = budget.cut;
+  for (const Middle& middle : middles_) Reach({&middle.node, 1});
+  for (const Middle& middle : middles_) {
+    if (middle.out_steps > 0) Reach(graph.Out(middle.node));
+    if (middle.in_steps > 0) Reach(graph.In(middle.node));
   }
-
-  const size_t reached = nodes_.size();
-  const auto over_root = [](float value, auto size) {
-    return value > 0 ? value / std::sqrt(1.0F * size()) : 0;
-  };
-  ThirdHop(graph, kCoFollow, reached, [&](NodeId node, const Evidence& evidence) {
-    return over_root(evidence[kSameTaste], [&] { return graph.OutDegree(node); });
-  });
-  ThirdHop(graph, kPeerFollow, reached, [&](NodeId node, const Evidence& evidence) {
-    return over_root(evidence[kInOut],
-                     [&] { return 1.0F * graph.InDegree(node) * graph.InDegree(source); });
-  });
-  ThirdHop(graph, kCloseFollow, reached, [&](NodeId node, const Evidence& evidence) {
-    return over_root(evidence[kFollowedBySource] * (1 + evidence[kOutIn] + evidence[kOutOut]), [&] {
-      return (1.0F + graph.OutDegree(node) + graph.InDegree(node)) * graph.OutDegree(source);
-    });
-  });
-
-  for (size_t i = 0; i < nodes_.size(); ++i) {
-    const Evidence& evidence = evidence_[i + 1];
-    if (evidence[kFollowedBySource] == 0 && nodes_[i] != source) best_ = best_.max(evidence);
+  Describe();
+  SecondHop(profiles);
+  ThirdHop();
+  Describe();
+  MarkTies();
+  for (size_t group = 0; group < kSignalGroups; ++group) {
+    std::ranges::copy(Highest(groups_[group], open_.data()), best_.data() + group * kLaneCount);
   }
+}
+
+Evidence Neighborhood::Of(NodeId node) const {
+  Evidence evidence = Evidence::Zero();
+  for (size_t group = 0; group < kSignalGroups && Reaches(node); ++group) {
+    if (places_[node] > groups_[group].size()) continue;
+    std::ranges::copy(groups_[group][places_[node] - 1], evidence.data() + group * kLaneCount);
+  }
+  if (source_ != kNoNode && first_hop_.sampled()) {
+    evidence[kFollowsSource] = graph_->In(source_).Contains(node) ? 1 : 0;
+    evidence[kFollowedBySource] = graph_->HasLink(source_, node) ? 1 : 0;
+  }
+  return evidence;
 }
 
 }  // namespace linkrec

@@ -1,88 +1,90 @@
 #pragma once
 
-#include <Eigen/Core>
-#include <cstdint>
+#include <array>
 #include <span>
 #include <vector>
 
 #include "core/graph/graph.h"
+#include "core/ranking/evidence.h"
+#include "core/ranking/lane_leaders.h"
 #include "core/ranking/node_profiles.h"
+#include "core/similarity/first_hop.h"
 
 namespace linkrec {
 
-// What the links around a source u say for a node v. Below, k is a middle node.
-enum Signal {
-  // How many k there are of each pattern: u→k→v, u→k←v, u←k→v and u←k←v.
-  kOutOut,
-  kOutIn,
-  kInOut,
-  kInIn,
-  // The same, with each k sharing a weight of 1 among all whom it reaches that way.
-  kOutOutShare,
-  kOutInShare,
-  kInOutShare,
-  kInInShare,
-  kMutualShare,  // over u↔k↔v
-  kRecentShare,  // kOutOutShare, with each k weighted by how lately u followed it
-  kAdamicAdar,
-  kSameTaste,  // Σ 1/√in-degree over u→k←v
-  kPi,         // the strengths of pi and pi-all
-  kPiAll,
-  kLargestShare,  // the largest single term of kOutOutShare
-  // The third hop: whom those follow who are most like u.
-  kCoFollow,       // alike in whom they follow
-  kPeerFollow,     // alike in who follows them
-  kCloseFollow,    // followed by u, and sharing most of their ties with u
-  kFollowsSource,  // 1 if v→u
-  kFollowedBySource,
-  kSignalCount,
-};
-
-using Evidence = Eigen::Array<float, kSignalCount, 1>;
-
-// Gathers the evidence for all nodes near one source in one walk, of bounded length: middle nodes
-// go from the least connected up, since those say the most, until the budget is spent.
+// Gathers the evidence for all nodes near one source in one walk of bounded length.
 //
-// Holds 4 bytes of scratch a node, so reuse it. Not thread-safe.
+// The nodes reached get consecutive places, so that their evidence is compact whatever the size of
+// the graph. Holds 4 bytes of scratch a node, so reuse it. Not thread-safe.
 class Neighborhood {
  public:
-  // `source` may be kNoNode.
+  // `source` may be kNoNode. The graph must outlive the use of the results.
   void Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source);
 
   NodeId source() const { return source_; }
-  // The nodes that have any evidence, and theirs, in the same order.
-  std::span<const NodeId> nodes() const { return nodes_; }
-  std::span<const Evidence> evidence() const { return std::span(evidence_).subspan(1); }
 
-  bool Reaches(NodeId node) const { return node < slots_.size() && slots_[node] != 0; }
-  // All zeros for a node that was not reached.
-  const Evidence& Of(NodeId node) const { return evidence_[Reaches(node) ? slots_[node] : 0]; }
+  // Whether the walk left out links within two hops.
+  bool cut() const { return cut_; }
+
+  // The nodes that have any evidence, by place.
+  std::span<const NodeId> nodes() const { return {nodes_.data(), count_}; }
+
+  // By place too. A group ends early where the rest of it would be zeros.
+  std::span<const Row> Group(size_t group) const { return groups_[group]; }
+  std::span<const uint32_t> in_degrees() const { return in_degrees_; }
+  // 1 if the source is free to follow the node, otherwise 0.
+  std::span<const float> open() const { return open_; }
+
+  // The source's ties, or a sample of them, which have the first places.
+  std::span<const Middle> middles() const { return middles_; }
+
+  bool Reaches(NodeId node) const { return node < places_.size() && places_[node] != 0; }
+
+  // Any node, kNoNode too.
+  Evidence Of(NodeId node) const;
 
   // Each signal's highest value among the nodes that the source is free to follow.
   const Evidence& best() const { return best_; }
 
  private:
-  struct Middle {
-    uint32_t steps;
-    NodeId node;
-    bool followed;
-    bool follower;
+  // What the second hop needs, and sums one by one, for a place.
+  struct Tally {
+    float variance;
+    uint32_t last_middle;  // the latest that follows the node, counted from 1
+    float pi_all;
+    float largest_share;
   };
 
-  Evidence& At(NodeId node);
-  std::vector<Middle> FirstHop(const Graph& graph);
-  void SecondHop(const Graph& graph, const NodeProfiles& profiles, const Middle& middle);
-  // Adds likeness² / √out-degree to `signal` of everyone whom the likest nodes follow.
-  template <typename Likeness>
-  void ThirdHop(const Graph& graph, Signal signal, size_t reached, Likeness likeness);
+  void Clear(size_t node_count);
+  // Gives the nodes places if they are new, and appends those to steps_.
+  void Reach(std::span<const NodeId> nodes);
+  void Reach(const NeighborList& list);
+  // For the places that are new.
+  void Describe();
+  void SecondHop(const NodeProfiles& profiles);
+  void ThirdHop();
+  void MarkTies();
 
+  const Graph* graph_ = nullptr;
   NodeId source_ = kNoNode;
-  std::vector<uint32_t> slots_;  // for each node its index in evidence_, where 0 stays all zeros
-  std::vector<NodeId> nodes_;
-  std::vector<Evidence> evidence_;
+  bool cut_ = false;
+  FirstHop first_hop_;
+  std::span<const Middle> middles_;
+
+  std::vector<uint32_t> places_;  // for each node 1 + its place, or 0
+  std::vector<NodeId> nodes_;     // with spare entries after the first count_
+  size_t count_ = 0;
+  std::vector<uint32_t> steps_;  // likewise
+  size_t step_count_ = 0;
+
+  std::vector<uint32_t> in_degrees_;
+  std::vector<float> open_;
+  std::vector<Tally> tallies_;
+  std::array<std::vector<Row>, kSignalGroups> groups_;
   Evidence best_;
-  std::vector<NodeId> out_buffer_;
-  std::vector<NodeId> in_buffer_;
+
+  std::vector<Row> likeness_;
+  LaneLeaders likest_;
 };
 
 }  // namespace linkrec

@@ -1,6 +1,7 @@
 #include "core/ranking/network.h"
 
-#include "core/ranking/matrix_product.h"
+#include "core/base/lanes.h"
+#include "core/base/matrix_product.h"
 
 namespace linkrec {
 namespace {
@@ -10,15 +11,40 @@ using Eigen::MatrixXf;
 // Keeps a feature far outside what training saw from deciding alone.
 constexpr float kMostDeviations = 8;
 
-void Layer(const MatrixXf& weights, const MatrixXf& bias, const MatrixXf& input, MatrixXf& output) {
+static_assert(kFeatureCount % kLaneCount == 0 && Network::kFirstWidth % kLaneCount == 0 &&
+              Network::kSecondWidth % kLaneCount == 0);
+
+LINKREC_VECTORISED void Standardise(const Network& network, const MatrixXf& features,
+                                    MatrixXf& input) {
+  input.resize(kFeatureCount, features.cols());
+  const Lanes most = Lanes{} + kMostDeviations;
+  for (Eigen::Index first = 0; first < features.size(); first += kFeatureCount) {
+    for (int row = 0; row < kFeatureCount; row += kLaneCount) {
+      const Lanes deviations =
+          (Load(features.data() + first + row) - Load(network.mean.data() + row)) *
+          Load(network.scale.data() + row);
+      Save(Max(Min(deviations, most), -most), input.data() + first + row);
+    }
+  }
+}
+
+LINKREC_VECTORISED void Layer(const MatrixXf& weights, const MatrixXf& bias, const MatrixXf& input,
+                              MatrixXf& output) {
+  const Eigen::Index rows = weights.rows();
+  output.resize(rows, input.cols());
   Multiply(weights, input, output);
-  output = (output.colwise() + bias.col(0)).cwiseMax(0);
+  for (float* column = output.data(); column < output.data() + output.size(); column += rows) {
+    for (Eigen::Index row = 0; row < rows; row += kLaneCount) {
+      Save(Max(Load(column + row) + Load(bias.data() + row), Lanes{}), column + row);
+    }
+  }
 }
 
 // Turns a gradient by a layer's output into one by what went into its rectifiers.
-void ThroughRectifiers(const MatrixXf& output, MatrixXf& gradient) {
-  // A product, since Eigen does not vectorise a choice.
-  gradient.array() *= (output.array() * 1e30F).min(1);
+LINKREC_VECTORISED void ThroughRectifiers(const MatrixXf& output, MatrixXf& gradient) {
+  for (Eigen::Index i = 0; i < output.size(); i += kLaneCount) {
+    Save(Load(output.data() + i) > 0 ? Load(gradient.data() + i) : Lanes{}, gradient.data() + i);
+  }
 }
 
 }  // namespace
@@ -32,15 +58,12 @@ Network::Network()
             MatrixXf::Zero(1, 1)} {}
 
 void Network::Forward(const MatrixXf& features, Pass& pass) const {
-  pass.input = ((features.colwise() - mean).array().colwise() * scale.array())
-                   .min(kMostDeviations)
-                   .max(-kMostDeviations);
+  Standardise(*this, features, pass.input);
   Layer(parts[kFirst], parts[kFirstBias], pass.input, pass.first);
   Layer(parts[kSecond], parts[kSecondBias], pass.first, pass.second);
   pass.log_odds.resize(features.cols());
-  for (Eigen::Index i = 0; i < features.cols(); ++i) {
-    pass.log_odds[i] = parts[kOutput].col(0).dot(pass.second.col(i)) + parts[kOutputBias](0);
-  }
+  DotEach(parts[kOutput].col(0), pass.second.data(), features.cols(), pass.log_odds.data());
+  pass.log_odds.array() += parts[kOutputBias](0);
 }
 
 Network::Parts Network::Backward(const Pass& pass, const Eigen::VectorXf& by_log_odds) const {
@@ -50,13 +73,12 @@ Network::Parts Network::Backward(const Pass& pass, const Eigen::VectorXf& by_log
 
   MatrixXf by_second = parts[kOutput].col(0) * by_log_odds.transpose();
   ThroughRectifiers(pass.second, by_second);
-  MultiplyTransposed(by_second, pass.first, gradient[kSecond]);
+  gradient[kSecond] = ProductTransposed(by_second, pass.first);
   gradient[kSecondBias] = by_second.rowwise().sum();
 
-  MatrixXf by_first;
-  Multiply(parts[kSecond].transpose(), by_second, by_first);
+  MatrixXf by_first = Product(parts[kSecond].transpose(), by_second);
   ThroughRectifiers(pass.first, by_first);
-  MultiplyTransposed(by_first, pass.input, gradient[kFirst]);
+  gradient[kFirst] = ProductTransposed(by_first, pass.input);
   gradient[kFirstBias] = by_first.rowwise().sum();
   return gradient;
 }

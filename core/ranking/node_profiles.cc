@@ -5,7 +5,6 @@
 
 #include "core/base/parallel.h"
 #include "core/ranking/top_list.h"
-#include "core/similarity/pair_strength.h"
 
 namespace linkrec {
 namespace {
@@ -37,7 +36,7 @@ void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int
     if (graph.undirected()) {
       mutual[i] = graph.OutDegree(node);
     } else {
-      ForEachCommon(graph.Out(node), graph.In(node), [&](NodeId) { ++mutual[i]; });
+      graph.Out(node).ForEachCommon(graph.In(node), [&](NodeId) { ++mutual[i]; });
     }
     if (!timed()) return;
     graph.Out(node).ForEachFrom(0, [&](NodeId target, Time time) {

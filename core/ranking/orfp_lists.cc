@@ -22,8 +22,11 @@ std::vector<Suggestion> OrfpList(const Graph& graph, const orfp::Model& model, N
     return list;
   }
   TopList top(graph, filter, length);
-  for (NodeId node = 0; node < graph.node_count(); ++node) {
-    top.Offer(node, model.ScoreWith(query, node));
+  for (NodeId first = 0; first < graph.node_count(); first += orfp::Model::kPageSize) {
+    const auto scores = model.ScorePage(query, first);
+    for (size_t i = 0; i < std::min(scores.size(), graph.node_count() - first); ++i) {
+      top.Offer(first + i, scores[i]);
+    }
   }
   for (const auto& [node, score] : std::move(top).Take()) {
     list.push_back({node, EstimateOf(model, score), Origin::kModel});

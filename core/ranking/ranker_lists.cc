@@ -9,8 +9,9 @@
 namespace linkrec {
 namespace {
 
-Estimate EstimateOf(double log_odds) {
-  return {.score = log_odds, .probability = 1 / (1 + std::exp(-log_odds))};
+Estimate EstimateOf(double log_odds, const Neighborhood& neighborhood) {
+  return {
+      .score = log_odds, .probability = 1 / (1 + std::exp(-log_odds)), .cut = neighborhood.cut()};
 }
 
 Eigen::VectorXf LogOdds(const FeatureSources& sources, const Network& network,
@@ -38,7 +39,7 @@ std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network&
     const std::vector<NodeId> popular = MostFollowed(sources.graph, filter, length);
     const Eigen::VectorXf log_odds = LogOdds(sources, network, neighborhood, popular);
     for (size_t i = 0; i < popular.size(); ++i) {
-      list.push_back({popular[i], EstimateOf(log_odds[i]), Origin::kPopular});
+      list.push_back({popular[i], EstimateOf(log_odds[i], neighborhood), Origin::kPopular});
     }
     return list;
   }
@@ -50,7 +51,7 @@ std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network&
   TopList top(sources.graph, filter, length);
   for (size_t i = 0; i < pool.size(); ++i) top.Offer(pool[i], log_odds[i]);
   for (const auto& [node, score] : std::move(top).Take()) {
-    list.push_back({node, EstimateOf(score),
+    list.push_back({node, EstimateOf(score, neighborhood),
                     neighborhood.Reaches(node) ? Origin::kNetwork : Origin::kPopular});
   }
   return list;
@@ -61,7 +62,7 @@ std::vector<Estimate> RankerEstimates(const FeatureSources& sources, const Netwo
                                       std::span<const NodeId> targets) {
   std::vector<Estimate> estimates;
   for (const float log_odds : LogOdds(sources, network, neighborhood, targets)) {
-    estimates.push_back(EstimateOf(log_odds));
+    estimates.push_back(EstimateOf(log_odds, neighborhood));
   }
   return estimates;
 }

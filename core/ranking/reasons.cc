@@ -2,28 +2,23 @@
 
 #include <algorithm>
 
-#include "core/similarity/pair_strength.h"
-
 namespace linkrec {
-namespace {
-
-constexpr size_t kMostNamed = 3;
-
-}  // namespace
 
 Reasons ReasonsFor(const Graph& graph, const CandidateFilter& filter, NodeId source,
-                   NodeId candidate) {
+                   NodeId candidate, const WorkBudget& budget) {
   if (source == kNoNode) return {};
-  Reasons reasons{.follows_source = graph.HasLink(candidate, source)};
-  std::vector<NodeId>& named = reasons.followed_by;
-  ForEachCommon(graph.Out(source), graph.In(candidate), [&](NodeId middle) {
+  Reasons reasons{.follows_source = graph.In(source).Contains(candidate)};
+  auto& named = reasons.followed_by;
+  const auto count = [&](NodeId middle) {
     ++reasons.followed_by_count;
-    const auto place = std::ranges::find_if(
-        named, [&](NodeId other) { return graph.MoreFollowed(middle, other); });
-    if (place - named.begin() == kMostNamed || !filter.MayName(middle)) return;
-    named.insert(place, middle);
-    if (named.size() > kMostNamed) named.pop_back();
-  });
+    if (named.size() == Reasons::kMostNamed && !graph.MoreFollowed(middle, named.back())) return;
+    if (!filter.MayName(middle)) return;
+    if (named.size() == Reasons::kMostNamed) named.pop_back();
+    named.insert(std::ranges::find_if(
+                     named, [&](NodeId other) { return graph.MoreFollowed(middle, other); }),
+                 middle);
+  };
+  reasons.cut = !graph.Out(source).ForEachCommon(graph.In(candidate), count, budget.middles);
   return reasons;
 }
 

@@ -1,21 +1,26 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "core/ranking/candidate_filter.h"
+#include "core/similarity/work_budget.h"
 
 namespace linkrec {
 
 // What a screen can say about a suggestion.
 struct Reasons {
-  uint32_t followed_by_count = 0;   // how many of those whom the source follows follow it
-  std::vector<NodeId> followed_by;  // the three most followed of those that may be named
+  static constexpr size_t kMostNamed = 3;
+
+  uint32_t followed_by_count = 0;  // how many of those whom the source follows follow it
+  absl::InlinedVector<NodeId, kMostNamed>
+      followed_by;  // the most followed of those that may be named
   bool follows_source = false;
+  bool cut = false;  // by the budget, so that there may be more than were counted
 };
 
 // `source` may be kNoNode. `filter` is the source's.
 Reasons ReasonsFor(const Graph& graph, const CandidateFilter& filter, NodeId source,
-                   NodeId candidate);
+                   NodeId candidate, const WorkBudget& budget);
 
 }  // namespace linkrec

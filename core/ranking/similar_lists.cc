@@ -13,7 +13,7 @@ constexpr size_t kLongestList = 5000;
 using Side = const NeighborList& (Graph::*)(NodeId) const;
 
 // Adds half the cosine between the node's list on `side` and each other node's.
-void AddCosines(const Graph& graph, NodeId node, Side side, Side back, NodeSums<double>& sums) {
+void AddCosines(const Graph& graph, NodeId node, Side side, Side back, NodeSums& sums) {
   const NeighborList& own = (graph.*side)(node);
   const size_t stride = (own.size() + kMostNeighbors - 1) / kMostNeighbors;
   size_t index = 0;
@@ -28,8 +28,8 @@ void AddCosines(const Graph& graph, NodeId node, Side side, Side back, NodeSums<
 }  // namespace
 
 std::vector<Suggestion> SimilarList(const Graph& graph, NodeId node, const CandidateFilter& filter,
-                                    size_t length, NodeSums<double>& sums) {
-  sums.Reset(graph.node_count());
+                                    size_t length, NodeSums& sums) {
+  sums.Reset(graph.node_count(), 2 * kMostNeighbors * kLongestList);
   if (node != kNoNode) {
     AddCosines(graph, node, &Graph::In, &Graph::Out, sums);
     AddCosines(graph, node, &Graph::Out, &Graph::In, sums);

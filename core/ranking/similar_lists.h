@@ -15,6 +15,6 @@ namespace linkrec {
 // To bound the work, a side with more than 2,000 neighbours is sampled evenly, and a neighbour that
 // leads on to more than 5,000 nodes is skipped.
 std::vector<Suggestion> SimilarList(const Graph& graph, NodeId node, const CandidateFilter& filter,
-                                    size_t length, NodeSums<double>& sums);
+                                    size_t length, NodeSums& sums);
 
 }  // namespace linkrec

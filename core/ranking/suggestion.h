@@ -13,6 +13,7 @@ struct Estimate {
   double score = 0;
   std::optional<double> probability;        // a calibrated forecast
   std::optional<double> model_probability;  // what the scorer's own model says
+  bool cut = false;                         // whether a work budget left out evidence
 };
 
 // Why a node was a candidate. The numbers are those of Origin in the API.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <vector>
 
 #include "core/graph/graph.h"
@@ -21,18 +22,13 @@ class TopList {
  public:
   // `length` is at least 1. The graph and the filter must outlive the list.
   TopList(const Graph& graph, const CandidateFilter& filter, size_t length)
-      : better_{graph}, filter_(filter), length_(length) {}
+      : better_{graph}, filter_(filter), length_(length) {
+    heap_.reserve(length);
+  }
 
   // Each node at most once.
   void Offer(NodeId node, double strength) {
-    const bool full = heap_.size() == length_;
-    if ((full && !better_({node, strength}, heap_.front())) || !filter_.Allows(node)) return;
-    if (full) {
-      std::ranges::pop_heap(heap_, better_);
-      heap_.pop_back();
-    }
-    heap_.push_back({node, strength});
-    std::ranges::push_heap(heap_, better_);
+    if (strength >= weakest_) Consider({node, strength});
   }
 
   // Best first.
@@ -50,10 +46,23 @@ class TopList {
     const Graph& graph;
   };
 
+  void Consider(Ranked candidate) {
+    const bool full = heap_.size() == length_;
+    if ((full && !better_(candidate, heap_.front())) || !filter_.Allows(candidate.node)) return;
+    if (full) {
+      std::ranges::pop_heap(heap_, better_);
+      heap_.pop_back();
+    }
+    heap_.push_back(candidate);
+    std::ranges::push_heap(heap_, better_);
+    if (heap_.size() == length_) weakest_ = heap_.front().strength;
+  }
+
   Better better_;
   const CandidateFilter& filter_;
   size_t length_;
-  std::vector<Ranked> heap_;  // the weakest in front
+  std::vector<Ranked> heap_;                                   // the weakest in front
+  double weakest_ = -std::numeric_limits<double>::infinity();  // until the heap is full
 };
 
 // The `count` most-followed nodes that the filter allows, best first; `count` is at least 1.

@@ -9,7 +9,6 @@ namespace linkrec {
 namespace {
 
 constexpr double kMostLinks = 40;
-constexpr uint32_t kStrongRanks = 6;
 constexpr double kWeakRate = 0.12;
 constexpr double kNearSamples = 6;
 constexpr int kFarSamples = 3;
@@ -20,7 +19,9 @@ UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& n
                             std::span<const NodeId> hidden, Label base, Random& random) {
   const Graph& graph = sources.graph;
   const CandidateFilter filter(graph, neighborhood.source());
-  const std::vector<Candidate> pool = CandidatePool(sources, neighborhood, filter, 1);
+  std::vector<Candidate> pool =
+      CandidatePool(sources, neighborhood, filter, 1, /*marks_strong=*/true);
+  std::ranges::sort(pool, {}, &Candidate::node);
   const auto in_pool = [&](NodeId node) -> const Candidate* {
     const auto found = std::ranges::lower_bound(pool, node, {}, &Candidate::node);
     return found != pool.end() && found->node == node ? &*found : nullptr;
@@ -28,7 +29,7 @@ UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& n
   // How often a node is taken, on average, if it is no link.
   const double near_rate = std::min(kNearSamples / (neighborhood.nodes().size() + 1), kWeakRate);
   const auto rate_of = [&](NodeId node) {
-    if (const Candidate* pooled = in_pool(node)) return pooled->rank < kStrongRanks ? 1 : kWeakRate;
+    if (const Candidate* pooled = in_pool(node)) return pooled->strong ? 1 : kWeakRate;
     return neighborhood.Reaches(node) ? near_rate : 1.0 * kFarSamples / graph.node_count();
   };
   const double link_rate = std::min(kMostLinks / (hidden.size() + 1e-9), 1.0);

@@ -1,16 +1,9 @@
 #include "core/similarity/formulas.h"
 
-#include <bit>
-
 namespace linkrec {
 namespace {
 
 bool IsProbabilityIndex(Scorer scorer) { return scorer == Scorer::kPi || scorer == Scorer::kPiAll; }
-
-double Rounded(double value) {
-  constexpr uint64_t kUnit = uint64_t{1} << (52 - 40);
-  return std::bit_cast<double>((std::bit_cast<uint64_t>(value) + kUnit / 2) & ~(kUnit - 1));
-}
 
 }  // namespace
 

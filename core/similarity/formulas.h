@@ -8,6 +8,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -46,8 +47,21 @@ inline double MiddleWeight(Scorer scorer, uint32_t out_degree) {
   return 1;
 }
 
-// Turns the sum over middle nodes into the strength. The result is rounded to 40 bits, so that
-// equal terms added in another order still tie.
+// To 40 bits, so that equal terms added in another order still tie. Values that tie differ by less
+// than the margin, as a share.
+inline constexpr double kRoundingMargin = 0x1p-38;
+inline double Rounded(double value) {
+  constexpr uint64_t kUnit = uint64_t{1} << (52 - 40);
+  return std::bit_cast<double>((std::bit_cast<uint64_t>(value) + kUnit / 2) & ~(kUnit - 1));
+}
+
+// Whether a pair's strength is more than its sum, rounded.
+constexpr bool IsNormalised(Scorer scorer) {
+  return scorer != Scorer::kPi && scorer != Scorer::kPiAll && scorer != Scorer::kCommonNeighbors &&
+         scorer != Scorer::kAdamicAdar && scorer != Scorer::kResourceAllocation;
+}
+
+// Turns the sum over middle nodes into the strength, rounded.
 double Strength(const Graph& graph, Scorer scorer, NodeId source, NodeId target, double sum);
 
 double ScoreOf(Scorer scorer, double strength);

@@ -4,3 +4,8 @@ target_link_libraries(key_format_bench
 
 add_executable(orfp_bench orfp_bench.cc)
 target_link_libraries(orfp_bench PRIVATE linkrec_evaluation linkrec_files linkrec_orfp)
+
+find_library(GRAPHBLAS_LIBRARY graphblas)
+if(GRAPHBLAS_LIBRARY)
+  add_subdirectory(peers)
+endif()

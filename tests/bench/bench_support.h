@@ -5,6 +5,7 @@
 #include <string>
 
 #include "client/files/edge_reader.h"
+#include "core/base/error.h"
 #include "core/graph/graph.h"
 
 namespace linkrec {
@@ -22,6 +23,10 @@ T OrThrow(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
+inline void Require(bool condition, const std::string& otherwise) {
+  if (!condition) throw std::runtime_error(otherwise);
+}
+
 // An edge file, undirected if its name has ".undirected." in it.
 inline Graph ReadGraph(const std::string& path) {
   EdgeReader reader = OrThrow(EdgeReader::Open(path, {.time_column = "none"}));
@@ -29,7 +34,7 @@ inline Graph ReadGraph(const std::string& path) {
   while (const auto row = OrThrow(reader.Next())) {
     if (row->source != row->target) batch.Add(row->source, row->target);
   }
-  Graph graph(path.find(".undirected.") != std::string::npos);
+  Graph graph(path.find(".undirected.") != std::string::npos || reader.undirected() == true);
   graph.Apply(std::move(batch));
   return graph;
 }

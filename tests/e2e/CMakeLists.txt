@@ -1,7 +1,6 @@
 linkrec_test(e2e
   SOURCES command_line_test.cc lifecycle_test.cc models_test.cc programs.cc
-  LIBRARIES linkrec_client nlohmann_json::nlohmann_json)
-target_compile_definitions(e2e_test PRIVATE LINKREC_BIN="${PROJECT_BINARY_DIR}/bin")
+  LIBRARIES linkrec_client linkrec_process nlohmann_json::nlohmann_json)
 add_dependencies(e2e_test linkrec linkrecd)
 
 foreach(page clients guide)

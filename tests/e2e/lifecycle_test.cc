@@ -39,7 +39,7 @@ TEST_F(LifecycleTest, SigkillInMidWriteLosesNoAcknowledgedBatchAndSplitsNone) {
     };
     std::array<std::atomic<int>, kWriters> acknowledged{};
     {
-      const Client client(address_);
+      const Client client({.address = address_});
       std::array<std::jthread, kWriters> writers;
       for (int writer = 0; writer < kWriters; ++writer) {
         writers[writer] = std::jthread([&, writer] {
@@ -51,7 +51,7 @@ TEST_F(LifecycleTest, SigkillInMidWriteLosesNoAcknowledgedBatchAndSplitsNone) {
       Stop(SIGKILL);
     }
     Start();
-    const Client client(address_);
+    const Client client({.address = address_});
     for (int writer = 0; writer < kWriters; ++writer) {
       for (int batch = 0; batch < acknowledged[writer]; ++batch) {
         ASSERT_EQ(OutDegree(client, name(writer, batch)), kLinksPerBatch);
@@ -77,7 +77,7 @@ TEST_F(LifecycleTest, AnswersAreTheSameAfterSigkill) {
 
 TEST_F(LifecycleTest, SigtermLetsARunningCallFinishAndExitsWithZero) {
   {
-    const Client client(address_);
+    const Client client({.address = address_});
     int calls = 0;
     const auto imported = client.ImportLinks([&](v1::ImportLinksRequest& message) {
       if (++calls == 2) {
@@ -95,7 +95,7 @@ TEST_F(LifecycleTest, SigtermLetsARunningCallFinishAndExitsWithZero) {
   }
   EXPECT_EQ(server_->Wait().status, 0);
   Start();
-  EXPECT_EQ(OutDegree(Client(address_), "a"), 2);
+  EXPECT_EQ(OutDegree(Client({.address = address_}), "a"), 2);
 }
 
 TEST_F(LifecycleTest, ASecondServerOnTheSameStoreOrPortSaysWhy) {

@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "core/ranking/matrix_product.h"
 #include "core/ranking/network_trainer.h"
 #include "tests/support/status.h"
 
@@ -21,19 +20,6 @@ Network RandomNetwork(Random& random) {
   network.scale.setOnes();
   for (MatrixXf& part : network.parts) part = 0.2F * RandomMatrix(part.rows(), part.cols(), random);
   return network;
-}
-
-TEST(MatrixProduct, AgreesWithEigen) {
-  Random random{1};
-  for (const int columns : {0, 1, 4, 7}) {
-    const MatrixXf a = RandomMatrix(48, 13, random);
-    const MatrixXf b = RandomMatrix(13, columns, random);
-    MatrixXf product;
-    Multiply(a, b, product);
-    EXPECT_TRUE(product.isApprox(a * b));
-    MultiplyTransposed(a, b.transpose(), product);
-    EXPECT_TRUE(product.isApprox(a * b));
-  }
 }
 
 TEST(Network, AColumnsResultDoesNotDependOnTheBatch) {

@@ -52,7 +52,7 @@ class ServerFixture : public testing::Test {
   TempFolder folder_;
   std::unique_ptr<Engine> engine_ = Must(Engine::Open({.data = folder_.path()}));
   std::unique_ptr<Server> server_ = Must(Server::Start(*engine_, "127.0.0.1:0"));
-  Client client_{server_->address()};
+  Client client_{{.address = server_->address()}};
 };
 
 }  // namespace linkrec

@@ -5,3 +5,6 @@ linkrec_library(test_support
 linkrec_library(faulty_disk
   SOURCES faulty_disk.cc
   PUBLIC RocksDB::rocksdb-shared)
+
+linkrec_library(process SOURCES process.cc)
+target_compile_definitions(linkrec_process PRIVATE LINKREC_BIN="${PROJECT_BINARY_DIR}/bin")

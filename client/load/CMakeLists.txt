@@ -1,0 +1,1 @@
+linkrec_library(load SOURCES latencies.cc load.cc PUBLIC linkrec_base)

@@ -1,0 +1,53 @@
+#pragma once
+
+// The parts of the benchmark. Each prints its rows, and throws if answers disagree or a call fails.
+
+#include <cstdio>
+#include <string>
+
+#include "core/graph/graph.h"
+#include "fmt/format.h"
+
+namespace linkrec {
+
+struct BenchSettings {
+  double seconds = 5;          // of each load
+  uint64_t links = 1'000'000;  // of the smaller graph for scaling; the larger has ten times that
+  uint64_t followers = 1'000'000;    // of a giant
+  uint64_t churn_edits = 3'600'000;  // an hour at 1,000 a second
+};
+
+void BenchLists(const std::string& name, const Graph& graph);
+void BenchServing(const std::string& name, const Graph& graph, const BenchSettings& settings);
+void BenchGiants(const BenchSettings& settings);
+void BenchScale(const BenchSettings& settings);
+
+// One line of the table: `ours` over `theirs` should be at least, or at most, the target.
+struct Comparison {
+  static void PrintHeader() {
+    fmt::print("graph\tmeasure\tunit\tours\tagainst\tratio\ttarget\tmargin\n");
+  }
+
+  void AtLeast(double target) const {
+    Print(fmt::format(">= {:.3g}", target), ours / theirs / target);
+  }
+  void AtMost(double target) const {
+    Print(fmt::format("<= {:.3g}", target), target / (ours / theirs));
+  }
+  void ForTheRecord() const { Print("", 0); }
+
+  // The target holds where the margin is 1 or more.
+  void Print(const std::string& target, double margin) const {
+    fmt::print("{}\t{}\t{}\t{:.4g}\t{:.4g}\t{:.3g}\t{}\t{}\n", graph, measure, unit, ours, theirs,
+               ours / theirs, target, target.empty() ? "" : fmt::format("{:.3g}", margin));
+    std::fflush(stdout);
+  }
+
+  std::string graph;
+  std::string measure;
+  std::string unit;
+  double ours;
+  double theirs;
+};
+
+}  // namespace linkrec
