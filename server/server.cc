@@ -170,6 +170,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine, const std:
   grpc::ServerBuilder builder;
   builder.AddListeningPort(listen, grpc::InsecureServerCredentials(), &port);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // By default gRPC keeps two idle threads, and starts and ends the others all the time.
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   builder.RegisterService(&parts->links)
       .RegisterService(&parts->rules)

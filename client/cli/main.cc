@@ -1,6 +1,8 @@
 #include "client/cli/commands.h"
+#include "core/base/parallel.h"
 
 int main(int argc, char** argv) {
+  linkrec::StopDeadlockDetection();
   return linkrec::RunCommandLine(argc, argv, [](linkrec::CommandSpec& root) {
     root.Examples({"linkrec import follows.tsv", "linkrec recommend alice", "linkrec add alice bob",
                    "linkrec --format json predict alice carol", "linkrec recommend --help"});

@@ -56,7 +56,8 @@ inline void AddScaled(float* to, float scale, const float* from, size_t size) {
   for (; i < size; ++i) to[i] += scale * from[i];
 }
 
-inline void Prefetch(const float* values, size_t size) {
+// GCC would drop a call of this, as having no effect.
+[[gnu::always_inline]] inline void Prefetch(const float* values, size_t size) {
   for (size_t i = 0; i < size; i += 64 / sizeof(float)) __builtin_prefetch(values + i);
   __builtin_prefetch(values + size - 1);
 }

@@ -4,10 +4,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <sys/syscall.h>
 #include <atomic>
 #include <future>
 #include <thread>
 #include <vector>
+
+#include "absl/synchronization/mutex.h"
 
 namespace linkrec {
 
@@ -17,8 +20,26 @@ int CoreCount() {
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
-// On Linux the nice value belongs to the thread.
-void LowerThreadPriority() { setpriority(PRIO_PROCESS, gettid(), 15); }
+void StopDeadlockDetection() {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
+
+// On Linux these belong to the thread. With a longer time slice than other threads, it is
+// interrupted as soon as one of them wakes; kernels before 6.12 ignore the slice.
+void LowerThreadPriority() {
+  struct {
+    uint32_t size = sizeof(*this);
+    uint32_t policy = SCHED_OTHER;
+    uint64_t flags = 0;
+    int32_t nice = 15;
+    uint32_t priority = 0;
+    uint64_t slice_nanoseconds = 20'000'000;
+    uint64_t deadline = 0;
+    uint64_t period = 0;
+  } attributes;  // as in sched_setattr(2), for which glibc has no wrapper
+  if (syscall(SYS_sched_setattr, 0, &attributes, 0) != 0)
+    setpriority(PRIO_PROCESS, gettid(), attributes.nice);
+}
 
 void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work) {
   std::atomic<size_t> next = 0;

@@ -10,6 +10,10 @@ namespace linkrec {
 // The cores that this process may run on.
 int CoreCount();
 
+// Debian's Abseil, and so gRPC, looks for deadlocks at each lock, which costs a tenth of a call.
+// For programs to call as they start.
+void StopDeadlockDetection();
+
 // Lets the calling thread, and those that it starts, yield to the ones that answer requests.
 void LowerThreadPriority();
 

@@ -7,6 +7,15 @@
 
 namespace linkrec {
 
+namespace {
+
+// Much of a commit's cost is the same for one write or many. So while writes come together, the
+// writer pauses as long as each pause brings more. One or two writers never wait.
+constexpr auto kPause = std::chrono::microseconds(250);
+constexpr size_t kMostPauses = 8;
+
+}  // namespace
+
 Writer::Writer(Store& store, Catalog loaded)
     : store_(store),
       current_(std::make_shared<const Catalog>(std::move(loaded))),
@@ -38,14 +47,22 @@ std::shared_ptr<const Catalog> Writer::Current() const {
 }
 
 void Writer::Loop() {
-  while (true) {
+  for (bool busy = false; true;) {
     std::vector<Waiting> group;
     {
       std::unique_lock lock(queue_mutex_);
       queue_changed_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
       if (queue_.empty()) return;
+      for (size_t seen = 0, pauses = 0; busy && queue_.size() > seen && pauses < kMostPauses;
+           ++pauses) {
+        seen = queue_.size();
+        lock.unlock();
+        std::this_thread::sleep_for(kPause);
+        lock.lock();
+      }
       group.swap(queue_);
     }
+    busy = group.size() > 2;
     Commit(group);
   }
 }

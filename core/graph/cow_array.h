@@ -13,7 +13,7 @@ template <typename T>
 T& Unshare(std::shared_ptr<T>& pointer) {
   if (pointer == nullptr) {
     pointer = std::make_shared<T>();
-  } else if (pointer.use_count() > 1) {
+  } else if (pointer.use_count() != 1) {
     pointer = std::make_shared<T>(*pointer);
   }
   return *pointer;
@@ -70,11 +70,13 @@ class CowArray {
   using Leaf = std::array<T, kLeafSize>;
   using Branch = std::array<std::shared_ptr<Leaf>, kBranchSize>;
 
+  // These pointers own nothing, so that copying them counts no references.
   static const std::shared_ptr<Branch>& UntouchedBranch() {
+    static Leaf leaf{};
+    static Branch branch;
     static const auto untouched = [] {
-      auto branch = std::make_shared<Branch>();
-      branch->fill(std::make_shared<Leaf>());
-      return branch;
+      branch.fill({std::shared_ptr<void>(), &leaf});
+      return std::shared_ptr<Branch>(std::shared_ptr<void>(), &branch);
     }();
     return untouched;
   }

@@ -64,8 +64,13 @@ class NeighborList {
   std::optional<Time> Find(NodeId node) const;
   bool Contains(NodeId node) const { return !empty() && Find(node).has_value(); }
 
-  // Starts to bring the list's beginning into the cache.
-  void Prefetch() const { __builtin_prefetch(part_); }
+  // Starts to bring the list's beginning into the cache. GCC would drop a call of this.
+  [[gnu::always_inline]] void Prefetch() const {
+    const auto address = reinterpret_cast<uintptr_t>(part_);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the list may be shorter, or empty
+    for (const uintptr_t offset : {0, 64, 128})
+      __builtin_prefetch(reinterpret_cast<const void*>(address + offset));
+  }
 
   // Calls visit(Run) in ascending order.
   template <typename Visit>

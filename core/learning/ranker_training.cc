@@ -90,7 +90,8 @@ class RankerTrainer {
     auto ranker = std::make_shared<Ranker>();
     LINKREC_ASSIGN_OR_RETURN(
         ranker->network, TrainNetwork(examples_, with_orfp_features ? 0 : kOrfpFeatureCount, seed_,
-                                      progress.Part(0, 0.8, "learning")));
+                                      progress.Part(0, 0.8, "learning"),
+                                      by_time_ ? Regimen::ForForecast() : Regimen()));
     if (by_time_) ranker->clock = std::make_shared<const LinkClock>(LinkClock::Of(graph));
     LINKREC_ASSIGN_OR_RETURN(
         auto recalls, SumRecalls(tests, ranker->network, progress.Part(0.8, 1, "validating")));

@@ -21,6 +21,8 @@ using Eigen::VectorXf;
 constexpr int kSteps = 30;
 constexpr float kRate = 0.2F;
 constexpr size_t kMostLinks = 64;
+// A node of whose links a smaller share has changed would hardly move.
+constexpr float kLeastChange = 0.1F;
 constexpr int kZeroLinks = 16;
 // Of a link to a node that training never saw. Its features are a guess, and at full weight they
 // pull well-placed nodes away.
@@ -112,6 +114,8 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
   const float before = is_new ? 0 : trained.digests[node].degree;
   const float changed =
       std::max(std::abs(digest.degree - before), 1.0F) / std::max<float>(digest.degree, before);
+
+  if (changed < kLeastChange) return model.TrainedFeatures(node);
 
   Random random{node};
   Examples examples;

@@ -14,22 +14,20 @@ struct Quota {
 };
 
 constexpr auto kQuotas = std::to_array<Quota>({
-    {kOutOutShare, 80},
-    {kCoFollow, 80},
-    {kPiAll, 40},
-    {kCloseFollow, 30},
-    {kPeerFollow, 25},
-    {kPi, 25},
+    {kOutOutShare, 52},
+    {kCoFollow, 52},
+    {kPiAll, 26},
+    {kCloseFollow, 20},
+    {kPeerFollow, 16},
+    {kPi, 16},
     {kRecentShare, 25},
-    {kOutInShare, 20},
-    {kInOutShare, 20},
+    {kOutInShare, 13},
+    {kInOutShare, 13},
 });
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
 constexpr size_t kUsualLength = 100;
 constexpr size_t kStrongRanks = 6;
-// For someone who follows all of these, popular nodes are only sought if others are lacking.
-constexpr size_t kMostPopularTried = 1000;
 
 class PoolBuilder {
  public:
@@ -58,17 +56,16 @@ class PoolBuilder {
 
   void AddPopular() {
     const Graph& graph = sources_.graph;
-    size_t rank = 0;
-    for (const NodeId node : sources_.profiles.trending()) {
+    for (const auto* nodes : {&sources_.profiles.trending(), &sources_.profiles.most_followed()}) {
       // The profiles can be newer than the graph.
-      if (rank < kPopular && node < graph.node_count() && Offer(node, rank)) ++rank;
+      for (size_t i = 0, rank = 0; i < nodes->size() && rank < kPopular; ++i) {
+        if ((*nodes)[i] < graph.node_count() && Offer((*nodes)[i], rank)) ++rank;
+      }
     }
-    rank = 0;
-    size_t tried = 0;
+    if (pool_.size() >= scale_ * kUsualLength) return;
     graph.ForEachByPopularity([&](NodeId node) {
-      if (Offer(node, rank)) ++rank;
-      return (++tried < kMostPopularTried && rank < kPopular) ||
-             pool_.size() < scale_ * kUsualLength;
+      Offer(node, kStrongRanks);
+      return pool_.size() < scale_ * kUsualLength;
     });
   }
 

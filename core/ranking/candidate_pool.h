@@ -13,7 +13,7 @@ struct Candidate {
   bool strong = false;  // among the first few of a list that feeds the pool
 };
 
-// The few hundred nodes worth putting to the ranker: the best by each of several
+// The hundred or two nodes worth putting to the ranker: the best by each of several
 // signals, followers, and nodes that are popular or lately popular. All pass the filter, and there
 // are at least `length` if the graph has that many. The pool is the same for any length up to 100.
 // `strong` means something only if `marks_strong`.

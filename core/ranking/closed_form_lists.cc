@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "absl/container/inlined_vector.h"
+#include "core/base/lanes.h"
 #include "core/ranking/top_list.h"
 #include "core/similarity/formulas.h"
 #include "core/similarity/pair_strength.h"
@@ -20,12 +22,18 @@ Estimate EstimateOf(const Graph& graph, Scorer scorer, NodeId target, double str
 
 // A positive value that at least `count` of the values reach, if that many are positive, and few
 // more: the count-th highest of the maxima of groups, which take no branch to find.
-double FloorOfHighest(std::span<const double> values, size_t count) {
-  std::vector<double> maxima(2 * count + 4);
+LINKREC_VECTORISED double FloorOfHighest(std::span<const double> values, size_t count) {
+  constexpr size_t kWidth = 4;
+  using Doubles =
+      double __attribute__((vector_size(kWidth * sizeof(double)), aligned(8), may_alias));
+  absl::InlinedVector<double, 32> maxima((2 * count + kWidth) / kWidth * kWidth);
   if (values.size() <= maxima.size()) return kLeastValue;
-  for (size_t first = 0; first < values.size(); first += maxima.size()) {
-    const size_t size = std::min(maxima.size(), values.size() - first);
-    for (size_t i = 0; i < size; ++i) maxima[i] = std::max(maxima[i], values[first + i]);
+  for (size_t first = 0; first + maxima.size() <= values.size(); first += maxima.size()) {
+    for (size_t i = 0; i < maxima.size(); i += kWidth) {
+      Doubles& maximum = *reinterpret_cast<Doubles*>(&maxima[i]);
+      const Doubles value = *reinterpret_cast<const Doubles*>(&values[first + i]);
+      maximum = maximum > value ? maximum : value;
+    }
   }
   std::ranges::nth_element(maxima, maxima.begin() + count - 1, std::greater());
   return std::max(maxima[count - 1], kLeastValue);

@@ -9,9 +9,9 @@ namespace linkrec {
 namespace {
 
 // Being on a longer list says next to nothing.
-constexpr WorkBudget kBudget{.middles = 2000, .steps = 50'000, .longest_list = 5000};
+constexpr WorkBudget kBudget{.middles = 2000, .steps = 16'000, .longest_list = 5000};
 constexpr int kLikestNodes = 50;
-constexpr size_t kThirdHopSteps = 15'000;  // for each of its signals
+constexpr size_t kThirdHopSteps = 2500;  // for each of its signals
 
 // What passing through one middle node adds.
 struct Terms {
@@ -210,8 +210,7 @@ void Neighborhood::ThirdHop() {
     const size_t limit = step_count_ + kThirdHopSteps;
     for (const auto& like : likest) {
       const NeighborList& list = graph.Out(nodes_[like.row]);
-      if (list.empty() ||
-          list.size() > std::min<size_t>(kBudget.longest_list, limit - step_count_)) {
+      if (list.empty() || list.size() > limit - step_count_) {
         continue;
       }
       Reach(list);

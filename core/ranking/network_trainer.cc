@@ -11,9 +11,7 @@ namespace linkrec {
 namespace {
 
 constexpr size_t kBatchSize = 512;
-constexpr size_t kEpochs = 4;
 constexpr float kRate = 0.005F;
-constexpr float kWeightDecay = 0.3F;
 // The log-odds of a typical candidate, to start from.
 constexpr float kFirstGuess = -6;
 
@@ -64,7 +62,8 @@ Network::Parts Gradient(const Network& network, std::span<const Example> batch,
 }  // namespace
 
 absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int ignored_features,
-                                     uint64_t seed, const Progress& progress) {
+                                     uint64_t seed, const Progress& progress,
+                                     const Regimen& regimen) {
   std::vector<Example> examples;
   for (const UserExamples& user : users) {
     for (size_t i = 0; i < user.labels.size(); ++i) {
@@ -80,8 +79,8 @@ absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int
 
   Network::Pass pass;
   const size_t batches = (examples.size() + kBatchSize - 1) / kBatchSize;
-  for (size_t step = 0; step < kEpochs * batches; ++step) {
-    const float done = 1.0F * step / (kEpochs * batches);
+  for (size_t step = 0; step < regimen.epochs * batches; ++step) {
+    const float done = 1.0F * step / (regimen.epochs * batches);
     if (step % 100 == 0) LINKREC_RETURN_IF_ERROR(progress.Report(done));
     const size_t first = step % batches * kBatchSize;
     if (first == 0) std::ranges::shuffle(examples, random);
@@ -90,7 +89,7 @@ absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int
         pass);
     const float rate = kRate * (1 - done);
     for (size_t part = 0; part < Network::kPartCount; ++part) {
-      if (part != Network::kOutputBias) network.parts[part] *= 1 - rate * kWeightDecay;
+      if (part != Network::kOutputBias) network.parts[part] *= 1 - rate * regimen.weight_decay;
       optimisers[part].NextStep(rate);
       optimisers[part].Move(network.parts[part], gradient[part]);
     }

@@ -12,6 +12,7 @@ namespace {
 // A follower's time has to be looked up in that follower's list, so a hub's are sampled.
 constexpr uint32_t kMostFollowersTimed = 8192;
 constexpr size_t kTrending = 100;
+constexpr size_t kMostFollowed = 500;
 
 }  // namespace
 
@@ -65,6 +66,8 @@ void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int
 }
 
 void NodeProfiles::Finish(const Graph& graph) {
+  const CandidateFilter anyone(graph);
+  most_followed_ = MostFollowed(graph, anyone, kMostFollowed);
   if (!timed()) return;
   growth_ = clock_->Growth(graph);
   for (size_t i = 0; i < kDecayAges.size(); ++i) {
@@ -72,7 +75,6 @@ void NodeProfiles::Finish(const Graph& graph) {
     old_weight_[i] = std::exp(-std::min(elapsed, 30.0F));
     later_weight_[i] = elapsed > 0 ? -std::expm1(-elapsed) / elapsed : 1;
   }
-  const CandidateFilter anyone(graph);
   TopList top(graph, anyone, kTrending);
   for (NodeId node = 0; node < graph.node_count(); ++node) {
     top.Offer(node, Followed(node).decayed_degree[1]);

@@ -47,6 +47,9 @@ class NodeProfiles {
   // The nodes that have lately got the most followers, best first.
   const std::vector<NodeId>& trending() const { return trending_; }
 
+  // Those that have the most, likewise.
+  const std::vector<NodeId>& most_followed() const { return most_followed_; }
+
  private:
   struct History {
     void Add(const LinkClock& clock, const LinkEdit& link, float weight);
@@ -63,6 +66,7 @@ class NodeProfiles {
   Histories following_;
   Histories followed_;
   std::vector<NodeId> trending_;
+  std::vector<NodeId> most_followed_;
 
   float growth_ = 0;
   // What that growth leaves of an old link's weight, and of a later one's on average.

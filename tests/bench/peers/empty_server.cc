@@ -27,6 +27,7 @@ void ServeEmptyCalls() {
   int port = 0;
   const auto server = grpc::ServerBuilder()
                           .AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port)
+                          .SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64)
                           .RegisterService(&service)
                           .BuildAndStart();
   fmt::print(stderr, "listening on 127.0.0.1:{}\n", port);

@@ -61,7 +61,7 @@ void AppendTopTens(const Matrix& sums, size_t rows, std::vector<std::vector<doub
 }  // namespace
 
 PeerLists GraphBlasLists(const Graph& graph, Scorer scorer, std::span<const NodeId> users,
-                         size_t batch_size) {
+                         size_t batch_size, bool sorted) {
   static const GrB_Info started = GrB_init(GrB_NONBLOCKING);
   Check(started);
   Check(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, 1));
@@ -93,9 +93,10 @@ PeerLists GraphBlasLists(const Graph& graph, Scorer scorer, std::span<const Node
     followed.Finish();
     mask.Finish();
     result.seconds += Seconds([&] {
-      const Matrix sums(count, nodes);
+      Matrix sums(count, nodes);
       Check(GrB_mxm(sums.get(), mask.get(), nullptr, GxB_PLUS_SECOND_FP64, followed.get(),
                     weights.get(), GrB_DESC_SC));
+      if (sorted) sums.Finish();
       AppendTopTens(sums, count, result.strengths);
     });
   }

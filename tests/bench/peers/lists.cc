@@ -45,7 +45,7 @@ void BenchLists(const std::string& name, const Graph& graph) {
                                                            CandidateFilter(graph, users[i]), 10);
                         }
                       }));
-      const PeerLists peer = GraphBlasLists(graph, scorer, users, batch_size);
+      const PeerLists peer = GraphBlasLists(graph, scorer, users, batch_size, false);
       theirs = std::min(theirs, peer.seconds);
       for (size_t i = 0; i < users.size(); ++i) {
         Require(Agree(lists[i], scorer, peer.strengths[i]), "GraphBLAS gives another list");
@@ -54,6 +54,10 @@ void BenchLists(const std::string& name, const Graph& graph) {
     Comparison{name, fmt::format("{} in process / GraphBLAS", NameOf(scorer)), "lists/s",
                kUsers / ours, kUsers / theirs}
         .AtLeast(6);
+    Comparison{name, fmt::format("{} in process / GraphBLAS, sorted rows", NameOf(scorer)),
+               "lists/s", kUsers / ours,
+               kUsers / GraphBlasLists(graph, scorer, users, 1000, true).seconds}
+        .ForTheRecord();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "CLI/CLI.hpp"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "tests/bench/bench_support.h"
 #include "tests/bench/peers/empty_server.h"
@@ -36,6 +37,7 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
 }  // namespace linkrec
 
 int main(int argc, char** argv) {
+  linkrec::StopDeadlockDetection();
   linkrec::Words files;
   linkrec::Words sections = {"lists", "serving", "giants", "scale"};
   linkrec::BenchSettings settings;
