@@ -13,7 +13,7 @@ add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(client)
 
-install(TARGETS linkrecd linkrec)
+include(cmake/Install.cmake)
 
 if(LINKREC_TESTS)
   enable_testing()

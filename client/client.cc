@@ -2,6 +2,9 @@
 
 #include "client/client.h"
 
+#include "absl/strings/match.h"
+#include "core/base/address.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "grpcpp/grpcpp.h"
@@ -17,14 +20,19 @@ using std::chrono::milliseconds;
 
 constexpr milliseconds kHealthTimeout(5000);
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+std::shared_ptr<grpc::Channel> OpenChannel(const ClientOptions& options) {
   grpc::ChannelArguments arguments;
   // A proxy that is set for the web must not get the graph.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  auto credentials = grpc::InsecureChannelCredentials();
+  if (const auto& tls = options.tls) {
+    credentials = grpc::SslCredentials({tls->ca, tls->key, tls->certificate});
+    if (!tls->server_name.empty()) arguments.SetSslTargetNameOverride(tls->server_name);
+  }
+  return grpc::CreateCustomChannel(options.address, credentials, arguments);
 }
 
 }  // namespace
@@ -33,11 +41,25 @@ class Client::Connection {
  public:
   explicit Connection(ClientOptions given)
       : options(std::move(given)),
-        channel(OpenChannel(options.address)),
+        channel(OpenChannel(options)),
         links(channel),
         rules(channel),
         admin(channel),
         models(channel) {}
+
+  absl::Status Authorise(grpc::ClientContext& context) const {
+    if (options.token.empty()) return absl::OkStatus();
+    if (!IsToken(options.token))
+      return absl::InvalidArgumentError(
+          fmt::format("the token is not {}, without a role in front", kTokenForm));
+    if (!options.tls && !options.plaintext_token && !IsLoopback(options.address)) {
+      return absl::FailedPreconditionError(fmt::format(
+          "the network could read a token sent to {}; give --tls, or --plaintext if it is private",
+          Printable(options.address)));
+    }
+    context.AddMetadata("authorization", "Bearer " + options.token);
+    return absl::OkStatus();
+  }
 
   absl::Status StatusOf(const grpc::ClientContext& context, const grpc::Status& status) const {
     if (status.ok()) return absl::OkStatus();
@@ -48,8 +70,14 @@ class Client::Connection {
                         {reason->second.data(), reason->second.size()});
     }
     if (code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded) {
-      return {code, fmt::format("no answer from linkrecd at {}; is it running? ({})",
-                                Printable(options.address), status.error_message())};
+      return {code, fmt::format("no answer from linkrecd at {}; is it running, {} TLS? ({})",
+                                Printable(options.address), options.tls ? "with" : "without",
+                                status.error_message())};
+    }
+    if (code == absl::StatusCode::kCancelled &&
+        absl::StartsWithIgnoreCase(status.error_message(), "cancelled")) {
+      return absl::CancelledError(
+          "the server ended the call: it is stopping, or the stream stood still for too long");
     }
     return {code, status.error_message()};
   }
@@ -60,6 +88,7 @@ class Client::Connection {
                                                              Response*),
                                 const Request& request) const {
     grpc::ClientContext context;
+    LINKREC_RETURN_IF_ERROR(Authorise(context));
     if (options.timeout.count() > 0)
       context.set_deadline(std::chrono::system_clock::now() + options.timeout);
     Response response;
@@ -73,6 +102,7 @@ class Client::Connection {
                           grpc::ClientContext*, const Request&),
                       const Request& request, Consumer<Message> consume) const {
     grpc::ClientContext context;
+    LINKREC_RETURN_IF_ERROR(Authorise(context));
     const auto stream = (stub.*method)(&context, request);
     absl::Status consumed;
     for (Message message; consumed.ok() && stream->Read(&message);) consumed = consume(message);
@@ -137,6 +167,8 @@ LINKREC_UNARY(admin, DeleteGraph)
 LINKREC_UNARY(admin, GetStats)
 LINKREC_UNARY(admin, DescribeGraph)
 LINKREC_UNARY(admin, SampleNodes)
+LINKREC_UNARY(admin, CreateBackup)
+LINKREC_UNARY(admin, ListBackups)
 LINKREC_STREAMING(admin, ExportLinks)
 LINKREC_STREAMING(models, Train)
 LINKREC_STREAMING(models, Evaluate)
@@ -149,6 +181,7 @@ LINKREC_UNARY(models, UseModel)
 absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
     absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const {
   grpc::ClientContext context;
+  LINKREC_RETURN_IF_ERROR(connection_->Authorise(context));
   v1::ImportLinksResponse response;
   const auto stream = connection_->admin.ImportLinks(&context, &response);
   v1::ImportLinksRequest message;

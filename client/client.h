@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -14,9 +15,21 @@
 
 namespace linkrec {
 
+// The texts are in PEM.
+struct TlsOptions {
+  std::string ca;           // empty for the system's
+  std::string certificate;  // both only for mutual TLS
+  std::string key;
+  std::string server_name;  // in the server's certificate, if that is not its host
+};
+
 struct ClientOptions {
   std::string address = kDefaultAddress;  // HOST:PORT
   std::chrono::milliseconds timeout{};    // if not zero, limits each call that is not a stream
+  std::string token;
+  std::optional<TlsOptions> tls;
+  // Without this or TLS, a token is only sent over loopback.
+  bool plaintext_token = false;
 };
 
 // A connection to linkrecd. The protos describe the calls. A failure has the gRPC code and the
@@ -52,6 +65,9 @@ class Client {
       const v1::DescribeGraphRequest& request) const;
 
   absl::StatusOr<v1::SampleNodesResponse> SampleNodes(const v1::SampleNodesRequest& request) const;
+  absl::StatusOr<v1::CreateBackupResponse> CreateBackup(
+      const v1::CreateBackupRequest& request) const;
+  absl::StatusOr<v1::ListBackupsResponse> ListBackups(const v1::ListBackupsRequest& request) const;
   absl::StatusOr<v1::CancelJobResponse> CancelJob(const v1::CancelJobRequest& request) const;
   absl::StatusOr<v1::ListJobsResponse> ListJobs(const v1::ListJobsRequest& request) const;
   absl::StatusOr<v1::ListModelsResponse> ListModels(const v1::ListModelsRequest& request) const;

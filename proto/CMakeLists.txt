@@ -24,14 +24,14 @@ endfunction()
 compile_protos(${CMAKE_CURRENT_SOURCE_DIR} OFF
                linkrec/v1/errors linkrec/v1/jobs linkrec/v1/models linkrec/v1/types)
 linkrec_library(messages SOURCES ${sources} PUBLIC protobuf::libprotobuf)
-target_include_directories(linkrec_messages SYSTEM PUBLIC ${generated})
+target_include_directories(linkrec_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_options(linkrec_messages PRIVATE -w)
 
 set(sources)
 compile_protos(${CMAKE_CURRENT_SOURCE_DIR} ON
                linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service
                linkrec/v1/rule_service)
-compile_protos(${GRPC_PROTO_DIR} ON grpc/health/v1/health)
+compile_protos(${GRPC_PROTO_DIR} ON grpc/health/v1/health grpc/reflection/v1alpha/reflection)
 
 linkrec_library(proto SOURCES ${sources} PUBLIC linkrec_messages gRPC::grpc++)
 target_compile_options(linkrec_proto PRIVATE -w)

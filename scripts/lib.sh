@@ -10,13 +10,14 @@ build_programs() {
 }
 
 # start_scratch_server BIN [FLAG...]: starts linkrecd on a free port and a new folder, $scratch, and
-# points the client at it. Both go when the script ends.
+# points the client at it. Both go when the script ends, and so do the processes in $others.
 start_scratch_server() {
   scratch=$(mktemp -d)
   : >"$scratch/log"
   "$1/linkrecd" --data "$scratch/data" --listen 127.0.0.1:0 "${@:2}" 2>>"$scratch/log" &
   server=$!
-  trap 'kill "$server" 2>/dev/null && wait "$server"; rm -rf "$scratch"' EXIT
+  others=()
+  trap 'kill "$server" "${others[@]}" 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
   until LINKREC_SERVER=$(grep -oP 'listening on \K.*' "$scratch/log"); do
     kill -0 "$server" 2>/dev/null || { cat "$scratch/log" >&2; exit 1; }
     sleep 0.05

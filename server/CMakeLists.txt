@@ -1,8 +1,16 @@
 linkrec_library(server
-  SOURCES admin_handlers.cc link_handlers.cc model_handlers.cc page_token.cc query_handlers.cc
-          rule_handlers.cc server.cc validation.cc
+  SOURCES access.cc admin_handlers.cc admission.cc backup_handlers.cc gate.cc import_buffer.cc
+          link_handlers.cc logging.cc metrics.cc model_handlers.cc page_token.cc query_handlers.cc
+          reflection.cc rule_handlers.cc server.cc tokens.cc validation.cc
   PUBLIC linkrec_engine linkrec_proto
-  PRIVATE absl::time gRPC::grpc++_reflection spdlog::spdlog ZLIB::ZLIB)
+  PRIVATE absl::time nlohmann_json::nlohmann_json OpenSSL::Crypto prometheus-cpp::pull
+          spdlog::spdlog ZLIB::ZLIB)
 
-add_executable(linkrecd main.cc)
-target_link_libraries(linkrecd PRIVATE linkrec_server CLI11::CLI11 spdlog::spdlog)
+# Sanitizers bring their own allocator.
+add_library(linkrec_allocator OBJECT allocator.cc)
+if(NOT LINKREC_SANITIZE)
+  target_link_libraries(linkrec_allocator PUBLIC PkgConfig::jemalloc)
+endif()
+
+add_executable(linkrecd main.cc settings.cc)
+target_link_libraries(linkrecd PRIVATE linkrec_allocator linkrec_server CLI11::CLI11 spdlog::spdlog)

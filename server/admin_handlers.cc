@@ -5,6 +5,7 @@
 #include "core/base/version.h"
 #include "core/engine/draft.h"
 #include "core/evaluation/description.h"
+#include "server/import_buffer.h"
 #include "server/validation.h"
 #include "spdlog/spdlog.h"
 
@@ -16,25 +17,6 @@ void SetInfo(const std::string& name, const Graph& graph, v1::GraphInfo& info) {
   info.set_undirected(graph.undirected());
   info.set_nodes(graph.member_count());
   info.set_edges(graph.link_count());
-}
-
-absl::Status CollectLinks(const v1::ImportLinksRequest& message, Batch& batch,
-                          v1::ImportLinksResponse& response) {
-  LINKREC_RETURN_IF_ERROR(CheckCount("links", message.links_size(), kMaxBatchSize));
-  if (batch.edits.size() + message.links_size() > kMaxImportRows) {
-    return Error(Reason::kLimitExceeded, "links: one import takes at most {}; split the data",
-                 kMaxImportRows);
-  }
-  for (const v1::Link& link : message.links()) {
-    const size_t index = batch.edits.size() + response.self_links();
-    LINKREC_RETURN_IF_ERROR(InElement("links", index, CheckLink(link)));
-    if (link.source() == link.target()) {
-      response.set_self_links(response.self_links() + 1);
-    } else {
-      batch.Add(link.source(), link.target(), link.has_time() ? link.time() : kNoTime);
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -86,12 +68,14 @@ absl::Status AdminHandlers::GetStats(const v1::GetStatsRequest& request,
 }
 
 absl::Status AdminHandlers::DescribeGraph(const v1::DescribeGraphRequest& request,
-                                          v1::DescribeGraphResponse& response) const {
+                                          v1::DescribeGraphResponse& response,
+                                          Abandoned abandoned) const {
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   const Graph& graph = *view.graph;
   SetInfo(*GraphName(request.graph()), graph, *response.mutable_graph());
   response.set_revision(view.revision);
-  const Description description = Describe(graph);
+  const Description description = Describe(graph, kUsuallyChecked, Until(abandoned));
+  if (abandoned()) return absl::CancelledError();
   if (const double members = graph.member_count(); members > 1) {
     response.set_density(graph.link_count() * (graph.undirected() ? 2 : 1) /
                          (members * (members - 1)));
@@ -134,12 +118,13 @@ absl::Status AdminHandlers::ImportLinks(Receive<v1::ImportLinksRequest> receive,
   v1::ImportLinksRequest message;
   if (!receive(message)) return cut_short;
   LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(message.graph()));
-  EditLinks action{.undirected = message.undirected()};
+  const bool undirected = message.undirected();
+  ImportBuffer buffer;
   // The write checks this too, but by then the whole file would have been sent.
-  LINKREC_RETURN_IF_ERROR(CheckDirection(*engine_.catalog(), graph, message.undirected()));
+  LINKREC_RETURN_IF_ERROR(CheckDirection(*engine_.catalog(), graph, undirected));
 
   while (true) {
-    LINKREC_RETURN_IF_ERROR(CollectLinks(message, action.batch, response));
+    LINKREC_RETURN_IF_ERROR(buffer.Add(message.links()));
     if (message.commit()) break;
     if (!receive(message)) return cut_short;
     if (!message.graph().empty() && message.graph() != graph) {
@@ -150,10 +135,12 @@ absl::Status AdminHandlers::ImportLinks(Receive<v1::ImportLinksRequest> receive,
     return Error(Reason::kInvalidField, "commit: was set before the last message");
   }
 
-  LINKREC_ASSIGN_OR_RETURN(const WriteResult result, engine_.Write({graph, std::move(action)}));
+  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
+                           engine_.Write({graph, EditLinks{buffer.Take(), undirected}}));
   spdlog::info("imported {} links into graph {}", result.counts.added, graph);
   response.set_revision(result.revision);
   response.set_added(result.counts.added);
+  response.set_self_links(buffer.self_links());
   response.set_repeated(result.counts.unchanged);
   return absl::OkStatus();
 }

@@ -19,7 +19,7 @@ class AdminHandlers {
                            v1::DeleteGraphResponse& response);
   absl::Status GetStats(const v1::GetStatsRequest& request, v1::GetStatsResponse& response) const;
   absl::Status DescribeGraph(const v1::DescribeGraphRequest& request,
-                             v1::DescribeGraphResponse& response) const;
+                             v1::DescribeGraphResponse& response, Abandoned abandoned) const;
   absl::Status SampleNodes(const v1::SampleNodesRequest& request,
                            v1::SampleNodesResponse& response) const;
   absl::Status ImportLinks(Receive<v1::ImportLinksRequest> receive,

@@ -4,6 +4,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/time/clock.h"
+#include "core/base/progress.h"
 #include "core/graph/graph.h"
 #include "linkrec/v1/types.pb.h"
 
@@ -11,6 +12,11 @@ namespace linkrec {
 
 // Whether the caller has gone, its deadline has passed, or the server has stopped waiting.
 using Abandoned = absl::FunctionRef<bool()>;
+
+// For work that stops once the call is abandoned, which must outlive it.
+inline Progress Until(const Abandoned& abandoned) {
+  return Progress([&abandoned](const std::string&, double) { return !abandoned(); });
+}
 
 // Both return false once the stream is over.
 template <typename Message>

@@ -1,40 +1,63 @@
-#include <csignal>
-#include <string>
+#include <sys/stat.h>
 
-#include "CLI/CLI.hpp"
-#include "core/base/defaults.h"
+#include <csignal>
+
+#include "core/base/address.h"
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
-#include "core/engine/engine.h"
-#include "server/server.h"
-#include "spdlog/sinks/stdout_color_sinks.h"
+#include "core/engine/store_check.h"
+#include "core/storage/backups.h"
+#include "server/logging.h"
+#include "server/settings.h"
 #include "spdlog/spdlog.h"
 
 namespace linkrec {
 namespace {
 
-void LogGraphs(const Catalog& catalog) {
-  for (const auto& [name, entry] : catalog.graphs) {
+void LogStart(const Engine& engine, const Server& server, const Access& access) {
+  for (const auto catalog = engine.catalog(); const auto& [name, entry] : catalog->graphs) {
     spdlog::info("graph {}: {} nodes, {} links", name, entry.graph->member_count(),
                  entry.graph->link_count());
   }
+  if (!IsLoopback(server.address())) {
+    if (access.allow_anyone)
+      spdlog::warn("whoever can reach the port can read and change everything");
+    if (access.certificate.empty()) spdlog::warn("TLS is off, so the network can read all calls");
+  }
+  if (!server.metrics_address().empty())
+    spdlog::info("metrics are on {}", server.metrics_address());
+  spdlog::info("listening on {}", server.address());
 }
 
-absl::Status Serve(const EngineOptions& options, const std::string& listen) {
+absl::Status Serve(Settings& settings) {
   // Blocked before any thread starts, so that only the sigwait below receives them.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);
   sigaddset(&stop_signals, SIGINT);
   sigaddset(&stop_signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
 
-  spdlog::info("linkrecd {} is opening {}", Version(), Printable(options.data.string()));
-  LINKREC_ASSIGN_OR_RETURN(const auto engine, Engine::Open(options));
-  LogGraphs(*engine->catalog());
-  LINKREC_ASSIGN_OR_RETURN(const auto server, Server::Start(*engine, listen));
-  spdlog::info("listening on {}", server->address());
+  // Checked before the store is loaded, which can take a while.
+  ServerOptions& options = settings.server;
+  LINKREC_ASSIGN_OR_RETURN(options.access, Access::Load(settings.access));
+  LINKREC_RETURN_IF_ERROR(options.access.CheckListen(options.listen));
+  LINKREC_RETURN_IF_ERROR(options.access.CheckMetricsListen(options.metrics_listen));
+
+  spdlog::info("linkrecd {} is opening {}", Version(), settings.engine.data.string());
+  settings.engine.models.log = [](Severity severity, const std::string& line) {
+    spdlog::log(severity == Severity::kInfo ? spdlog::level::info : spdlog::level::err, "{}", line);
+  };
+  LINKREC_ASSIGN_OR_RETURN(const auto engine, Engine::Open(settings.engine));
+  // Only now, as the file may be in the data folder, which must be empty for a new store.
+  if (const std::string& path = settings.access.own_token_file;
+      !path.empty() && options.access.needs_token) {
+    LINKREC_RETURN_IF_ERROR(AddOwnToken(path, options.access.tokens));
+    spdlog::info("an admin token is in {}", path);
+  }
+  LINKREC_ASSIGN_OR_RETURN(const auto server, Server::Start(*engine, options));
+  LogStart(*engine, *server, options.access);
 
   int signal = 0;
   sigwait(&stop_signals, &signal);
@@ -43,39 +66,56 @@ absl::Status Serve(const EngineOptions& options, const std::string& listen) {
   return absl::OkStatus();
 }
 
+// Returns whether the models are sound too.
+absl::StatusOr<bool> PrintCheck(const std::filesystem::path& folder) {
+  LINKREC_ASSIGN_OR_RETURN(const StoreReport report, CheckStore(folder));
+  for (const std::string& line : report.contents) fmt::print("{}\n", Printable(line));
+  for (const std::string& line : report.damaged_models) spdlog::error("{}", line);
+  return report.damaged_models.empty();
+}
+
+absl::Status Check(const Settings& settings) {
+  LINKREC_ASSIGN_OR_RETURN(const bool sound, PrintCheck(settings.engine.data));
+  if (!sound)
+    return absl::DataLossError("the graphs are sound, but a server would set those models aside");
+  fmt::print("the store is sound\n");
+  return absl::OkStatus();
+}
+
+absl::Status Restore(const Settings& settings) {
+  if (settings.server.backup_folder.empty())
+    return absl::InvalidArgumentError("restore needs --backup-dir");
+  const auto check = [](const std::filesystem::path& folder) {
+    return PrintCheck(folder).status();
+  };
+  LINKREC_ASSIGN_OR_RETURN(
+      const BackupInfo backup,
+      Backups(settings.server.backup_folder)
+          .Restore(settings.backup, settings.engine.data, settings.replace, check));
+  fmt::print("restored backup {}\n", backup.id);
+  return absl::OkStatus();
+}
+
+absl::Status Perform(Settings& settings) {
+  for (const std::string& name : settings.unknown_variables)
+    spdlog::warn("{} is not a setting", name);
+  if (settings.task == Settings::Task::kCheck) return Check(settings);
+  return settings.task == Settings::Task::kRestore ? Restore(settings) : Serve(settings);
+}
+
 }  // namespace
 }  // namespace linkrec
 
 int main(int argc, char** argv) {
-  linkrec::EngineOptions options;
-  std::string listen = linkrec::kDefaultAddress;
+  linkrec::Settings settings;
+  if (const std::optional<int> status = linkrec::ReadSettings(argc, argv, settings)) return *status;
 
-  CLI::App app("Serves link recommendations over gRPC.", "linkrecd");
-  app.add_option("--data", options.data, "The store's folder; created if missing")
-      ->type_name("DIR")
-      ->required();
-  app.add_option("--listen", listen, "Where to listen; port 0 picks a free one")
-      ->type_name("HOST:PORT")
-      ->capture_default_str();
-  options.models.auto_train = true;
-  app.add_flag_callback(
-      "--no-auto-train", [&] { options.models.auto_train = false; }, "Never train a model unasked");
-  app.add_option("--retrain-share", options.models.retrain_share,
-                 "Train again when this share of a graph's links has changed")
-      ->check(CLI::Range(0.001, 100.0).description(""))
-      ->type_name("SHARE")
-      ->capture_default_str();
-  app.set_version_flag("--version", linkrec::Version());
-  app.footer("Example:\n  linkrecd --data ./linkrec-data");
-  CLI11_PARSE(app, argc, argv);
-
-  spdlog::set_default_logger(spdlog::stderr_color_mt("linkrecd"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
-  linkrec::RouteLibraryLogs();
-  options.models.log = [](const std::string& line) {
-    spdlog::info("{}", linkrec::Printable(line));
-  };
-  const absl::Status status = linkrec::Serve(options, listen);
-  if (!status.ok()) spdlog::critical("{}", linkrec::Printable(linkrec::MessageOf(status)));
+  umask(077);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a full disk
+  linkrec::StopDeadlockDetection();
+  linkrec::StartLogging(settings.log_level, settings.log_format == "json");
+  const absl::Status status = linkrec::Perform(settings);
+  if (!status.ok()) spdlog::critical("{}", linkrec::MessageOf(status));
   return status.ok() ? 0 : 1;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
-#include <thread>
 
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
@@ -58,6 +57,13 @@ void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& mess
   }
 }
 
+ExplainedList Counted(ExplainedList list, Metrics& metrics) {
+  metrics.CountList(list.suggestions.size(),
+                    std::ranges::count(list.suggestions, Origin::kPopular, &Suggestion::origin),
+                    list.cut);
+  return list;
+}
+
 // The members among the ids, ascending, each once.
 absl::StatusOr<std::vector<NodeId>> MembersOf(const Graph& graph, std::string_view field,
                                               const Ids& ids, size_t limit = kMaxBatchSize) {
@@ -91,10 +97,9 @@ absl::StatusOr<ListQuery> QueryOf(const Graph& graph, const Request& request,
 absl::Status ForEachUntilAbandoned(size_t count, Abandoned abandoned,
                                    absl::FunctionRef<void(size_t)> work) {
   constexpr size_t kPiece = 16;
-  const std::thread::id caller = std::this_thread::get_id();
   std::atomic<bool> stopped = false;
   ParallelFor(0, (count + kPiece - 1) / kPiece, [&](size_t piece) {
-    if (piece > 0 && std::this_thread::get_id() == caller && abandoned()) stopped = true;
+    if (piece > 0 && !stopped && abandoned()) stopped = true;
     for (size_t i = piece * kPiece; i < std::min((piece + 1) * kPiece, count) && !stopped; ++i)
       work(i);
   });
@@ -138,7 +143,8 @@ absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
   LINKREC_ASSIGN_OR_RETURN(query.seeds, MembersOf(graph, "seeds", request.seeds(), kMaxSeeds));
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
 
-  const ExplainedList list = RecommendTo(recommender_, graph, answerer, request.node(), query);
+  const ExplainedList list =
+      Counted(RecommendTo(recommender_, graph, answerer, request.node(), query), metrics_);
   SetSuggestions(graph, list, response);
   std::ranges::copy(NodesOf(list.suggestions), std::back_inserter(shown));
   if (list.suggestions.size() == query.length && shown.size() < kMaxPagedSuggestions) {
@@ -159,7 +165,9 @@ absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& requ
   for (const std::string& node : request.nodes()) response.add_lists()->set_node(node);
   return ForEachUntilAbandoned(response.lists_size(), abandoned, [&](size_t i) {
     auto& list = *response.mutable_lists(i);
-    SetSuggestions(graph, RecommendTo(recommender_, graph, answerer, list.node(), query), list);
+    SetSuggestions(
+        graph, Counted(RecommendTo(recommender_, graph, answerer, list.node(), query), metrics_),
+        list);
   });
 }
 
@@ -189,26 +197,33 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
   const Graph& graph = *view.graph;
 
-  // The ranker walks once for all targets of a source.
+  // The ranker walks once for all targets of a source. For the other scorers each pair is work of
+  // its own.
   struct Questions {
+    NodeId source;
     std::vector<NodeId> targets;
     std::vector<v1::Prediction*> answers;
   };
-  std::map<NodeId, Questions> by_source;
+  std::vector<Questions> groups;
+  std::map<NodeId, size_t> group_of_source;
   for (const v1::Pair& pair : request.pairs()) {
     v1::Prediction* answer = response.add_predictions();
     if (pair.source() == pair.target()) {
       SetEstimate(Recommender::Impossible(answerer), *answer);
       continue;
     }
-    Questions& questions = by_source[graph.FindMember(pair.source())];
+    const NodeId source = graph.FindMember(pair.source());
+    const size_t group = answerer.scorer == Scorer::kRanker
+                             ? group_of_source.emplace(source, groups.size()).first->second
+                             : groups.size();
+    Questions& questions =
+        group < groups.size() ? groups[group] : groups.emplace_back(Questions{source});
     questions.targets.push_back(graph.FindMember(pair.target()));
     questions.answers.push_back(answer);
   }
-  const std::vector<std::pair<NodeId, Questions>> sources(std::move_iterator(by_source.begin()),
-                                                          std::move_iterator(by_source.end()));
-  return ForEachUntilAbandoned(sources.size(), abandoned, [&](size_t index) {
-    const auto& [source, questions] = sources[index];
+  return ForEachUntilAbandoned(groups.size(), abandoned, [&](size_t index) {
+    const Questions& questions = groups[index];
+    const NodeId source = questions.source;
     const auto estimates = recommender_.Predict(graph, answerer, source, questions.targets);
     for (size_t i = 0; i < estimates.size(); ++i) {
       SetEstimate(estimates[i], *questions.answers[i]);

@@ -4,13 +4,14 @@
 #include "core/learning/recommender.h"
 #include "linkrec/v1/link_service.pb.h"
 #include "server/call.h"
+#include "server/metrics.h"
 
 namespace linkrec {
 
 // The calls of LinkService that score: each handler validates, delegates and converts. Thread-safe.
 class QueryHandlers {
  public:
-  explicit QueryHandlers(const Engine& engine) : engine_(engine) {}
+  QueryHandlers(const Engine& engine, Metrics& metrics) : engine_(engine), metrics_(metrics) {}
 
   absl::Status Recommend(const v1::RecommendRequest& request, v1::RecommendResponse& response);
   absl::Status BatchRecommend(const v1::BatchRecommendRequest& request,
@@ -22,6 +23,7 @@ class QueryHandlers {
 
  private:
   const Engine& engine_;
+  Metrics& metrics_;
   Recommender recommender_;
 };
 

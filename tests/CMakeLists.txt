@@ -1,6 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+# Where scripts/unpack-servers puts them.
+set(servers ${PROJECT_SOURCE_DIR}/build/servers/bin)
+
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # linkrec_test(NAME SOURCES ... [LIBRARIES ...] [LABEL ...]) declares the program NAME_test.
@@ -8,6 +11,7 @@ function(linkrec_test name)
   cmake_parse_arguments(ARG "" "LABEL" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${ARG_SOURCES})
   target_link_libraries(${name}_test PRIVATE linkrec_test_support ${ARG_LIBRARIES} GTest::gmock_main)
+  target_compile_definitions(${name}_test PRIVATE LINKREC_SOURCE="${PROJECT_SOURCE_DIR}")
   if(NOT ARG_LABEL)
     set(ARG_LABEL ${name})
   endif()

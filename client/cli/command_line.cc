@@ -6,6 +6,7 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
+#include "client/cli/connection_flags.h"
 #include "core/base/defaults.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
@@ -152,7 +153,7 @@ CommandSpec& CommandSpec::Real(const std::string& name, double& value, double mi
 }
 
 int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
-  std::string server = kDefaultAddress;
+  ConnectionFlags connection;
   std::string graph = kDefaultGraph;
   std::string format;
   uint64_t min_revision = 0;
@@ -162,12 +163,11 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
   app.fallthrough()->require_subcommand(0, 1);
   app.set_version_flag("--version", Version());
   CommandSpec root(app, chosen);
-  root.Text("--server HOST:PORT", server, "Where linkrecd listens")
-      .Text("--graph NAME", graph, "The graph to work on")
+  connection.Declare(root);
+  root.Text("--graph NAME", graph, "The graph to work on")
       .Choice("--format F", format, {"table", "tsv", "json"}, "How to print results")
       .Number("--min-revision N", min_revision, 0, std::numeric_limits<uint64_t>::max(),
               "Make reads of a graph fail unless they see this revision");
-  app.get_option("--server")->envname("LINKREC_SERVER");
   declare(root);
 
   try {
@@ -187,7 +187,12 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
     return kBadUsage;
   }
 
-  const Client client({.address = server});
+  const absl::StatusOr<ClientOptions> options = connection.Options();
+  if (!options.ok()) {
+    Note(MessageOf(options.status()));
+    return kFailure;
+  }
+  const Client client(*options);
   Session session{client, graph, min_revision};
   if (!format.empty()) {
     const std::map<std::string, Format> formats = {
@@ -201,6 +206,8 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
     status = absl::ResourceExhaustedError("out of memory");
   }
   if (!status.ok()) Note(MessageOf(status));
+  if (absl::IsUnauthenticated(status) && options->token.empty())
+    Note("give --token-file, or set LINKREC_TOKEN");
   return status.ok() ? 0 : kFailure;
 }
 

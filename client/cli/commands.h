@@ -22,6 +22,7 @@ void DeclareTransferCommands(CommandSpec& root);  // import, export
 void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
 void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
 void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
+void DeclareBackupCommands(CommandSpec& root);
 void DeclareBenchCommand(CommandSpec& root);
 void DeclareGenerateCommand(CommandSpec& root);
 

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
     linkrec::DeclareModelCommands(root);
     linkrec::DeclareAnalysisCommands(root);
     linkrec::DeclareGraphCommands(root);
+    linkrec::DeclareBackupCommands(root);
     linkrec::DeclareBenchCommand(root);
     linkrec::DeclareGenerateCommand(root);
   });

@@ -32,6 +32,15 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"MODEL_NOT_FOUND", absl::StatusCode::kFailedPrecondition},
     {"JOB_NOT_FOUND", absl::StatusCode::kNotFound},
     {"TOO_MANY_JOBS", absl::StatusCode::kResourceExhausted},
+    {"TOKEN_REFUSED", absl::StatusCode::kUnauthenticated},
+    {"ROLE_TOO_LOW", absl::StatusCode::kPermissionDenied},
+    {"OVERLOADED", absl::StatusCode::kResourceExhausted},
+    {"OUT_OF_MEMORY", absl::StatusCode::kResourceExhausted},
+    {"DISK_FULL", absl::StatusCode::kResourceExhausted},
+    {"BACKUP_FAILED", absl::StatusCode::kFailedPrecondition},
+    {"LOG_UNAVAILABLE", absl::StatusCode::kUnavailable},
+    {"LOG_MISMATCH", absl::StatusCode::kUnavailable},
+    {"CATCHING_UP", absl::StatusCode::kUnavailable},
 });
 static_assert(kKinds.size() == static_cast<size_t>(Reason::kCount));
 

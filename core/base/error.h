@@ -30,6 +30,15 @@ enum class Reason {
   kModelNotFound,
   kJobNotFound,
   kTooManyJobs,
+  kTokenRefused,
+  kRoleTooLow,
+  kOverloaded,
+  kOutOfMemory,
+  kDiskFull,
+  kBackupFailed,
+  kLogUnavailable,
+  kLogMismatch,
+  kCatchingUp,
   kCount,
 };
 

@@ -48,7 +48,11 @@ void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work
   };
   std::vector<std::future<void>> helpers;
   const size_t wanted = std::min<size_t>(threads > 0 ? threads : CoreCount(), count);
-  while (helpers.size() + 1 < wanted) helpers.push_back(std::async(std::launch::async, drain));
+  try {
+    while (helpers.size() + 1 < wanted) helpers.push_back(std::async(std::launch::async, drain));
+  } catch (const std::system_error&) {
+    // Those that could be started do the work.
+  }
   drain();
   for (std::future<void>& helper : helpers) helper.get();
 }

@@ -10,6 +10,9 @@ namespace linkrec {
 // The cores that this process may run on.
 int CoreCount();
 
+// More than the cores, so that a few long walks do not hold up the short ones.
+inline size_t ScoringThreads() { return std::max(2 * CoreCount(), 4); }
+
 // Debian's Abseil, and so gRPC, looks for deadlocks at each lock, which costs a tenth of a call.
 // For programs to call as they start.
 void StopDeadlockDetection();

@@ -1,6 +1,7 @@
 #include "core/engine/engine.h"
 
 #include "core/base/error.h"
+#include "core/base/ticker.h"
 #include "core/engine/draft.h"
 
 namespace linkrec {
@@ -8,11 +9,27 @@ namespace linkrec {
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& options) {
   LINKREC_ASSIGN_OR_RETURN(auto store, Store::Open(options.data, options.env));
   LINKREC_ASSIGN_OR_RETURN(Catalog loaded, store->Load());
-  std::unique_ptr<Engine> engine(new Engine(std::move(store), std::move(loaded), options.models));
-  if (const absl::Status purged = engine->PurgeDeleted(); !purged.ok()) {
-    options.models.log(std::string(purged.message()));
-  }
-  return engine;
+  return std::unique_ptr<Engine>(new Engine(std::move(store), std::move(loaded), options));
+}
+
+Engine::Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions& options)
+    : options_(options),
+      store_(std::move(store)),
+      committer_(*store_, std::move(loaded)),
+      writer_(committer_),
+      keeper_(*store_, committer_, options.models) {
+  Mend();
+  mender_ = Every(std::chrono::milliseconds(500), [this] { Mend(); });
+}
+
+void Engine::Mend() {
+  committer_.Recover();
+  absl::Status fault = WriteFailure();
+  if (fault.ok()) fault = PurgeDeleted();
+  const std::string kind = ReasonOf(fault);
+  if (std::exchange(logged_fault_, kind) == kind) return;
+  options_.models.log(fault.ok() ? Severity::kInfo : Severity::kError,
+                      fault.ok() ? "writes work again" : std::string(fault.message()));
 }
 
 absl::StatusOr<WriteResult> Engine::Write(Command command) {

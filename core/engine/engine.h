@@ -34,22 +34,32 @@ class Engine {
   // reached `min_revision`.
   absl::StatusOr<View> Pin(std::string_view graph, Revision min_revision = 0) const;
 
-  std::shared_ptr<const Catalog> catalog() const { return writer_.Current(); }
+  std::shared_ptr<const Catalog> catalog() const { return committer_.Current(); }
+  const Store& store() const { return *store_; }
+
+  // Why all writes are refused, if they are.
+  absl::Status WriteFailure() const { return committer_.failure(); }
+  void ObserveCommits(std::function<void(double)> observer) {
+    committer_.Observe(std::move(observer));
+  }
 
   ModelKeeper& keeper() { return keeper_; }
 
  private:
-  Engine(std::unique_ptr<Store> store, Catalog loaded, const KeeperOptions& options)
-      : store_(std::move(store)),
-        writer_(*store_, std::move(loaded)),
-        keeper_(*store_, writer_, options) {}
+  Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions& options);
 
   absl::Status PurgeDeleted();
+  // Takes up what a fault has interrupted.
+  void Mend();
 
+  const EngineOptions options_;
   std::mutex purge_mutex_;
   std::unique_ptr<Store> store_;
+  Committer committer_;
   Writer writer_;
   ModelKeeper keeper_;
+  std::string logged_fault_;  // Mend's own
+  std::jthread mender_;
 };
 
 }  // namespace linkrec

@@ -23,7 +23,7 @@ absl::Status Attempt(const JobQueue::Work& work, const Progress& progress, v1::J
   try {
     return work(progress, results);
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("the server ran out of memory for this job");
+    return Error(Reason::kOutOfMemory, "the server ran out of memory for this job");
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/ticker.h"
 #include "core/engine/draft.h"
 #include "core/learning/evaluator.h"
 #include "core/orfp/trainer.h"
@@ -36,36 +37,34 @@ TrainingPlan AutomaticPlan(const ServedModels& served) {
 
 }  // namespace
 
-ModelKeeper::ModelKeeper(Store& store, const Writer& writer, KeeperOptions options)
-    : writer_(writer),
+ModelKeeper::ModelKeeper(Store& store, const Committer& committer, KeeperOptions options)
+    : committer_(committer),
       options_(std::move(options)),
-      shelf_(store, writer),
-      jobs_([this](const v1::Job& job) { options_.log(Describe(job)); }) {
-  const std::shared_ptr<const Catalog> catalog = writer_.Current();
+      shelf_(store, committer),
+      jobs_([this](const v1::Job& job) {
+        options_.log(job.state() == v1::JOB_STATE_FAILED ? Severity::kError : Severity::kInfo,
+                     Describe(job));
+      }) {
+  const std::shared_ptr<const Catalog> catalog = committer_.Current();
+  if (const absl::Status status = store.DropDamagedModelFiles(*catalog); !status.ok()) {
+    options_.log(Severity::kError,
+                 fmt::format("damaged models could not be dropped: {}", MessageOf(status)));
+  }
   for (const auto& [name, entry] : catalog->graphs) {
     // Models can be trained again, so they are no reason to keep the graph from being served.
     if (const absl::Status status = shelf_.Load(entry.key); !status.ok()) {
-      options_.log(
-          fmt::format("the models of graph {} are set aside: {}", name, MessageOf(status)));
+      options_.log(Severity::kError, fmt::format("the models of graph {} are set aside: {}", name,
+                                                 MessageOf(status)));
     }
   }
-  thread_ = std::thread([this] { Loop(); });
-}
-
-ModelKeeper::~ModelKeeper() {
-  {
-    const std::lock_guard lock(stop_mutex_);
-    stopping_ = true;
-  }
-  stop_requested_.notify_one();
-  thread_.join();
+  thread_ = std::jthread([this](const std::stop_token& stop) { Loop(stop); });
 }
 
 absl::StatusOr<uint64_t> ModelKeeper::Submit(const std::string& graph, v1::JobKind kind,
                                              const GraphWork& work) {
-  LINKREC_RETURN_IF_ERROR(PinGraph(*writer_.Current(), graph).status());
+  LINKREC_RETURN_IF_ERROR(PinGraph(*committer_.Current(), graph).status());
   return jobs_.Submit(graph, kind, [=, this](const Progress& progress, v1::Job& results) {
-    const absl::StatusOr<View> view = PinGraph(*writer_.Current(), graph);
+    const absl::StatusOr<View> view = PinGraph(*committer_.Current(), graph);
     return view.ok() ? work(*view, progress, results) : view.status();
   });
 }
@@ -90,6 +89,8 @@ absl::StatusOr<uint64_t> ModelKeeper::StartTraining(const std::string& graph,
   const auto work = [this, plan](const View& view, const Progress& progress, v1::Job& results) {
     return Train(view, plan, progress, results);
   };
+  LINKREC_ASSIGN_OR_RETURN(const View now, PinGraph(*committer_.Current(), graph));
+  LINKREC_RETURN_IF_ERROR(CheckMemoryFor(*now.graph, plan));
   const std::lock_guard scheduling(scheduling_mutex_);
   LINKREC_ASSIGN_OR_RETURN(const uint64_t id, Submit(graph, v1::JOB_KIND_TRAINING, work));
   if (!plan.orfp_only) {
@@ -97,7 +98,7 @@ absl::StatusOr<uint64_t> ModelKeeper::StartTraining(const std::string& graph,
     jobs_.CancelIf([&](const v1::Job& job) {
       return job.graph() == graph && job.kind() == v1::JOB_KIND_AUTOMATIC_TRAINING;
     });
-    attempted_.erase(PinGraph(*writer_.Current(), graph).value_or(View()).key);
+    attempted_.erase(PinGraph(*committer_.Current(), graph).value_or(View()).key);
   }
   return id;
 }
@@ -111,6 +112,8 @@ absl::StatusOr<uint64_t> ModelKeeper::StartEvaluation(const std::string& graph,
     results.mutable_evaluation()->set_revision(view.revision);
     return absl::OkStatus();
   };
+  LINKREC_ASSIGN_OR_RETURN(const View now, PinGraph(*committer_.Current(), graph));
+  LINKREC_RETURN_IF_ERROR(CheckMemoryFor(*now.graph, {.orfp = settings.orfp(), .orfp_only = true}));
   return Submit(graph, v1::JOB_KIND_EVALUATION, work);
 }
 
@@ -144,7 +147,7 @@ void ModelKeeper::TrainWhereDue() {
     return Train(view, AutomaticPlan(shelf_.Get(view.key)->served), progress, results);
   };
   const std::lock_guard scheduling(scheduling_mutex_);
-  const std::shared_ptr<const Catalog> catalog = writer_.Current();
+  const std::shared_ptr<const Catalog> catalog = committer_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
     // A full queue only puts it off until the next round.
     if (!IsTraining(name) && IsDue(entry) &&
@@ -154,14 +157,10 @@ void ModelKeeper::TrainWhereDue() {
   }
 }
 
-void ModelKeeper::Loop() {
+void ModelKeeper::Loop(const std::stop_token& stop) {
   LowerThreadPriority();
-  const auto waits_on = [this](std::chrono::milliseconds time) {
-    std::unique_lock lock(stop_mutex_);
-    return !stop_requested_.wait_for(lock, time, [&] { return stopping_; });
-  };
-  const Progress until_stopped([&](const std::string&, double) { return waits_on({}); });
-  while (waits_on(kRoundInterval)) {
+  const Progress until_stopped([&](const std::string&, double) { return !stop.stop_requested(); });
+  while (Sleep(stop, kRoundInterval)) {
     // It fails only when stopping.
     shelf_.FollowGraphs(until_stopped).IgnoreError();
     TrainWhereDue();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -15,21 +14,22 @@
 
 namespace linkrec {
 
+enum class Severity { kInfo, kError };
+
 struct KeeperOptions {
   bool auto_train = false;
   // Train again once the links added and removed reach this share of those last trained on.
   double retrain_share = 0.1;
   // Gets a line about each thing that happens in the background. Called from any thread.
-  std::function<void(const std::string&)> log = [](const std::string&) {};
+  std::function<void(Severity, const std::string&)> log = [](Severity, const std::string&) {};
 };
 
 // Looks after the models: loads them, runs training and evaluation as jobs, keeps the served ones
 // in step with their graphs, and trains by itself when it is due. Thread-safe.
 class ModelKeeper {
  public:
-  // The store and the writer must outlive the keeper.
-  ModelKeeper(Store& store, const Writer& writer, KeeperOptions options);
-  ~ModelKeeper();
+  // The store and the committer must outlive the keeper.
+  ModelKeeper(Store& store, const Committer& committer, KeeperOptions options);
 
   ModelShelf& shelf() { return shelf_; }
   const ModelShelf& shelf() const { return shelf_; }
@@ -54,10 +54,10 @@ class ModelKeeper {
                                   const GraphWork& work);
   absl::Status Train(const View& view, const TrainingPlan& plan, const Progress& progress,
                      v1::Job& results);
-  void Loop();
+  void Loop(const std::stop_token& stop);
   bool IsDue(const CatalogEntry& entry) const;
 
-  const Writer& writer_;
+  const Committer& committer_;
   const KeeperOptions options_;
   ModelShelf shelf_;
 
@@ -66,12 +66,8 @@ class ModelKeeper {
   // was cancelled is not repeated at once.
   std::map<GraphKey, uint64_t> attempted_;
 
-  std::mutex stop_mutex_;
-  std::condition_variable stop_requested_;
-  bool stopping_ = false;
-
   JobQueue jobs_;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace linkrec

@@ -49,7 +49,7 @@ void ModelShelf::Publish(GraphKey graph, Entry entry) {
 }
 
 absl::StatusOr<std::shared_ptr<const Graph>> ModelShelf::Current(GraphKey graph) const {
-  const std::shared_ptr<const Catalog> catalog = writer_.Current();
+  const std::shared_ptr<const Catalog> catalog = committer_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
     if (entry.key == graph) return entry.graph;
   }
@@ -109,6 +109,7 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
   std::vector<uint64_t> dropped = Prune(entry.index);
   const absl::Status stored = store_.ChangeModels(
       graph, {entry.index.SerializeAsString(), version, body, std::move(dropped)});
+  if (absl::IsResourceExhausted(stored)) return stored;
   if (!stored.ok()) {
     return Error(Reason::kStorageFailed, "the model could not be stored: {}", MessageOf(stored));
   }
@@ -134,6 +135,12 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
   Entry entry = *Get(graph);
   const auto& older = entry.index.models();
   model.set_version(older.empty() ? 1 : older.rbegin()->version() + 1);
+  if (entry.served.for_orfp == nullptr) {
+    // Those that were set aside as damaged were only kept for their version numbers.
+    auto& models = *entry.index.mutable_models();
+    const auto is_lost = [&](const v1::ModelInfo& old) { return !ReadStored(graph, old).ok(); };
+    models.erase(std::remove_if(models.begin(), models.end(), is_lost), models.end());
+  }
   const v1::ModelInfo info = *entry.index.add_models() = model.info();
   LINKREC_RETURN_IF_ERROR(
       Serve(graph, std::move(entry), std::make_shared<const LiveModel>(std::move(model)), body));

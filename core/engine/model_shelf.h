@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "absl/status/statusor.h"
-#include "core/engine/writer.h"
+#include "core/engine/committer.h"
 #include "core/learning/live_model.h"
 #include "core/storage/store.h"
 
@@ -23,7 +23,7 @@ class ModelShelf {
   };
 
   // Both must outlive the shelf.
-  ModelShelf(Store& store, const Writer& writer) : store_(store), writer_(writer) {}
+  ModelShelf(Store& store, const Committer& committer) : store_(store), committer_(committer) {}
 
   // An empty entry for a graph without models.
   std::shared_ptr<const Entry> Get(GraphKey graph) const;
@@ -56,7 +56,7 @@ class ModelShelf {
   void Publish(GraphKey graph, Entry entry);
 
   Store& store_;
-  const Writer& writer_;
+  const Committer& committer_;
 
   std::mutex change_mutex_;  // held from reading an entry to publishing the next
   mutable std::mutex entries_mutex_;

@@ -2,9 +2,6 @@
 
 #include <utility>
 
-#include "core/base/error.h"
-#include "core/engine/draft.h"
-
 namespace linkrec {
 
 namespace {
@@ -16,10 +13,7 @@ constexpr size_t kMostPauses = 8;
 
 }  // namespace
 
-Writer::Writer(Store& store, Catalog loaded)
-    : store_(store),
-      current_(std::make_shared<const Catalog>(std::move(loaded))),
-      thread_([this] { Loop(); }) {}
+Writer::Writer(Committer& committer) : committer_(committer), thread_([this] { Loop(); }) {}
 
 Writer::~Writer() {
   {
@@ -39,11 +33,6 @@ absl::StatusOr<WriteResult> Writer::Write(Command command) {
   }
   queue_changed_.notify_one();
   return answer.get();
-}
-
-std::shared_ptr<const Catalog> Writer::Current() const {
-  const std::lock_guard lock(current_mutex_);
-  return current_;
 }
 
 void Writer::Loop() {
@@ -68,27 +57,14 @@ void Writer::Loop() {
 }
 
 void Writer::Commit(std::vector<Waiting>& group) {
-  // Held to the end, so that the old catalog is freed after the answers and outside the lock.
-  const std::shared_ptr<const Catalog> base = Current();
-  Draft draft(*base);
-  std::vector<absl::StatusOr<WriteResult>> results;
-  if (failure_.ok()) {
-    for (Waiting& waiting : group) results.push_back(draft.Apply(std::move(waiting.command)));
-  }
-  if (draft.catalog().revision != base->revision) {
-    if (const absl::Status status = store_.Commit(*base, draft.catalog()); status.ok()) {
-      auto next = std::make_shared<const Catalog>(draft.catalog());
-      const std::lock_guard lock(current_mutex_);
-      current_ = std::move(next);
-    } else {
-      failure_ = Error(Reason::kStorageFailed,
-                       "the store failed to sync a write, and refuses writes until the server is "
-                       "restarted: {}",
-                       MessageOf(status));
-    }
-  }
+  // Held to the end, so that the old catalog is freed after the answers.
+  const std::shared_ptr<const Catalog> base = committer_.Current();
+  std::vector<Command> commands;
+  commands.reserve(group.size());
+  for (Waiting& waiting : group) commands.push_back(std::move(waiting.command));
+  absl::StatusOr<Committer::Results> results = committer_.Commit(std::move(commands));
   for (size_t i = 0; i < group.size(); ++i) {
-    group[i].answer.set_value(failure_.ok() ? std::move(results[i]) : failure_);
+    group[i].answer.set_value(results.ok() ? std::move((*results)[i]) : results.status());
   }
 }
 

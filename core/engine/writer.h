@@ -2,34 +2,27 @@
 
 #include <condition_variable>
 #include <future>
-#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/engine/command.h"
-#include "core/graph/catalog.h"
-#include "core/storage/store.h"
+#include "core/engine/committer.h"
 
 namespace linkrec {
 
-// The one thread that changes a store. It takes all commands that are waiting, applies them to a
-// draft, syncs the difference in one commit, shows the draft to readers, and only then answers. So
-// nobody ever sees a write that a crash could take back.
+// The one thread that changes a store of its own. It commits all commands that are waiting as one
+// group, and then answers them.
 //
-// Thread-safe. The store must outlive the writer, and no Write may be under way at destruction.
+// Thread-safe. The committer must outlive the writer, and no Write may be under way at destruction.
 class Writer {
  public:
-  // `loaded` is what the store holds.
-  Writer(Store& store, Catalog loaded);
+  explicit Writer(Committer& committer);
   ~Writer();
 
-  // Returns once the command is durable and visible. After one failed commit, all writes fail.
+  // Returns once the command is durable and visible.
   absl::StatusOr<WriteResult> Write(Command command);
-
-  // The latest durable catalog. Never waits for a write.
-  std::shared_ptr<const Catalog> Current() const;
 
  private:
   struct Waiting {
@@ -40,17 +33,11 @@ class Writer {
   void Loop();
   void Commit(std::vector<Waiting>& group);
 
-  Store& store_;
-  absl::Status failure_;  // the thread's own
-
-  mutable std::mutex current_mutex_;
-  std::shared_ptr<const Catalog> current_;
-
+  Committer& committer_;
   std::mutex queue_mutex_;
   std::condition_variable queue_changed_;
   std::vector<Waiting> queue_;
   bool stopping_ = false;
-
   std::thread thread_;
 };
 

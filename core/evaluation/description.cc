@@ -32,10 +32,11 @@ constexpr std::array<Type, 9> kTypes = {{
 
 // Calls visit(middle, ties) for each node.
 template <typename Visit>
-void ForEachMiddle(const Graph& graph, Visit visit) {
+void ForEachMiddle(const Graph& graph, const Progress& progress, Visit visit) {
   TieScanner scanner;
   Ties ties;
   for (NodeId middle = 0; middle < graph.node_count(); ++middle) {
+    if (middle % 4096 == 0 && !progress.Report(1.0 * middle / graph.node_count()).ok()) return;
     for (auto& list : ties) list.clear();
     scanner.ForEach(graph, middle, [&](NodeId other, bool followed, bool follower) {
       const Tie one_way = followed ? kFollowed : kFollower;
@@ -65,12 +66,12 @@ void Count(std::vector<uint64_t>& histogram, uint32_t degree) {
 
 }  // namespace
 
-Description Describe(const Graph& graph, uint64_t most_checked) {
+Description Describe(const Graph& graph, uint64_t most_checked, const Progress& progress) {
   Description description;
   for (size_t type = 0; type < kTypes.size(); ++type) {
     description.transitivity[type].links = kTypes[type].links;
   }
-  ForEachMiddle(graph, [&](NodeId middle, const Ties& ties) {
+  ForEachMiddle(graph, progress.Step(0, 2), [&](NodeId middle, const Ties& ties) {
     if (!graph.IsMember(middle)) return;
     Count(description.out_degrees, graph.OutDegree(middle));
     Count(description.in_degrees, graph.InDegree(middle));
@@ -82,7 +83,7 @@ Description Describe(const Graph& graph, uint64_t most_checked) {
   if (graph.undirected()) description.reciprocated /= 2;
 
   Random random{1};
-  ForEachMiddle(graph, [&](NodeId, const Ties& ties) {
+  ForEachMiddle(graph, progress.Step(1, 2), [&](NodeId, const Ties& ties) {
     for (size_t type = 0; type < kTypes.size(); ++type) {
       Transitivity& result = description.transitivity[type];
       const uint64_t count = TripleCount(ties, kTypes[type]);

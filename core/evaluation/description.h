@@ -7,9 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/progress.h"
 #include "core/graph/graph.h"
 
 namespace linkrec {
+
+inline constexpr uint64_t kUsuallyChecked = 1'000'000;
 
 // Of the triples (i, j, k) in which k has exactly these links with i and j, the share in which j
 // follows i.
@@ -29,6 +32,8 @@ struct Description {
 };
 
 // A type with more than `most_checked` triples is sampled, so the time is linear in the links.
-Description Describe(const Graph& graph, uint64_t most_checked = 1'000'000);
+// Once `progress` is cancelled, the result is only a part.
+Description Describe(const Graph& graph, uint64_t most_checked = kUsuallyChecked,
+                     const Progress& progress = {});
 
 }  // namespace linkrec

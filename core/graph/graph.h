@@ -93,7 +93,7 @@ class Graph {
   const NeighborLists& out_lists() const { return out_; }
 
   // Visits a superset of the nodes whose Out or In has changed since
-  // this graph was copied from `before`. A node may come twice.
+  // this graph was copied from `before`. Those of Out ascend, and then those of In.
   template <typename Visit>
   void ForEachEditedNode(const Graph& before, Visit visit) const {
     const auto if_edited = [&](NodeId node) {

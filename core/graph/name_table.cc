@@ -40,7 +40,33 @@ NodeId NameTable::Append(std::string_view name, uint8_t flags) {
 
 NodeId NameTable::Intern(std::string_view name, uint8_t flags) {
   Reserve(size_ + 1);
-  const uint32_t hash = HashOf(name);
+  return Intern(name, HashOf(name), flags);
+}
+
+void NameTable::InternAll(std::span<const std::string_view> names, NodeId* nodes) {
+  constexpr size_t kBlock = 64;
+  for (size_t first = 0; first < names.size(); first += kBlock) {
+    const auto block = names.subspan(first, std::min(kBlock, names.size() - first));
+    Reserve(size_ + block.size());
+    const size_t mask = slots_.size() - 1;
+    std::array<uint32_t, kBlock> hashes;
+    for (size_t i = 0; i < block.size(); ++i) hashes[i] = HashOf(block[i]);
+    for (size_t i = 0; i < block.size(); ++i) __builtin_prefetch(&slots_[hashes[i] & mask]);
+
+    std::array<NodeId, kBlock> likely;
+    size_t count = 0;
+    for (size_t i = 0; i < block.size(); ++i) {
+      size_t index = hashes[i] & mask;
+      while (slots_[index].node != kNoNode && slots_[index].hash != hashes[i])
+        index = (index + 1) & mask;
+      if (slots_[index].node != kNoNode) likely[count++] = slots_[index].node;
+    }
+    for (const NodeId node : std::span(likely).first(count)) __builtin_prefetch(Name(node).data());
+    for (size_t i = 0; i < block.size(); ++i) nodes[first + i] = Intern(block[i], hashes[i], 0);
+  }
+}
+
+NodeId NameTable::Intern(std::string_view name, uint32_t hash, uint8_t flags) {
   const size_t index = Probe(name, hash);
   if (slots_[index].node == kNoNode) slots_.Edit(index) = {hash, Append(name, flags)};
   return slots_[index].node;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -44,6 +45,9 @@ class NameTable {
   // The name's number, a new one with `flags` if it is unknown. 1 to kMaxIdBytes long.
   NodeId Intern(std::string_view name, uint8_t flags = 0);
 
+  // The same for many names in turn. Faster, as their lookups wait for memory together.
+  void InternAll(std::span<const std::string_view> names, NodeId* nodes);
+
   NodeId AddNameless();
   // Leaves the node nameless and without flags.
   void Erase(NodeId node);
@@ -72,6 +76,7 @@ class NameTable {
     NodeId node = kNoNode;
   };
 
+  NodeId Intern(std::string_view name, uint32_t hash, uint8_t flags);
   NodeId Append(std::string_view name, uint8_t flags);
 
   // The slot that holds `name`, or the free one where it belongs.

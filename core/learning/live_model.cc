@@ -46,7 +46,8 @@ absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
                                const Progress& progress) {
   std::vector<NodeId> edited;
   graph->ForEachEditedNode(*graph_, [&](NodeId node) { edited.push_back(node); });
-  std::ranges::sort(edited);
+  // Out's nodes ascend, and then In's.
+  std::ranges::inplace_merge(edited, std::ranges::is_sorted_until(edited));
   edited.erase(std::ranges::unique(edited).begin(), edited.end());
   for (size_t first = 0; first < edited.size(); first += kSlice) {
     LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * first / edited.size()));

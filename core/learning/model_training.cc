@@ -4,6 +4,7 @@
 
 #include "absl/time/clock.h"
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/learning/orfp_settings.h"
 #include "core/learning/ranker_training.h"
 
@@ -53,10 +54,32 @@ absl::StatusOr<Rehearsal> Rehearse(const Graph& graph, const TrainingPlan& plan,
 
 }  // namespace
 
+absl::Status CheckMemoryFor(const Graph& graph, const TrainingPlan& plan) {
+  const orfp::Settings largest =
+      plan.tune == v1::GOAL_RECALL ? orfp::Settings{.dimension = 64, .centres = 64, .zero_links = 3}
+                                   : orfp::Settings();
+  const orfp::Settings settings = SettingsFrom(plan.orfp, largest);
+  const double nodes = graph.node_count();
+  const double links = graph.link_count();
+  const double model = nodes * sizeof(float) * (settings.centres + settings.dimension);
+  const double hold_out = 100 * nodes + 12 * links;
+  // Each example passes through two growing vectors.
+  const double examples = 32 * (1 + settings.zero_links) * links / orfp::BatchesPerSweep(graph);
+  double bytes = 4 * model + hold_out + 8 * links + examples;
+  if (!plan.orfp_only) {
+    const double folds = std::min(std::ceil(1e6 / (links + 1)), 10.0);
+    bytes += (folds - 1) * (model + hold_out) + std::min(folds * nodes, 32'000.0) *
+                                                    std::min(nodes, 60.0) * sizeof(float) *
+                                                    kFeatureCount;
+  }
+  return CheckMemory("training with these settings", bytes);
+}
+
 absl::StatusOr<LiveModel> TrainModel(const Graph& graph, Revision revision,
                                      const TrainingPlan& plan, const Progress& progress) {
   const absl::Time start = absl::Now();
   LINKREC_RETURN_IF_ERROR(orfp::CheckLearnable(graph));
+  LINKREC_RETURN_IF_ERROR(CheckMemoryFor(graph, plan));
   const double rehearsing = plan.orfp_only && plan.tune == v1::GOAL_UNSPECIFIED ? 0.5 : 0.85;
   const HoldOuts hold_outs(graph, plan.orfp.seed());
   LINKREC_ASSIGN_OR_RETURN(Rehearsal rehearsal,

@@ -16,6 +16,9 @@ struct TrainingPlan {
   int threads = 0;
 };
 
+// Fails if training would not fit into the memory that is left.
+absl::Status CheckMemoryFor(const Graph& graph, const TrainingPlan& plan);
+
 // Trains one model, not yet following any graph. A twin of ORFP that is trained without a tenth of
 // the links gives the validation figures, and the ranker's features. The same graph and plan give
 // the same model.

@@ -15,9 +15,6 @@ namespace {
 // Below any score that a trained model gives.
 constexpr double kImpossibleScore = -1e9;
 
-// More than the cores, so that a few long walks do not hold up the short ones.
-size_t ScratchCount() { return std::max(2 * CoreCount(), 4); }
-
 Answerer WithoutPiProbability(Answerer answerer) {
   answerer.adds_pi_probability = false;
   return answerer;
@@ -54,7 +51,7 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
 }
 
 Recommender::Recommender()
-    : walks_(ScratchCount()), neighborhoods_(ScratchCount()), sums_(ScratchCount()) {}
+    : walks_(ScoringThreads()), neighborhoods_(ScoringThreads()), sums_(ScoringThreads()) {}
 
 std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answerer& answerer,
                                                NodeId source, const CandidateFilter& filter,

@@ -1,7 +1,9 @@
 #include "core/ranking/features.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <vector>
 
 #include "core/base/lanes.h"
 #include "core/base/vector_math.h"
@@ -9,44 +11,41 @@
 namespace linkrec {
 namespace {
 
+constexpr int kSourceFeatureCount = 15;
+
 // Fills one column. Nearly all quantities span orders of magnitude, so they enter as ln(value +
 // floor), where the floor is about the least value that still means something.
 class Column {
  public:
-  void Add(float value, float floor) { values_[count_++] = value + floor; }
+  explicit Column(float* values) : next_(values) {}
+
+  void Add(float value, float floor) { *next_++ = value + floor; }
 
   void AddRecency(const Recency& recency) {
     for (const float degree : recency.decayed_degree) Add(degree, 0.02F);
     Add(recency.latest_age, 0.002F);
   }
 
-  // Takes the logarithms of all at once; the rows of ORFP's features get 0.
-  void Write(float* column) const {
-    std::ranges::copy(values_, column);
-    TakeLogarithms(column, kFeatureCount);
-  }
-
  private:
-  using Values = Eigen::Array<float, kFeatureCount, 1>;
-  Values values_ = Values::Ones();
-  int count_ = 0;
+  float* next_;
 };
 
 struct Degrees {
-  Degrees(const Graph& graph, NodeId node)
-      : out(node == kNoNode ? 0 : graph.OutDegree(node)),
-        in(node == kNoNode ? 0 : graph.InDegree(node)) {}
+  Degrees(const FeatureSources& sources, NodeId node)
+      : out(node == kNoNode ? 0 : sources.graph.OutDegree(node)),
+        in(node == kNoNode ? 0 : sources.graph.InDegree(node)),
+        mutual(sources.profiles.Mutual(node)) {}
 
   float out;
   float in;
+  float mutual;
 };
 
 void AddNode(const FeatureSources& sources, NodeId node, Degrees degrees, Column& column) {
-  const float mutual = sources.profiles.Mutual(node);
   column.Add(degrees.out, 0.5F);
   column.Add(degrees.in, 0.5F);
-  column.Add((mutual + 0.5F) / (degrees.out + 1), 0.02F);
-  column.Add((mutual + 0.5F) / (degrees.in + 1), 0.02F);
+  column.Add((degrees.mutual + 0.5F) / (degrees.out + 1), 0.02F);
+  column.Add((degrees.mutual + 0.5F) / (degrees.in + 1), 0.02F);
   column.AddRecency(sources.profiles.Following(node));
   column.AddRecency(sources.profiles.Followed(node));
 }
@@ -86,10 +85,10 @@ void AddOverlaps(const Evidence& evidence, Degrees source, Degrees target, Colum
 LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const FeatureSources& sources,
                                                 const Neighborhood& neighborhood,
                                                 std::span<const NodeId> targets) {
-  const Graph& graph = sources.graph;
   const NodeId source = neighborhood.source();
-  const Degrees source_degrees(graph, source);
-  Column of_source;
+  const Degrees source_degrees(sources, source);
+  std::array<float, kSourceFeatureCount> source_values;
+  Column of_source(source_values.data());
   AddNode(sources, source, source_degrees, of_source);
   of_source.Add(neighborhood.nodes().size(), 1);
   of_source.Add(neighborhood.best()[kOutOutShare], 0.002F);
@@ -99,23 +98,30 @@ LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const FeatureSources& sources,
   const Eigen::VectorXf forward = orfp.Query(source);
   const Eigen::VectorXf backward = orfp.parameters().coupling.transpose() * orfp.Features(source);
   const Eigen::VectorXf direction = orfp.Features(source).normalized();
+  // Looked up first, so that they wait for memory together.
+  std::vector<Degrees> degrees;
+  degrees.reserve(targets.size());
+  for (const NodeId target : targets) degrees.emplace_back(sources, target);
   for (const NodeId target : targets) Prefetch(orfp.Features(target).data(), forward.size());
 
   Eigen::MatrixXf features(kFeatureCount, targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
     const NodeId target = targets[i];
     const Evidence evidence = neighborhood.Of(target);
-    const Degrees target_degrees(graph, target);
-    Column column = of_source;
+    const Degrees target_degrees = degrees[i];
+    Column column(std::ranges::copy(source_values, features.col(i).data()).out);
     AddNode(sources, target, target_degrees, column);
     AddEvidence(evidence, neighborhood.best(), column);
     AddOverlaps(evidence, source_degrees, target_degrees, column);
     const bool dated = sources.profiles.timed() && evidence[kFollowsSource] > 0;
-    column.Add(dated ? sources.profiles.Age(graph, target, source) : 1, 0.002F);
+    column.Add(dated ? sources.profiles.Age(sources.graph, target, source) : 1, 0.002F);
 
-    column.Write(features.col(i).data());
+    for (int row = 0; row < kOrfpFeatureCount; ++row) column.Add(1, 0);
+  }
+  TakeLogarithms(features.data(), features.size());
 
-    const float* latent = orfp.Features(target).data();
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const float* latent = orfp.Features(targets[i]).data();
     const auto dot = [&](const float* other) { return Dot(other, latent, forward.size()); };
     const float length = std::sqrt(dot(latent)) + 1e-12F;
     float* last = features.col(i).data() + kFeatureCount - kOrfpFeatureCount;

@@ -72,19 +72,20 @@ void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> 
 template <typename Tally>
 void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places, Row* rows,
                 Tally* tallies) {
-  const std::array<Lanes, 2> added = {Load(terms.in.data()),
-                                      Load(terms.in.data()) + Load(terms.if_mutual.data())};
+  const Lanes in = Load(terms.in.data());
+  const Lanes if_mutual = Load(terms.if_mutual.data());
   const float variance = terms.variance;
   const float resistance = terms.resistance;
   const float one_way = 1 / (resistance + variance);
   for (const uint32_t place : places) {
     Tally& tally = tallies[place];
-    const size_t mutual = tally.last_middle == middle ? 1 : 0;
-    Save(Load(rows[place].data()) + added[mutual], rows[place].data());
+    const auto mutual = static_cast<float>(tally.last_middle == middle);
+    Save(Load(rows[place].data()) + in + mutual * if_mutual, rows[place].data());
+    // The difference of 1 / (resistance + both side by side) and 1 / (resistance + own).
     const float own = tally.variance;
-    const float both_ways = (variance + own) / (resistance * (variance + own) + variance * own);
-    const std::array<float, 2> gains = {one_way, both_ways - 1 / (resistance + own)};
-    tally.pi_all += own * gains[mutual];
+    const float gain =
+        own / (resistance * (variance + own) + variance * own) * (own / (resistance + own));
+    tally.pi_all += own * (mutual * gain + (1 - mutual) * one_way);
   }
 }
 

@@ -1,4 +1,5 @@
 linkrec_library(storage
-  SOURCES data_folder.cc graph_loader.cc records.cc revision_mark.cc store.cc
+  SOURCES backups.cc data_folder.cc database.cc graph_loader.cc records.cc revision_mark.cc
+          store.cc store_models.cc
   PUBLIC linkrec_graph
   PRIVATE RocksDB::rocksdb-shared)

@@ -1,5 +1,8 @@
 #include "core/storage/data_folder.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 #include <memory>
 #include <string>
 #include <system_error>
@@ -8,6 +11,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/storage/records.h"
+#include "core/storage/revision_mark.h"
 #include "rocksdb/env.h"
 
 namespace linkrec {
@@ -22,7 +26,7 @@ std::string FormatLine() { return fmt::format("linkrec store format {}", records
 
 absl::Status Unusable(const fs::path& folder, const std::string& cause) {
   return absl::FailedPreconditionError(
-      fmt::format("cannot use the data folder {}: {}", folder.string(), cause));
+      fmt::format("cannot use the folder {}: {}", folder.string(), cause));
 }
 
 absl::Status Check(const fs::path& folder, const rocksdb::Status& status) {
@@ -35,6 +39,40 @@ absl::Status SyncFolder(rocksdb::Env& env, const fs::path& folder) {
   return Check(folder, directory->Fsync());
 }
 
+// Nothing if it cannot be read.
+std::vector<std::string> EntriesOf(rocksdb::Env& env, const fs::path& folder) {
+  std::vector<std::string> entries;
+  env.GetChildren(folder, &entries).PermitUncheckedError();
+  std::erase(entries, "lost+found");  // at the root of every ext4 volume
+  return entries;
+}
+
+}  // namespace
+
+absl::StatusOr<FolderLock> FolderLock::Take(const fs::path& folder) {
+  FolderLock lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock.file_ < 0) return Unusable(folder, std::generic_category().message(errno));
+  // Where the file system has no such locks, RocksDB's own still keeps out a second server.
+  if (flock(lock.file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return Unusable(folder, "another linkrecd is using it");
+  }
+  return lock;
+}
+
+FolderLock::~FolderLock() {
+  if (file_ >= 0) close(file_);
+}
+
+absl::Status CreatePrivateFolder(rocksdb::Env& env, const fs::path& folder) {
+  std::error_code error;
+  const bool created = fs::create_directories(folder, error);
+  if (error) return Unusable(folder, error.message());
+  // This fails for a volume that belongs to another user. What is made in it is private all the
+  // same.
+  if (EntriesOf(env, folder).empty()) fs::permissions(folder, fs::perms::owner_all, error);
+  return created ? SyncFolder(env, folder / "..") : absl::OkStatus();
+}
+
 absl::Status CheckVersion(rocksdb::Env& env, const fs::path& folder) {
   std::string line;
   LINKREC_RETURN_IF_ERROR(Check(folder, ReadFileToString(&env, folder / kFormatFile, &line)));
@@ -45,33 +83,22 @@ absl::Status CheckVersion(rocksdb::Env& env, const fs::path& folder) {
                                       Quoted(line), FormatLine()));
 }
 
-// A social graph is private, so the folder is its owner's alone.
-absl::Status CreateFolder(rocksdb::Env& env, const fs::path& folder) {
-  std::error_code error;
-  const bool created = fs::create_directories(folder, error);
-  if (created) fs::permissions(folder, fs::perms::owner_all, error);
-  if (error) return Unusable(folder, error.message());
-  return created ? SyncFolder(env, folder / "..") : absl::OkStatus();
-}
-
-}  // namespace
-
 absl::StatusOr<FolderState> PrepareFolder(rocksdb::Env& env, const fs::path& folder) {
-  LINKREC_RETURN_IF_ERROR(CreateFolder(env, folder));
-  std::vector<std::string> entries;
-  LINKREC_RETURN_IF_ERROR(Check(folder, env.GetChildren(folder, &entries)));
+  const std::vector<std::string> entries = EntriesOf(env, folder);
   if (std::ranges::count(entries, kFormatFile) > 0) {
     LINKREC_RETURN_IF_ERROR(CheckVersion(env, folder));
+    // A copy may have lost its permissions.
+    std::error_code ignored;
+    fs::permissions(folder / "db", fs::perms::owner_all, ignored);
     return FolderState::kExisting;
   }
-  std::erase(entries, "lost+found");  // at the root of every ext4 volume
   if (!entries.empty() && std::ranges::count(entries, kNewFormatFile) == 0) {
     return Unusable(folder, "it is neither empty nor a linkrec store (it has no FORMAT file)");
   }
   LINKREC_RETURN_IF_ERROR(
       Check(folder, WriteStringToFile(&env, FormatLine() + "\n", folder / kNewFormatFile, true)));
   // The folder itself may have been made by someone else, with wider permissions.
-  LINKREC_RETURN_IF_ERROR(CreateFolder(env, folder / "db"));
+  LINKREC_RETURN_IF_ERROR(CreatePrivateFolder(env, folder / "db"));
   return FolderState::kNew;
 }
 
@@ -79,6 +106,33 @@ absl::Status SealFolder(rocksdb::Env& env, const fs::path& folder) {
   LINKREC_RETURN_IF_ERROR(
       Check(folder, env.RenameFile(folder / kNewFormatFile, folder / kFormatFile)));
   return SyncFolder(env, folder);
+}
+
+absl::Status CheckRoomForStore(const fs::path& folder, bool replace) {
+  std::vector<std::string> entries = EntriesOf(*rocksdb::Env::Default(), folder);
+  const auto has = [&](const char* name) { return std::ranges::count(entries, name) > 0; };
+  if (has(kFormatFile) || has(kNewFormatFile) || (has(kStagingFolder) && entries.size() > 1)) {
+    return replace ? absl::OkStatus()
+                   : Unusable(folder, "it holds a store; give --replace to delete that");
+  }
+  std::erase(entries, kStagingFolder);
+  return entries.empty() ? absl::OkStatus()
+                         : Unusable(folder, "it is neither empty nor a linkrec store");
+}
+
+absl::Status MoveStore(rocksdb::Env& env, const fs::path& from, const fs::path& to) {
+  for (const fs::path& old :
+       {to / kFormatFile, to / kNewFormatFile, RevisionMark::Path(to), to / "db"}) {
+    std::error_code error;
+    fs::remove_all(old, error);
+    if (error) return Unusable(to, error.message());
+    LINKREC_RETURN_IF_ERROR(SyncFolder(env, to));
+  }
+  for (const char* part : {"db", kFormatFile}) {
+    LINKREC_RETURN_IF_ERROR(Check(to, env.RenameFile(from / part, to / part)));
+    LINKREC_RETURN_IF_ERROR(SyncFolder(env, to));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace linkrec

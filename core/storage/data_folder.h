@@ -11,6 +11,7 @@
 #pragma once
 
 #include <filesystem>
+#include <utility>
 
 #include "absl/status/statusor.h"
 
@@ -22,11 +23,43 @@ namespace linkrec {
 
 enum class FolderState { kNew, kExisting };
 
-// Checks the format version, or starts a new store where `folder` is missing or empty. Changes
+// Keeps other processes that ask for it out of a folder, until it is destroyed.
+class FolderLock {
+ public:
+  // Fails at once if another has it.
+  static absl::StatusOr<FolderLock> Take(const std::filesystem::path& folder);
+
+  FolderLock(FolderLock&& other) noexcept : file_(std::exchange(other.file_, -1)) {}
+  ~FolderLock();
+
+ private:
+  explicit FolderLock(int file) : file_(file) {}
+
+  int file_;
+};
+
+// A social graph is private, so a folder that is new or empty becomes its owner's alone.
+absl::Status CreatePrivateFolder(rocksdb::Env& env, const std::filesystem::path& folder);
+
+// Fails unless the folder holds a store of this format version.
+absl::Status CheckVersion(rocksdb::Env& env, const std::filesystem::path& folder);
+
+// Checks the format version, or starts a new store where `folder` is empty. Changes
 // nothing in a folder that it refuses.
 absl::StatusOr<FolderState> PrepareFolder(rocksdb::Env& env, const std::filesystem::path& folder);
 
 // Completes a new store, once its database exists.
 absl::Status SealFolder(rocksdb::Env& env, const std::filesystem::path& folder);
+
+// Where a store is put together, inside the data folder, before it is moved into place.
+inline constexpr char kStagingFolder[] = "restoring";
+
+// Fails if the folder holds a store, or a part of one, unless `replace` is set.
+absl::Status CheckRoomForStore(const std::filesystem::path& folder, bool replace);
+
+// Deletes the store in `to`, if any, and moves the one in `from` there. If that is interrupted,
+// `to` is left without a FORMAT file, so no server starts on it.
+absl::Status MoveStore(rocksdb::Env& env, const std::filesystem::path& from,
+                       const std::filesystem::path& to);
 
 }  // namespace linkrec

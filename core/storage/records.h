@@ -1,5 +1,6 @@
 // The keys and values in RocksDB, format version 1. Numbers in keys are big-endian; numbers in
-// values are varints, and strings have their length in front.
+// values are varints, and strings have their length in front. The keys that start with 'm' are in
+// the column family "models", and the others in the default one.
 //
 //   'g' graph:8 'a'
 //       about a graph: its name; 1 if undirected; the counts of

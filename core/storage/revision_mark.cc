@@ -16,7 +16,7 @@ Revision RevisionMark::Read(const std::filesystem::path& folder) {
 }
 
 RevisionMark::RevisionMark(const std::filesystem::path& folder)
-    : file_(open(Path(folder).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644)) {}
+    : file_(open(Path(folder).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) {}
 
 RevisionMark::~RevisionMark() {
   if (file_ >= 0) close(file_);

@@ -6,77 +6,37 @@
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/storage/data_folder.h"
+#include "core/storage/database.h"
 #include "core/storage/graph_loader.h"
 #include "core/storage/records.h"
-#include "rocksdb/db.h"
 #include "rocksdb/write_batch.h"
 
 namespace linkrec {
 namespace {
 
-// A commit this large is moved from the log to a table at once, to keep restarts quick.
-constexpr size_t kFlushBytes = 4 << 20;
+// A batch of this size is only tried if it fits, so that it does not stop the small ones too.
+constexpr size_t kLargeBatch = 256 << 10;
+// For RocksDB's own files.
+constexpr uint64_t kSpareBytes = 2 << 20;
 
-rocksdb::Options DatabaseOptions(rocksdb::Env* env, FolderState state) {
-  rocksdb::Options options;
-  options.env = env;
-  options.create_if_missing = state == FolderState::kNew;
-  // Recovery stops at the first bad record of the log. RevisionMark tells a torn write from damage.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
-  options.compression = rocksdb::kLZ4Compression;
-  options.max_open_files = 512;
-  options.keep_log_file_num = 4;
-  options.max_log_file_size = 8 << 20;
-  return options;
-}
-
-absl::Status Damaged(std::string_view cause) {
-  return absl::DataLossError(fmt::format("the store is damaged: {}", cause));
-}
-
-absl::Status Unavailable(const rocksdb::Status& status) {
-  return status.ok() ? absl::OkStatus() : absl::UnavailableError(status.ToString());
-}
-
-absl::Status WriteSynced(rocksdb::DB& db, rocksdb::WriteBatch& batch) {
-  rocksdb::WriteOptions synced;
-  synced.sync = true;
-  LINKREC_RETURN_IF_ERROR(Unavailable(db.Write(synced, &batch)));
-  if (batch.GetDataSize() >= kFlushBytes) {
-    rocksdb::FlushOptions in_background;
-    in_background.wait = false;
-    db.Flush(in_background).PermitUncheckedError();  // the log already holds the data
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Revision> RevisionOf(rocksdb::DB& db) {
-  std::string value;
-  const rocksdb::Status status = db.Get({}, records::kRevisionKey, &value);
-  if (!status.ok() && !status.IsNotFound()) return Damaged(status.ToString());
-  return ByteReader(value).Varint();
+absl::Status CannotOpen(const std::filesystem::path& folder, const absl::Status& cause) {
+  if (absl::IsDataLoss(cause)) return cause;
+  return absl::FailedPreconditionError(
+      fmt::format("cannot open the store in {}: {}", folder.string(), MessageOf(cause)));
 }
 
 // Looks without writing, because a real open would discard the log beyond a damaged spot.
-absl::Status CheckNothingIsLost(const rocksdb::Options& options,
-                                const std::filesystem::path& folder) {
+absl::StatusOr<std::unique_ptr<Database>> OpenIfNothingIsLost(rocksdb::Env& env,
+                                                              const std::filesystem::path& folder) {
   const Revision acknowledged = RevisionMark::Read(folder);
-  rocksdb::DB* opened = nullptr;
-  // If this fails, the real open says why.
-  if (!rocksdb::DB::OpenForReadOnly(options, folder / "db", &opened).ok()) return absl::OkStatus();
-  const std::unique_ptr<rocksdb::DB> db(opened);
-  LINKREC_ASSIGN_OR_RETURN(const Revision found, RevisionOf(*db));
-  if (found >= acknowledged) return absl::OkStatus();
+  auto db = Database::Open(env, folder, Database::Mode::kRead);
+  if (!db.ok()) return CannotOpen(folder, db.status());
+  LINKREC_ASSIGN_OR_RETURN(const Revision found, (*db)->ReadRevision());
+  if (found >= acknowledged) return db;
   return Damaged(fmt::format(
       "it had reached revision {}, but its log (db/*.log) is missing or unreadable after revision "
       "{}; restore a backup, or delete {} to go on without the later writes",
       acknowledged, found, RevisionMark::Path(folder).string()));
-}
-
-// Deletes every key that starts with `prefix(graph)`.
-void DeleteAll(rocksdb::WriteBatch& batch, std::string (*prefix)(GraphKey), GraphKey graph) {
-  batch.DeleteRange(prefix(graph), prefix(graph + 1));
 }
 
 void PutLists(rocksdb::WriteBatch& batch, const std::string& prefix, const NeighborLists& before,
@@ -133,39 +93,121 @@ absl::Status LoadGraph(rocksdb::Iterator& cursor, Catalog& catalog) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::map<GraphKey, Revision>> ReadPurgeMarks(const Database& db) {
+  std::map<GraphKey, Revision> due;
+  const std::unique_ptr<rocksdb::Iterator> cursor(db->NewIterator({}));
+  for (cursor->Seek(records::PurgeKey(0));
+       cursor->Valid() && cursor->key()[0] == records::kPurgePrefix; cursor->Next()) {
+    due[ByteReader(cursor->key().ToStringView().substr(1)).BigEndian<GraphKey>()] =
+        ByteReader(cursor->value().ToStringView()).Varint();
+  }
+  LINKREC_RETURN_IF_ERROR(StatusOf(cursor->status()));
+  return due;
+}
+
 }  // namespace
 
-Store::Store(rocksdb::DB* db, const std::filesystem::path& folder) : db_(db), mark_(folder) {}
+Store::Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock)
+    : env_(env), folder_(std::move(folder)), lock_(std::move(lock)) {}
 
 // A store that was closed properly does not depend on its log.
-Store::~Store() { db_->Flush({}).PermitUncheckedError(); }
+Store::~Store() {
+  if (db_ == nullptr || needs_room_) return;
+  (*db_)->Flush({}, {(*db_)->DefaultColumnFamily(), db_->models()}).PermitUncheckedError();
+}
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& folder,
                                                    rocksdb::Env* env) {
   if (env == nullptr) env = rocksdb::Env::Default();
+  LINKREC_RETURN_IF_ERROR(CreatePrivateFolder(*env, folder));
+  LINKREC_ASSIGN_OR_RETURN(FolderLock lock, FolderLock::Take(folder));
   LINKREC_ASSIGN_OR_RETURN(const FolderState state, PrepareFolder(*env, folder));
-  const rocksdb::Options options = DatabaseOptions(env, state);
-  if (state == FolderState::kExisting) LINKREC_RETURN_IF_ERROR(CheckNothingIsLost(options, folder));
-  rocksdb::DB* db = nullptr;
-  const rocksdb::Status opened = rocksdb::DB::Open(options, folder / "db", &db);
-  if (opened.IsCorruption()) return Damaged(opened.ToString());
-  if (!opened.ok()) {
-    const bool locked = opened.ToString().find("/LOCK: ") != std::string::npos;
-    return absl::FailedPreconditionError(
-        fmt::format("cannot open the store in {}{}: {}", folder.string(),
-                    locked ? " (is another linkrecd using it?)" : "", opened.ToString()));
-  }
-  std::unique_ptr<Store> store(new Store(db, folder));
+  std::unique_ptr<Store> store(new Store(*env, folder, std::move(lock)));
+  const absl::Status opened = store->OpenDatabase(state);
+  if (!opened.ok() && !(store->needs_room_ && store->db_ != nullptr)) return opened;
   if (state == FolderState::kNew) LINKREC_RETURN_IF_ERROR(SealFolder(*env, folder));
   return store;
 }
 
+absl::StatusOr<std::unique_ptr<Store>> Store::OpenToRead(const std::filesystem::path& folder) {
+  rocksdb::Env& env = *rocksdb::Env::Default();
+  LINKREC_ASSIGN_OR_RETURN(FolderLock lock, FolderLock::Take(folder));
+  LINKREC_RETURN_IF_ERROR(CheckVersion(env, folder));
+  std::unique_ptr<Store> store(new Store(env, folder, std::move(lock)));
+  LINKREC_ASSIGN_OR_RETURN(store->db_, OpenIfNothingIsLost(env, folder));
+  return store;
+}
+
+// If the database cannot be opened for writing, it stays open for reading.
+absl::Status Store::OpenDatabase(FolderState state) {
+  if (state == FolderState::kExisting) {
+    LINKREC_ASSIGN_OR_RETURN(db_, OpenIfNothingIsLost(env_, folder_));
+  }
+  auto writable = Database::Open(
+      env_, folder_, state == FolderState::kNew ? Database::Mode::kCreate : Database::Mode::kWrite);
+  needs_room_ = absl::IsResourceExhausted(writable.status());
+  if (!writable.ok())
+    return needs_room_ ? writable.status() : CannotOpen(folder_, writable.status());
+  db_ = *std::move(writable);
+  mark_.emplace(folder_);
+  return absl::OkStatus();
+}
+
+absl::Status Store::NeedsRoom() const {
+  if (!needs_room_) return absl::OkStatus();
+  return Error(Reason::kDiskFull,
+               "the disk is full; writes resume by themselves once there is room");
+}
+
+absl::Status Store::CheckRoom(uint64_t bytes) const {
+  uint64_t free = 0;
+  if (!env_.GetFreeSpace(folder_, &free).ok() || free >= bytes + kSpareBytes)
+    return absl::OkStatus();
+  return Error(Reason::kDiskFull,
+               "the disk is too full for writing: it has {:.1f} MB free, and needs {:.1f}",
+               free / 1e6, (bytes + kSpareBytes) / 1e6);
+}
+
+absl::StatusOr<Revision> Store::Reopen() {
+  // Opening turns the log into a table.
+  std::vector<rocksdb::Env::FileAttributes> files;
+  env_.GetChildrenFileAttributes(folder_ / "db", &files).PermitUncheckedError();
+  uint64_t log_bytes = 0;
+  for (const auto& file : files) log_bytes += file.name.ends_with(".log") ? file.size_bytes : 0;
+  LINKREC_RETURN_IF_ERROR(CheckRoom(log_bytes));
+
+  // A backup may have the database for long.
+  const std::unique_lock lock(db_mutex_, std::try_to_lock);
+  if (!lock.owns_lock()) return NeedsRoom();
+  LINKREC_RETURN_IF_ERROR(OpenDatabase(FolderState::kExisting));
+  return db_->ReadRevision();
+}
+
+absl::Status Store::Noting(absl::Status status) {
+  if (absl::IsResourceExhausted(status)) needs_room_ = true;
+  return status;
+}
+
+absl::Status Store::Write(rocksdb::WriteBatch& batch) {
+  LINKREC_RETURN_IF_ERROR(NeedsRoom());
+  // Once in the log, and once in a table.
+  if (batch.GetDataSize() >= kLargeBatch)
+    LINKREC_RETURN_IF_ERROR(CheckRoom(2 * batch.GetDataSize()));
+  return Noting(db_->WriteSynced(batch));
+}
+
+absl::Status Store::WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const {
+  const std::shared_lock lock(db_mutex_);
+  return use(*db_);
+}
+
 absl::StatusOr<Catalog> Store::Load() const {
+  const std::shared_lock lock(db_mutex_);
   rocksdb::ReadOptions options;
   options.fill_cache = false;
-  const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator(options));
+  const std::unique_ptr<rocksdb::Iterator> cursor((*db_)->NewIterator(options));
   Catalog catalog;
-  LINKREC_ASSIGN_OR_RETURN(catalog.revision, RevisionOf(*db_));
+  LINKREC_ASSIGN_OR_RETURN(catalog.revision, db_->ReadRevision());
   absl::Status status;
   cursor->SeekToFirst();
   while (status.ok() && cursor->Valid() && cursor->key()[0] == records::kGraphPrefix) {
@@ -181,6 +223,7 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   std::string revision;
   PutVarint(revision, after.revision);
   rocksdb::WriteBatch batch;
+  const std::shared_lock lock(db_mutex_);
   std::unique_lock marking(purge_marks_mutex_, std::defer_lock);
   for (const auto& [name, entry] : before.graphs) {
     const Graph* kept = SameGraph(after, name, entry.key);
@@ -189,8 +232,9 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
       batch.Put(records::PurgeKey(entry.key), revision);
     }
     if (kept == nullptr) {
-      DeleteAll(batch, records::GraphPrefix, entry.key);
-      DeleteAll(batch, records::ModelsPrefix, entry.key);
+      batch.DeleteRange(records::GraphPrefix(entry.key), records::GraphPrefix(entry.key + 1));
+      batch.DeleteRange(db_->models(), records::ModelsPrefix(entry.key),
+                        records::ModelsPrefix(entry.key + 1));
     }
   }
   const Graph empty;
@@ -203,81 +247,43 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   }
   batch.Put(records::kRevisionKey, revision);
 
-  LINKREC_RETURN_IF_ERROR(WriteSynced(*db_, batch));
-  mark_.Write(after.revision);
+  LINKREC_RETURN_IF_ERROR(Write(batch));
+  mark_->Write(after.revision);
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::map<GraphKey, Revision>> Store::PurgesDue() const {
-  std::map<GraphKey, Revision> due;
-  const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}));
-  for (cursor->Seek(records::PurgeKey(0));
-       cursor->Valid() && cursor->key()[0] == records::kPurgePrefix; cursor->Next()) {
-    due[ByteReader(cursor->key().ToStringView().substr(1)).BigEndian<GraphKey>()] =
-        ByteReader(cursor->value().ToStringView()).Varint();
-  }
-  LINKREC_RETURN_IF_ERROR(Unavailable(cursor->status()));
-  return due;
+  const std::shared_lock lock(db_mutex_);
+  return ReadPurgeMarks(*db_);
 }
 
 absl::Status Store::Purge(GraphKey graph, Revision revision) {
+  const std::shared_lock lock(db_mutex_);
+  LINKREC_RETURN_IF_ERROR(NeedsRoom());
+  const Database& db = *db_;
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   options.exclusive_manual_compaction = false;
-  LINKREC_RETURN_IF_ERROR(Unavailable(db_->Flush({})));
-  for (const auto prefix : {records::GraphPrefix, records::ModelsPrefix}) {
+  LINKREC_RETURN_IF_ERROR(
+      Noting(StatusOf(db->Flush({}, {db->DefaultColumnFamily(), db.models()}))));
+  for (const auto& [family, prefix] : {std::pair(db->DefaultColumnFamily(), &records::GraphPrefix),
+                                       {db.models(), &records::ModelsPrefix}}) {
     const std::string begin = prefix(graph);
     const std::string end = prefix(graph + 1);
     const rocksdb::Slice from(begin);
     const rocksdb::Slice to(end);
-    LINKREC_RETURN_IF_ERROR(Unavailable(db_->CompactRange(options, &from, &to)));
+    // Running out of room here would stop all writes.
+    const rocksdb::Range range(from, to);
+    uint64_t bytes = 0;
+    db->GetApproximateSizes(family, &range, 1, &bytes).PermitUncheckedError();
+    LINKREC_RETURN_IF_ERROR(CheckRoom(bytes));
+    LINKREC_RETURN_IF_ERROR(Noting(StatusOf(db->CompactRange(options, family, &from, &to))));
   }
   // A deletion that came meanwhile keeps its mark.
-  const std::lock_guard lock(purge_marks_mutex_);
-  LINKREC_ASSIGN_OR_RETURN(auto due, PurgesDue());
+  const std::lock_guard marking(purge_marks_mutex_);
+  LINKREC_ASSIGN_OR_RETURN(auto due, ReadPurgeMarks(db));
   return due[graph] > revision ? absl::OkStatus()
-                               : Unavailable(db_->Delete({}, records::PurgeKey(graph)));
-}
-
-absl::Status Store::ChangeModels(GraphKey graph, const ModelChange& change) {
-  rocksdb::WriteBatch batch;
-  for (const uint64_t version : change.dropped) {
-    batch.DeleteRange(records::ModelPieceKey(graph, version, 0),
-                      records::ModelPieceKey(graph, version + 1, 0));
-  }
-  for (size_t at = 0; at < change.body.size(); at += records::kModelPieceBytes) {
-    batch.Put(records::ModelPieceKey(graph, change.version, at / records::kModelPieceBytes),
-              change.body.substr(at, records::kModelPieceBytes));
-  }
-  batch.Put(records::ModelIndexKey(graph), change.index);
-  return WriteSynced(*db_, batch);
-}
-
-absl::Status Store::DropModels(GraphKey graph) {
-  rocksdb::WriteBatch batch;
-  DeleteAll(batch, records::ModelsPrefix, graph);
-  return WriteSynced(*db_, batch);
-}
-
-absl::StatusOr<std::string> Store::ReadModelIndex(GraphKey graph) const {
-  std::string index;
-  const rocksdb::Status status = db_->Get({}, records::ModelIndexKey(graph), &index);
-  if (!status.ok() && !status.IsNotFound()) return Damaged(status.ToString());
-  return index;
-}
-
-absl::StatusOr<std::string> Store::ReadModel(GraphKey graph, uint64_t version) const {
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;
-  std::string body;
-  for (uint32_t number = 0;; ++number) {
-    std::string piece;
-    const rocksdb::Status status =
-        db_->Get(options, records::ModelPieceKey(graph, version, number), &piece);
-    if (status.IsNotFound()) return body;
-    if (!status.ok()) return Damaged(status.ToString());
-    body += piece;
-  }
+                               : Noting(StatusOf(db->Delete({}, records::PurgeKey(graph))));
 }
 
 }  // namespace linkrec

@@ -1,23 +1,30 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <shared_mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "core/graph/catalog.h"
+#include "core/storage/data_folder.h"
 #include "core/storage/revision_mark.h"
 
 namespace rocksdb {
-class DB;
 class Env;
+class WriteBatch;
 }  // namespace rocksdb
 
 namespace linkrec {
+
+class Database;
 
 // Replaces a graph's model index, and with it maybe adds one model and drops others. The store
 // does not look into the bytes.
@@ -32,10 +39,13 @@ struct ModelChange {
 // open. One thread at a time may call Commit; the rest is thread-safe.
 class Store {
  public:
-  // Creates the store if `folder` is missing or empty. `env`, if given, replaces the file system
-  // and must outlive the store.
+  // Creates the store if `folder` is missing or empty. On a full disk it opens, but NeedsRoom.
+  // `env`, if given, replaces the file system and must outlive the store.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
                                                      rocksdb::Env* env = nullptr);
+  // Changes nothing in the folder, and cannot be written to.
+  static absl::StatusOr<std::unique_ptr<Store>> OpenToRead(const std::filesystem::path& folder);
+
   ~Store();
 
   // Reads everything. Fails rather than return part of a damaged store.
@@ -44,6 +54,11 @@ class Store {
   // Makes the store, which holds `before`, hold `after`: atomically, and synced by the time it
   // returns. Writes only what the two do not share. After a failure it may hold either.
   absl::Status Commit(const Catalog& before, const Catalog& after);
+
+  // Once a write has found the disk full, this and all writes fail with DISK_FULL, until a Reopen
+  // succeeds. That returns the revision that the store turned out to hold.
+  absl::Status NeedsRoom() const;
+  absl::StatusOr<Revision> Reopen();
 
   // The graphs that were deleted, or lost nodes, since their last Purge, each with the revision at
   // which that last happened. Durable, so that a crash does not leave a purge undone.
@@ -61,11 +76,31 @@ class Store {
   absl::StatusOr<std::string> ReadModelIndex(GraphKey graph) const;
   absl::StatusOr<std::string> ReadModel(GraphKey graph, uint64_t version) const;
 
- private:
-  Store(rocksdb::DB* db, const std::filesystem::path& folder);
+  // If the models' files are damaged, replaces them by what can be read: all of a graph's models,
+  // or else only their index. Left there, they would sooner or later stop all writes.
+  absl::Status DropDamagedModelFiles(const Catalog& catalog);
 
-  std::unique_ptr<rocksdb::DB> db_;
-  RevisionMark mark_;
+  // For the other parts of this folder. The database stays open meanwhile.
+  absl::Status WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const;
+
+ private:
+  Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock);
+
+  // These need db_mutex_.
+  absl::Status OpenDatabase(FolderState state);
+  absl::Status Write(rocksdb::WriteBatch& batch);
+  absl::Status Noting(absl::Status status);
+
+  // Fails with DISK_FULL unless that many bytes are free.
+  absl::Status CheckRoom(uint64_t bytes) const;
+
+  rocksdb::Env& env_;
+  const std::filesystem::path folder_;
+  const FolderLock lock_;
+  mutable std::shared_mutex db_mutex_;  // exclusive to replace db_
+  std::unique_ptr<Database> db_;
+  std::atomic<bool> needs_room_ = false;
+  std::optional<RevisionMark> mark_;
   std::mutex purge_marks_mutex_;
 };
 

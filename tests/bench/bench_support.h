@@ -23,7 +23,7 @@ T OrThrow(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
-inline void Require(bool condition, const std::string& otherwise) {
+inline void Require(bool condition, const std::string& otherwise = "a step failed") {
   if (!condition) throw std::runtime_error(otherwise);
 }
 

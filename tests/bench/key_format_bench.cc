@@ -26,10 +26,6 @@ struct Figures {
   double single_write_microseconds = 0;
 };
 
-void Require(bool condition) {
-  if (!condition) throw std::runtime_error("a storage operation failed");
-}
-
 double Megabytes(const fs::path& folder) {
   double bytes = 0;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {

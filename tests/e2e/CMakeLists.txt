@@ -1,5 +1,6 @@
 linkrec_test(e2e
-  SOURCES command_line_test.cc lifecycle_test.cc models_test.cc programs.cc
+  SOURCES command_line_test.cc crash_test.cc lifecycle_test.cc models_test.cc operations_test.cc
+          programs.cc
   LIBRARIES linkrec_client linkrec_process nlohmann_json::nlohmann_json)
 add_dependencies(e2e_test linkrec linkrecd)
 
@@ -9,3 +10,14 @@ foreach(page clients guide)
                    ${PROJECT_SOURCE_DIR}/docs/${page}.md)
   set_tests_properties(Docs.${page} PROPERTIES LABELS e2e)
 endforeach()
+
+add_test(NAME Deploy.Prometheus
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/prometheus_test.sh ${PROJECT_BINARY_DIR}/bin ${servers})
+
+# A library built with a sanitizer does not link into a plain program.
+if(NOT LINKREC_SANITIZE)
+  add_test(NAME Deploy.Install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
+endif()
+# For the linter; that test builds it for real.
+add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/consumer.cc)
+target_link_libraries(consumer_sources PRIVATE linkrec_client)

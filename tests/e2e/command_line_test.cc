@@ -24,9 +24,10 @@ TEST_F(CommandLineTest, ImportsRecommendsAndFollowsLiveWrites) {
   EXPECT_EQ(Tsv({"node", "c", "--links", "in"}), "source\ttarget\ttime\nb\tc\t\n");
   EXPECT_EQ(Tsv({"predict", "--from-file", "-", "--scorer", "popularity"}, "x c\na b\nx c\n"),
             "source\ttarget\tscore\tprobability\tmodel_probability\tlinked\tscorer\tmodel_"
-            "version\tforecast\n"
-            "x\tc\t1\t\t\tfalse\tpopularity\t\t\na\tb\t1\t\t\ttrue\tpopularity\t\t\n"
-            "x\tc\t1\t\t\tfalse\tpopularity\t\t\n");
+            "version\tforecast\tcut\n"
+            "x\tc\t1\t\t\tfalse\tpopularity\t\t\tfalse\n"
+            "a\tb\t1\t\t\ttrue\tpopularity\t\t\tfalse\n"
+            "x\tc\t1\t\t\tfalse\tpopularity\t\t\tfalse\n");
 }
 
 TEST_F(CommandLineTest, PrintsJsonAndAlignedTables) {

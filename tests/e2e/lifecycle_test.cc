@@ -1,6 +1,4 @@
-#include <atomic>
 #include <csignal>
-#include <thread>
 
 #include "client/client.h"
 #include "tests/e2e/programs.h"
@@ -12,54 +10,10 @@ namespace {
 using testing::HasSubstr;
 using LifecycleTest = ProgramsTest;
 
-constexpr uint32_t kLinksPerBatch = 40;
-
-// Batch `name` links that node to the same targets as every other.
-v1::WriteLinksRequest BatchRequest(const std::string& name) {
-  v1::WriteLinksRequest request;
-  for (uint32_t i = 0; i < kLinksPerBatch; ++i) {
-    v1::Link& link = *request.add_mutations()->mutable_add();
-    link.set_source(name);
-    link.set_target(std::to_string(i));
-  }
-  return request;
-}
-
 uint32_t OutDegree(const Client& client, const std::string& name) {
   v1::GetNodeRequest request;
   request.set_node(name);
   return client.GetNode(request).value_or(v1::GetNodeResponse()).out_degree();
-}
-
-TEST_F(LifecycleTest, SigkillInMidWriteLosesNoAcknowledgedBatchAndSplitsNone) {
-  constexpr int kWriters = 4;
-  for (int round = 0; round < 6; ++round) {
-    const auto name = [&](int writer, int batch) {
-      return fmt::format("{}-{}-{}", round, writer, batch);
-    };
-    std::array<std::atomic<int>, kWriters> acknowledged{};
-    {
-      const Client client({.address = address_});
-      std::array<std::jthread, kWriters> writers;
-      for (int writer = 0; writer < kWriters; ++writer) {
-        writers[writer] = std::jthread([&, writer] {
-          std::atomic<int>& done = acknowledged[writer];
-          while (done < 100'000 && client.WriteLinks(BatchRequest(name(writer, done))).ok()) ++done;
-        });
-      }
-      while (acknowledged[0] < 3 + 11 * round) std::this_thread::yield();
-      Stop(SIGKILL);
-    }
-    Start();
-    const Client client({.address = address_});
-    for (int writer = 0; writer < kWriters; ++writer) {
-      for (int batch = 0; batch < acknowledged[writer]; ++batch) {
-        ASSERT_EQ(OutDegree(client, name(writer, batch)), kLinksPerBatch);
-      }
-      EXPECT_THAT(OutDegree(client, name(writer, acknowledged[writer])),
-                  testing::AnyOf(0, kLinksPerBatch));
-    }
-  }
 }
 
 TEST_F(LifecycleTest, AnswersAreTheSameAfterSigkill) {

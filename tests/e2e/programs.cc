@@ -4,8 +4,9 @@
 
 namespace linkrec {
 
-void ProgramsTest::Start(const Words& flags) {
-  Words words = {"linkrecd", "--data", data_, "--listen", "127.0.0.1:0"};
+void ProgramsTest::Start(const Words& flags, Words wrapper) {
+  Words words = std::move(wrapper);
+  words.insert(words.end(), {PathOf("linkrecd"), "--data", data_, "--listen", "127.0.0.1:0"});
   words.insert(words.end(), flags.begin(), flags.end());
   server_.emplace(words);
   address_ = server_->AwaitLog("listening on ");

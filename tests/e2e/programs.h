@@ -16,7 +16,7 @@ class ProgramsTest : public testing::Test {
  protected:
   ProgramsTest() { Start(); }
 
-  void Start(const Words& flags = {"--no-auto-train"});
+  void Start(const Words& flags = {"--no-auto-train"}, Words wrapper = {});
   // Returns how it ended.
   Outcome Stop(int signal);
 

@@ -83,5 +83,16 @@ TEST(Graph, AnEditOfALargeGraphLeavesMostOfItShared) {
   EXPECT_LE(visited.size(), 128);
 }
 
+TEST(NameTable, InterningManyIsInterningEach) {
+  std::mt19937 random(6);
+  std::vector<std::string> names(5000);
+  for (std::string& name : names) name = std::to_string(random() % 2000);
+  NameTable together;
+  std::vector<NodeId> nodes(names.size());
+  together.InternAll(std::vector<std::string_view>(names.begin(), names.end()), nodes.data());
+  NameTable singly;
+  for (size_t i = 0; i < names.size(); ++i) ASSERT_EQ(nodes[i], singly.Intern(names[i]));
+}
+
 }  // namespace
 }  // namespace linkrec

@@ -1,8 +1,10 @@
 #include "core/graph/neighbor_list.h"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "gtest/gtest.h"
 
@@ -92,6 +94,33 @@ TEST(NeighborList, OneMoreNeighborOfAMillionCopiesOneRun) {
 
   std::vector<NodeId> buffer;
   EXPECT_TRUE(std::ranges::equal(before.Flatten(buffer), nodes));
+}
+
+TEST(NeighborList, SamplesAndIntersectionsAgreeWithPlainLoops) {
+  std::mt19937 random(4);
+  const auto some = [&](size_t count) {
+    std::set<NodeId> nodes;
+    while (nodes.size() < count) nodes.insert(random() % 100'000);
+    return std::vector(nodes.begin(), nodes.end());
+  };
+  for (const size_t size : {0, 1, 9, 700, 40'000}) {
+    const std::vector<NodeId> own = some(size);
+    std::vector<NodeId> buffer;
+    const NeighborList list = NeighborList::Of(own);
+    const std::span<const NodeId> sample = list.Sample(64, buffer);
+    ASSERT_EQ(sample.size(), std::min<size_t>(size, 64));
+    for (size_t i = 0; i < sample.size(); ++i) EXPECT_EQ(sample[i], own[i * size / sample.size()]);
+
+    for (const size_t other_size : {0, 3, 5000, 60'000}) {
+      const std::vector<NodeId> other = some(other_size);
+      std::vector<NodeId> expected;
+      std::ranges::set_intersection(own, other, std::back_inserter(expected));
+      std::vector<NodeId> common;
+      EXPECT_TRUE(list.ForEachCommon(NeighborList::Of(other),
+                                     [&](NodeId node) { common.push_back(node); }));
+      EXPECT_EQ(common, expected);
+    }
+  }
 }
 
 }  // namespace

@@ -99,7 +99,10 @@ TEST_P(TrainingTest, ANewNodeIsFoldedIntoItsCommunityWhateverTheOrderOfWrites) {
   for (const NodeId node : AllNodes(grown))
     ASSERT_EQ(stepwise.Features(node), at_once.Features(node));
   EXPECT_EQ(at_once.Features(grown.Find("n1")), trained.Features(grown.Find("n1")));
-  EXPECT_NE(at_once.Features(grown.Find("n3")), trained.Features(grown.Find("n3")));
+  // One link more moves only a node that has few.
+  const NodeId followed = grown.Find("n3");
+  const uint32_t degree = LinkDigest::Of(grown, followed).degree;
+  EXPECT_EQ(at_once.Features(followed) != trained.Features(followed), degree <= 10);
   const NodeId newcomer = grown.Find("new");
   EXPECT_EQ(trained.Features(newcomer), trained.Features(kNoNode));
   for (const char* stranger : {"n64", "n65", "n66", "n68", "n69"}) {

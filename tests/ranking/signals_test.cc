@@ -29,8 +29,9 @@ Evidence NaiveEvidence(const NaiveGraph& graph, const std::string& u, const std:
     for (int pattern = 0; pattern < 4; ++pattern) {
       const Names& reached = *second[pattern % 2];
       if (!first[pattern / 2] || !reached.contains(v)) continue;
-      evidence[kOutOut + pattern] += 1;
-      evidence[kOutOutShare + pattern] += 1.0 / reached.size();
+      evidence[std::array{kOutOut, kOutIn, kInOut, kInIn}[pattern]] += 1;
+      evidence[std::array{kOutOutShare, kOutInShare, kInOutShare, kInInShare}[pattern]] +=
+          1.0 / reached.size();
       if (pattern == 0)
         evidence[kLargestShare] = std::max(evidence[kLargestShare], 1.0F / reached.size());
       if (pattern == 1) evidence[kSameTaste] += 1 / std::sqrt(reached.size());
@@ -95,6 +96,7 @@ TEST(Neighborhood, DoesNotWalkThroughTheFollowersOfAGiant) {
   neighborhood.Walk(graph, ProfilesOf(graph), graph.Find("me"));
   EXPECT_EQ(neighborhood.Of(graph.Find("other"))[kOutOut], 1);
   EXPECT_EQ(neighborhood.nodes().size(), 2);
+  EXPECT_TRUE(neighborhood.cut());
 }
 
 TEST(NodeProfiles, AgesAreSharesOfTheGraphWhateverTheUnitOfTime) {

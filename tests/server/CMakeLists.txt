@@ -1,3 +1,4 @@
 linkrec_test(server
-  SOURCES admin_service_test.cc link_service_test.cc model_service_test.cc rule_service_test.cc
-  LIBRARIES linkrec_client linkrec_server)
+  SOURCES access_test.cc admin_service_test.cc link_service_test.cc model_service_test.cc
+          overload_test.cc rule_service_test.cc
+  LIBRARIES linkrec_client linkrec_faulty_disk linkrec_server)

@@ -8,17 +8,17 @@ namespace {
 using AdminServiceTest = ServerFixture;
 
 TEST_F(AdminServiceTest, CreatesListsAndDeletesGraphs) {
-  EXPECT_OK(client_.Health());
-  EXPECT_EQ(TextOf(client_.CreateGraph(Proto{"graph: 'b' undirected: true"})), "revision: 1");
-  EXPECT_EQ(client_.CreateGraph(Proto{"graph: 'b'"}).status().code(),
+  EXPECT_OK(client_->Health());
+  EXPECT_EQ(TextOf(client_->CreateGraph(Proto{"graph: 'b' undirected: true"})), "revision: 1");
+  EXPECT_EQ(client_->CreateGraph(Proto{"graph: 'b'"}).status().code(),
             absl::StatusCode::kAlreadyExists);
   Add("ab");
-  EXPECT_EQ(TextOf(client_.ListGraphs({})),
+  EXPECT_EQ(TextOf(client_->ListGraphs({})),
             R"(graphs { name: "b" undirected: true } graphs { name: "default" nodes: 2 edges: 1 } )"
             "revision: 2");
-  EXPECT_THAT(client_.DeleteGraph({}), FailsWith("INVALID_GRAPH_NAME", "must be named"));
-  EXPECT_EQ(TextOf(client_.DeleteGraph(Proto{"graph: 'default'"})), "revision: 3");
-  EXPECT_THAT(client_.GetStats({}), FailsWith("GRAPH_NOT_FOUND", "default"));
+  EXPECT_THAT(client_->DeleteGraph({}), FailsWith("INVALID_GRAPH_NAME", "must be named"));
+  EXPECT_EQ(TextOf(client_->DeleteGraph(Proto{"graph: 'default'"})), "revision: 3");
+  EXPECT_THAT(client_->GetStats({}), FailsWith("GRAPH_NOT_FOUND", "default"));
 }
 
 TEST_F(AdminServiceTest, AnImportCountsItsRowsAndKeepsFirstTimes) {
@@ -30,7 +30,7 @@ TEST_F(AdminServiceTest, AnImportCountsItsRowsAndKeepsFirstTimes) {
             })),
             "revision: 1 added: 2 repeated: 1 self_links: 1");
   std::string exported;
-  ASSERT_OK(client_.ExportLinks({}, [&](const v1::ExportLinksResponse& message) {
+  ASSERT_OK(client_->ExportLinks({}, [&](const v1::ExportLinksResponse& message) {
     exported += message.ShortDebugString();
     return absl::OkStatus();
   }));
@@ -46,7 +46,7 @@ TEST_F(AdminServiceTest, AnImportThatFailsOrIsCutShortStoresNothing) {
               FailsWith("INVALID_ID", "links[1].target"));
 
   int calls = 0;
-  EXPECT_THAT(client_.ImportLinks([&](v1::ImportLinksRequest& message) {
+  EXPECT_THAT(client_->ImportLinks([&](v1::ImportLinksRequest& message) {
     message = good;
     return ++calls < 3 ? absl::OkStatus() : absl::DataLossError("bad file");
   }),
@@ -60,22 +60,22 @@ TEST_F(AdminServiceTest, AnImportThatFailsOrIsCutShortStoresNothing) {
   stream->WriteLast(good, {});
   EXPECT_THAT(stream->Finish().error_message(), testing::StartsWith("commit: "));
 
-  EXPECT_EQ(TextOf(client_.ListGraphs({})), "");
+  EXPECT_EQ(TextOf(client_->ListGraphs({})), "");
 }
 
 TEST_F(AdminServiceTest, ReadsAndWritesGoOnDuringAnImport) {
   Add("ab");
   int calls = 0;
-  ASSERT_OK(client_.ImportLinks([&](v1::ImportLinksRequest& message) {
+  ASSERT_OK(client_->ImportLinks([&](v1::ImportLinksRequest& message) {
     message = Proto{"links {source: 'x' target: 'y'}"};
     if (++calls == 2) {
       Add("bc");
-      EXPECT_EQ(Must(client_.GetStats({})).graph().edges(), 2);
+      EXPECT_EQ(Must(client_->GetStats({})).graph().edges(), 2);
       message.set_commit(true);
     }
     return absl::OkStatus();
   }));
-  EXPECT_EQ(Must(client_.GetStats({})).graph().edges(), 3);
+  EXPECT_EQ(Must(client_->GetStats({})).graph().edges(), 3);
 }
 
 TEST_F(AdminServiceTest, AnExportIsOneSnapshot) {
@@ -85,9 +85,9 @@ TEST_F(AdminServiceTest, AnExportIsOneSnapshot) {
   for (int i = 0; i < kLinks; ++i) batch.Add(fmt::format("{:0200}", i), "hub");
   ASSERT_OK(engine_->Write({"default", EditLinks{std::move(batch)}}));
   int count = 0;
-  ASSERT_OK(client_.ExportLinks({}, [&](const v1::ExportLinksResponse& message) {
+  ASSERT_OK(client_->ExportLinks({}, [&](const v1::ExportLinksResponse& message) {
     if (count == 0) {
-      EXPECT_OK(client_.DeleteGraph(Proto{"graph: 'default'"}));
+      EXPECT_OK(client_->DeleteGraph(Proto{"graph: 'default'"}));
       Add("ab");
     }
     EXPECT_EQ(message.revision(), 1);
@@ -98,9 +98,9 @@ TEST_F(AdminServiceTest, AnExportIsOneSnapshot) {
 }
 
 TEST_F(AdminServiceTest, RefusesATakenPortAndAMalformedAddress) {
-  EXPECT_THAT(Server::Start(*engine_, server_->address()), FailsSaying("in use"));
+  EXPECT_THAT(Server::Start(*engine_, {.listen = server_->address()}), FailsSaying("in use"));
   for (const char* address : {"127.0.0.1", ":7447", "7447", "127.0.0.1:70000"}) {
-    EXPECT_THAT(Server::Start(*engine_, address), FailsSaying("expected HOST:PORT"));
+    EXPECT_THAT(Server::Start(*engine_, {.listen = address}), FailsSaying("expected HOST:PORT"));
   }
 }
 

@@ -14,7 +14,7 @@ using LinkServiceTest = ServerFixture;
 
 TEST_F(LinkServiceTest, RecommendsByPiAndFillsWithTheMostFollowed) {
   Add("ab bc de fe ea");
-  const auto reply = Must(client_.Recommend(Proto{"node: 'a' limit: 3"}));
+  const auto reply = Must(client_->Recommend(Proto{"node: 'a' limit: 3"}));
   EXPECT_EQ(reply.scorer(), v1::SCORER_PI);
   EXPECT_EQ(reply.revision(), 1);
   ASSERT_EQ(reply.suggestions_size(), 3);
@@ -28,18 +28,18 @@ TEST_F(LinkServiceTest, RecommendsByPiAndFillsWithTheMostFollowed) {
   EXPECT_EQ(reply.suggestions(1).origin(), v1::ORIGIN_POPULAR);
   EXPECT_EQ(reply.suggestions(1).score(), 0);
 
-  const auto strangers = Must(client_.Recommend(Proto{"node: 'a' no_follow_backs: true"}));
+  const auto strangers = Must(client_->Recommend(Proto{"node: 'a' no_follow_backs: true"}));
   EXPECT_EQ(strangers.suggestions(1).candidate(), "d");
 }
 
 TEST_F(LinkServiceTest, ABatchEqualsSingleCalls) {
   Add("ab bc cd da ac");
   const auto batch = Must(
-      client_.BatchRecommend(Proto{"nodes: ['b', 'nobody', 'b', 'd'] scorer: SCORER_JACCARD"}));
+      client_->BatchRecommend(Proto{"nodes: ['b', 'nobody', 'b', 'd'] scorer: SCORER_JACCARD"}));
   ASSERT_EQ(batch.lists_size(), 4);
   for (const auto& list : batch.lists()) {
     auto single =
-        Must(client_.Recommend(Proto{"scorer: SCORER_JACCARD node: '" + list.node() + "'"}));
+        Must(client_->Recommend(Proto{"scorer: SCORER_JACCARD node: '" + list.node() + "'"}));
     const std::string expected = single.ShortDebugString();
     *single.mutable_suggestions() = list.suggestions();
     EXPECT_EQ(single.ShortDebugString(), expected);
@@ -48,21 +48,21 @@ TEST_F(LinkServiceTest, ABatchEqualsSingleCalls) {
 
 TEST_F(LinkServiceTest, PredictsEveryPairInOrder) {
   Add("ab bc ac");
-  EXPECT_EQ(TextOf(client_.Predict(Proto{R"(scorer: SCORER_COMMON_NEIGHBORS
+  EXPECT_EQ(TextOf(client_->Predict(Proto{R"(scorer: SCORER_COMMON_NEIGHBORS
                 pairs: [{source: 'a' target: 'c'}, {source: 'x' target: 'c'},
                         {source: 'a' target: 'x'}, {source: 'a' target: 'c'}])"})),
             "predictions { score: 1 linked: true } predictions { } predictions { } "
             "predictions { score: 1 linked: true } revision: 1 scorer: SCORER_COMMON_NEIGHBORS");
-  EXPECT_EQ(TextOf(client_.Predict(Proto{"pairs {source: 'a' target: 'a'}"})),
+  EXPECT_EQ(TextOf(client_->Predict(Proto{"pairs {source: 'a' target: 'a'}"})),
             "predictions { model_probability: 0 } revision: 1 scorer: SCORER_PI");
 }
 
 TEST_F(LinkServiceTest, WritesAreIdempotentAndDegreesFollowAtOnce) {
   const Proto write{R"(mutations: [{add {source: 'a' target: 'b'}}, {add {source: 'c' target: 'b'}},
                                    {remove {source: 'x' target: 'b'}}])"};
-  EXPECT_EQ(TextOf(client_.WriteLinks(write)), "revision: 1 added: 2 unchanged: 1");
-  EXPECT_EQ(TextOf(client_.WriteLinks(write)), "revision: 2 unchanged: 3");
-  const auto node = Must(client_.GetNode(Proto{"node: 'b' min_revision: 2"}));
+  EXPECT_EQ(TextOf(client_->WriteLinks(write)), "revision: 1 added: 2 unchanged: 1");
+  EXPECT_EQ(TextOf(client_->WriteLinks(write)), "revision: 2 unchanged: 3");
+  const auto node = Must(client_->GetNode(Proto{"node: 'b' min_revision: 2"}));
   EXPECT_EQ(node.in_degree(), 2);
   EXPECT_EQ(node.out_degree(), 0);
   EXPECT_DOUBLE_EQ(node.popularity(), 2 * std::sqrt(2));
@@ -70,17 +70,17 @@ TEST_F(LinkServiceTest, WritesAreIdempotentAndDegreesFollowAtOnce) {
 
 TEST_F(LinkServiceTest, ABadMutationRefusesTheWholeBatch) {
   Add("ab");
-  EXPECT_THAT(client_.WriteLinks(Proto{
+  EXPECT_THAT(client_->WriteLinks(Proto{
                   "mutations: [{add {source: 'b' target: 'c'}}, {add {source: 'c' target: 'c'}}]"}),
               FailsWith("SELF_LINK", "mutations[1].target"));
-  EXPECT_EQ(Must(client_.GetStats({})).graph().edges(), 1);
+  EXPECT_EQ(Must(client_->GetStats({})).graph().edges(), 1);
 }
 
 TEST_F(LinkServiceTest, ALiveWriteGetsTheClockUnlessItHasATime) {
   const int64_t before = std::time(nullptr);
   Add("ab");
-  ASSERT_OK(client_.WriteLinks(Proto{"mutations {add {source: 'c' target: 'b' time: 0}}"}));
-  const auto page = Must(client_.ListLinks(Proto{"node: 'b' direction: DIRECTION_IN"}));
+  ASSERT_OK(client_->WriteLinks(Proto{"mutations {add {source: 'c' target: 'b' time: 0}}"}));
+  const auto page = Must(client_->ListLinks(Proto{"node: 'b' direction: DIRECTION_IN"}));
   ASSERT_EQ(page.links_size(), 2);
   EXPECT_NEAR(page.links(0).time(), before, 600);
   EXPECT_EQ(page.links(1).ShortDebugString(), R"(source: "c" target: "b" time: 0)");
@@ -91,17 +91,17 @@ TEST_F(LinkServiceTest, PagesNeitherRepeatNorSkipWhileLinksChange) {
   v1::ListLinksRequest request = Proto{"node: 'a' page_size: 2"};
   std::string seen;
   do {
-    const auto page = Must(client_.ListLinks(request));
+    const auto page = Must(client_->ListLinks(request));
     for (const v1::Link& link : page.links()) seen += link.target();
     request.set_page_token(page.next_page_token());
-    ASSERT_OK(client_.WriteLinks(Proto{
+    ASSERT_OK(client_->WriteLinks(Proto{
         "mutations: [{remove {source: 'a' target: 'b'}}, {remove {source: 'a' target: 'd'}}]"}));
   } while (!request.page_token().empty());
   EXPECT_EQ(seen, "bcef");
 
-  request.set_page_token(Must(client_.ListLinks(request)).next_page_token());
+  request.set_page_token(Must(client_->ListLinks(request)).next_page_token());
   request.set_node("c");
-  EXPECT_THAT(client_.ListLinks(request), FailsWith("INVALID_FIELD", "page_token"));
+  EXPECT_THAT(client_->ListLinks(request), FailsWith("INVALID_FIELD", "page_token"));
 }
 
 TEST_F(LinkServiceTest, BadRequestsGetACodeAReasonAndTheField) {
@@ -113,29 +113,31 @@ TEST_F(LinkServiceTest, BadRequestsGetACodeAReasonAndTheField) {
     EXPECT_THAT(std::string(result.status().message()), testing::StartsWith(start));
   };
   using enum absl::StatusCode;
-  expect(client_.Recommend({}), kInvalidArgument, "INVALID_ID", "node: ");
-  expect(client_.Recommend(Proto{"node: 'a' limit: 1001"}), kInvalidArgument, "LIMIT_EXCEEDED",
+  expect(client_->Recommend({}), kInvalidArgument, "INVALID_ID", "node: ");
+  expect(client_->Recommend(Proto{"node: 'a' limit: 1001"}), kInvalidArgument, "LIMIT_EXCEEDED",
          "limit: ");
-  expect(client_.Recommend(Proto{"node: 'a' scorer: 99"}), kInvalidArgument, "INVALID_FIELD",
+  expect(client_->Recommend(Proto{"node: 'a' scorer: 99"}), kInvalidArgument, "INVALID_FIELD",
          "scorer: ");
-  expect(client_.Recommend(Proto{"node: 'a' graph: 'h'"}), kNotFound, "GRAPH_NOT_FOUND", "graph: ");
-  expect(client_.Recommend(Proto{"node: 'a' graph: '../h'"}), kInvalidArgument,
+  expect(client_->Recommend(Proto{"node: 'a' graph: 'h'"}), kNotFound, "GRAPH_NOT_FOUND",
+         "graph: ");
+  expect(client_->Recommend(Proto{"node: 'a' graph: '../h'"}), kInvalidArgument,
          "INVALID_GRAPH_NAME", "graph: ");
-  expect(client_.Recommend(Proto{"node: 'a' min_revision: 2"}), kOutOfRange, "REVISION_NOT_REACHED",
-         "min_revision: ");
-  expect(client_.BatchRecommend(Proto{R"(nodes: ['a', 'b\n'])"}), kInvalidArgument, "INVALID_ID",
+  expect(client_->Recommend(Proto{"node: 'a' min_revision: 2"}), kOutOfRange,
+         "REVISION_NOT_REACHED", "min_revision: ");
+  expect(client_->BatchRecommend(Proto{R"(nodes: ['a', 'b\n'])"}), kInvalidArgument, "INVALID_ID",
          "nodes[1]: ");
-  expect(client_.Predict(Proto{"pairs {source: 'a'}"}), kInvalidArgument, "INVALID_ID",
+  expect(client_->Predict(Proto{"pairs {source: 'a'}"}), kInvalidArgument, "INVALID_ID",
          "pairs[0].target: ");
-  expect(client_.WriteLinks({}), kInvalidArgument, "INVALID_FIELD", "mutations: ");
-  expect(client_.WriteLinks(Proto{"mutations {}"}), kInvalidArgument, "INVALID_FIELD",
+  expect(client_->WriteLinks({}), kInvalidArgument, "INVALID_FIELD", "mutations: ");
+  expect(client_->WriteLinks(Proto{"mutations {}"}), kInvalidArgument, "INVALID_FIELD",
          "mutations[0].action: ");
-  expect(client_.WriteLinks(Proto{"mutations {add {source: 'a' target: 'c' time: 1700000000000}}"}),
-         kInvalidArgument, "INVALID_FIELD", "mutations[0].time: ");
-  expect(client_.GetNode(Proto{"node: 'z'"}), kNotFound, "NODE_NOT_FOUND", "node: ");
-  expect(client_.ListLinks(Proto{"node: 'a' page_size: 5001"}), kInvalidArgument, "LIMIT_EXCEEDED",
+  expect(
+      client_->WriteLinks(Proto{"mutations {add {source: 'a' target: 'c' time: 1700000000000}}"}),
+      kInvalidArgument, "INVALID_FIELD", "mutations[0].time: ");
+  expect(client_->GetNode(Proto{"node: 'z'"}), kNotFound, "NODE_NOT_FOUND", "node: ");
+  expect(client_->ListLinks(Proto{"node: 'a' page_size: 5001"}), kInvalidArgument, "LIMIT_EXCEEDED",
          "page_size: ");
-  expect(client_.ListLinks(Proto{"node: 'a' page_token: 'AAAAAAAA'"}), kInvalidArgument,
+  expect(client_->ListLinks(Proto{"node: 'a' page_token: 'AAAAAAAA'"}), kInvalidArgument,
          "INVALID_FIELD", "page_token: ");
 }
 
@@ -147,9 +149,9 @@ TEST_F(LinkServiceTest, TheLargestRequestsAndRepliesFitAndOneMoreIsRefused) {
     link.set_source(long_id(0));
     link.set_target(long_id(i));
   }
-  EXPECT_EQ(Must(client_.WriteLinks(write)).added(), kMaxBatchSize);
+  EXPECT_EQ(Must(client_->WriteLinks(write)).added(), kMaxBatchSize);
   write.add_mutations();
-  EXPECT_THAT(client_.WriteLinks(write), FailsWith("LIMIT_EXCEEDED", "mutations"));
+  EXPECT_THAT(client_->WriteLinks(write), FailsWith("LIMIT_EXCEEDED", "mutations"));
 
   // Each suggestion to node 0 names three reasons.
   Batch batch;
@@ -158,14 +160,14 @@ TEST_F(LinkServiceTest, TheLargestRequestsAndRepliesFitAndOneMoreIsRefused) {
   v1::BatchRecommendRequest lists;
   lists.set_limit(3);
   for (size_t i = 0; i < 1000; ++i) lists.add_nodes(long_id(0));
-  EXPECT_EQ(Must(client_.BatchRecommend(lists)).lists(999).suggestions(2).followed_by_size(), 3);
+  EXPECT_EQ(Must(client_->BatchRecommend(lists)).lists(999).suggestions(2).followed_by_size(), 3);
   lists.set_limit(4);
-  EXPECT_THAT(client_.BatchRecommend(lists), FailsWith("LIMIT_EXCEEDED", "nodes"));
+  EXPECT_THAT(client_->BatchRecommend(lists), FailsWith("LIMIT_EXCEEDED", "nodes"));
 
   EXPECT_EQ(
-      Must(client_.ListLinks(Proto{"page_size: 5000 node: '" + long_id(0) + "'"})).links_size(),
+      Must(client_->ListLinks(Proto{"page_size: 5000 node: '" + long_id(0) + "'"})).links_size(),
       kMaxPageSize);
-  EXPECT_OK(client_.ExportLinks({}, [](const auto&) { return absl::OkStatus(); }));
+  EXPECT_OK(client_->ExportLinks({}, [](const auto&) { return absl::OkStatus(); }));
 }
 
 TEST(Api, ScorersAndReasonsAreThoseOfTheProtos) {

@@ -11,7 +11,7 @@ class RuleServiceTest : public ServerFixture {
   RuleServiceTest() { Add("mf fa fb fc fd fe"); }
 
   std::string Offered(const std::string& options = "", const std::string& node = "m") {
-    const auto reply = Must(client_.Recommend(
+    const auto reply = Must(client_->Recommend(
         Proto{fmt::format("node: '{}' page_token: '{}' {}", node, token_, options)}));
     next_token_ = reply.next_page_token();
     std::string names;
@@ -20,7 +20,7 @@ class RuleServiceTest : public ServerFixture {
   }
 
   absl::StatusOr<v1::WriteRulesResponse> Set(const std::string& rule) {
-    return client_.WriteRules(Proto{"changes {rule {kind: RULE_KIND_" + rule + "}}"});
+    return client_->WriteRules(Proto{"changes {rule {kind: RULE_KIND_" + rule + "}}"});
   }
 
   std::string token_;
@@ -34,22 +34,22 @@ TEST_F(RuleServiceTest, ADismissalEndsAtItsTime) {
   EXPECT_EQ(TextOf(Set("DISMISSED node: 'm' other: 'b'")), "revision: 4");
   EXPECT_EQ(TextOf(Set("DISMISSED node: 'm' other: 'a' until: 5")), "revision: 5 changed: 1");
   EXPECT_EQ(Offered(), "acde");
-  EXPECT_EQ(Must(client_.ListRules(Proto{"kind: RULE_KIND_DISMISSED"})).rules_size(), 1);
+  EXPECT_EQ(Must(client_->ListRules(Proto{"kind: RULE_KIND_DISMISSED"})).rules_size(), 1);
 }
 
 TEST_F(RuleServiceTest, AnUnfollowedAccountStaysAwayUntilItIsFollowedAgain) {
   Add("ma mb");
-  ASSERT_OK(client_.WriteLinks(Proto{R"(mutations: [{remove {source: 'm' target: 'a'}},
+  ASSERT_OK(client_->WriteLinks(Proto{R"(mutations: [{remove {source: 'm' target: 'a'}},
       {remove {source: 'm' target: 'b' may_suggest_again: true}}, {remove {source: 'm' target: 'c'}}])"}));
   EXPECT_EQ(Offered(), "bcde");
   Add("ma");
-  EXPECT_EQ(Must(client_.ListRules(Proto{"kind: RULE_KIND_UNFOLLOWED"})).rules_size(), 0);
+  EXPECT_EQ(Must(client_->ListRules(Proto{"kind: RULE_KIND_UNFOLLOWED"})).rules_size(), 0);
 }
 
 TEST_F(RuleServiceTest, AHiddenNodeIsNoReasonButStillGetsSuggestions) {
   Add("am");
   const auto first = [&] {
-    return Must(client_.Recommend(Proto{"node: 'm'"})).suggestions(0).ShortDebugString();
+    return Must(client_->Recommend(Proto{"node: 'm'"})).suggestions(0).ShortDebugString();
   };
   EXPECT_THAT(first(),
               testing::EndsWith(R"(followed_by_count: 1 followed_by: "f" follows_you: true)"));
@@ -62,8 +62,8 @@ TEST_F(RuleServiceTest, ARuleAboutNewIdsHoldsWithoutMakingThemNodes) {
   ASSERT_OK(Set("BLOCKED node: 'x' other: 'a'"));
   EXPECT_EQ(Offered("limit: 2", "x"), "bc");
   EXPECT_EQ(Offered(), "abcde");
-  EXPECT_EQ(Must(client_.GetStats({})).graph().nodes(), 7);
-  EXPECT_THAT(client_.GetNode(Proto{"node: 'x'"}), FailsWith("NODE_NOT_FOUND", "x"));
+  EXPECT_EQ(Must(client_->GetStats({})).graph().nodes(), 7);
+  EXPECT_THAT(client_->GetNode(Proto{"node: 'x'"}), FailsWith("NODE_NOT_FOUND", "x"));
   Add("fx");
   EXPECT_EQ(Offered(), "abcdex");
   EXPECT_EQ(Offered("", "a"), "bcdefm");
@@ -71,8 +71,8 @@ TEST_F(RuleServiceTest, ARuleAboutNewIdsHoldsWithoutMakingThemNodes) {
 
 TEST_F(RuleServiceTest, ADeletedIdComesBackAsANewNode) {
   ASSERT_OK(Set("HIDDEN node: 'a'"));
-  EXPECT_EQ(TextOf(client_.DeleteNodes(Proto{"nodes: ['a', 'z']"})), "revision: 3 deleted: 1");
-  EXPECT_EQ(Must(client_.GetStats({})).graph().ShortDebugString(),
+  EXPECT_EQ(TextOf(client_->DeleteNodes(Proto{"nodes: ['a', 'z']"})), "revision: 3 deleted: 1");
+  EXPECT_EQ(Must(client_->GetStats({})).graph().ShortDebugString(),
             R"(name: "default" nodes: 6 edges: 5)");
   Add("ba");
   EXPECT_EQ(Offered(), "bcdea");
@@ -85,7 +85,7 @@ TEST_F(RuleServiceTest, ListsRulesAPageAtATime) {
   const auto listed = [&](v1::ListRulesRequest request) {
     std::string pairs;
     do {
-      const auto page = Must(client_.ListRules(request));
+      const auto page = Must(client_->ListRules(request));
       for (const v1::Rule& rule : page.rules()) pairs += rule.node() + rule.other() + " ";
       request.set_page_token(page.next_page_token());
     } while (!request.page_token().empty());
@@ -110,7 +110,7 @@ TEST_F(RuleServiceTest, PagesNeitherRepeatNorSkipWhenTheOrderChanges) {
   token_ = next_token_;
   EXPECT_EQ(Offered("limit: 3"), "g");
   EXPECT_EQ(next_token_, "");
-  EXPECT_THAT(client_.Recommend(Proto{"node: 'a' page_token: '" + token_ + "'"}),
+  EXPECT_THAT(client_->Recommend(Proto{"node: 'a' page_token: '" + token_ + "'"}),
               FailsWith("INVALID_FIELD", "page_token"));
 }
 
@@ -119,9 +119,10 @@ TEST_F(RuleServiceTest, BadRulesNameTheField) {
   EXPECT_THAT(Set("BLOCKED node: 'a'"), FailsWith("INVALID_ID", "changes[0].rule.other"));
   EXPECT_THAT(Set("BLOCKED node: 'a' other: 'a'"), FailsWith("SELF_LINK", "rule.other"));
   EXPECT_THAT(Set("HIDDEN node: 'a' until: 5"), FailsWith("INVALID_FIELD", "rule.until"));
-  EXPECT_THAT(client_.DeleteNodes(Proto{"graph: 'h' nodes: 'a'"}),
+  EXPECT_THAT(client_->DeleteNodes(Proto{"graph: 'h' nodes: 'a'"}),
               FailsWith("GRAPH_NOT_FOUND", "h"));
-  EXPECT_THAT(client_.Recommend(Proto{"node: 'a' seeds: ''"}), FailsWith("INVALID_ID", "seeds[0]"));
+  EXPECT_THAT(client_->Recommend(Proto{"node: 'a' seeds: ''"}),
+              FailsWith("INVALID_ID", "seeds[0]"));
 }
 
 }  // namespace

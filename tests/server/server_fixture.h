@@ -5,6 +5,7 @@
 #include "client/client.h"
 #include "google/protobuf/text_format.h"
 #include "server/server.h"
+#include "tests/support/faulty_disk.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
 
@@ -30,6 +31,8 @@ std::string TextOf(const absl::StatusOr<Message>& result) {
 // A real server on loopback, on a real store, and a client of it.
 class ServerFixture : public testing::Test {
  protected:
+  ServerFixture() { Restart({}); }
+
   // Adds the links, written as "ab bc", to the default graph.
   void Add(const std::string& links) {
     v1::WriteLinksRequest request;
@@ -38,21 +41,32 @@ class ServerFixture : public testing::Test {
       link.set_source(links.substr(i, 1));
       link.set_target(links.substr(i + 1, 1));
     }
-    ASSERT_OK(client_.WriteLinks(request));
+    ASSERT_OK(client_->WriteLinks(request));
   }
 
   absl::StatusOr<v1::ImportLinksResponse> Import(std::vector<v1::ImportLinksRequest> messages) {
     size_t next = 0;
-    return client_.ImportLinks([&](v1::ImportLinksRequest& message) {
+    return client_->ImportLinks([&](v1::ImportLinksRequest& message) {
       message = messages.at(next++);
       return absl::OkStatus();
     });
   }
 
+  // On the same engine, and a new port.
+  void Restart(ServerOptions options) {
+    client_.reset();
+    server_.reset();
+    options.listen = "127.0.0.1:0";
+    server_ = Must(Server::Start(*engine_, options));
+    client_.emplace(ClientOptions{.address = server_->address()});
+  }
+
   TempFolder folder_;
-  std::unique_ptr<Engine> engine_ = Must(Engine::Open({.data = folder_.path()}));
-  std::unique_ptr<Server> server_ = Must(Server::Start(*engine_, "127.0.0.1:0"));
-  Client client_{{.address = server_->address()}};
+  FaultyDisk disk_;
+  std::unique_ptr<Engine> engine_ =
+      Must(Engine::Open({.data = folder_.path(), .env = disk_.env()}));
+  std::unique_ptr<Server> server_;
+  std::optional<Client> client_;
 };
 
 }  // namespace linkrec

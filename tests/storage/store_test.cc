@@ -1,7 +1,7 @@
 #include "core/storage/store.h"
 
+#include "core/storage/database.h"
 #include "core/storage/records.h"
-#include "rocksdb/db.h"
 #include "tests/support/naive_graph.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
@@ -38,10 +38,8 @@ class StoreTest : public testing::Test {
     return store->Load();
   }
 
-  std::unique_ptr<rocksdb::DB> RawDatabase() {
-    rocksdb::DB* db = nullptr;
-    EXPECT_TRUE(rocksdb::DB::Open({}, folder_.path() / "db", &db).ok());
-    return std::unique_ptr<rocksdb::DB>(db);
+  std::unique_ptr<Database> RawDatabase() {
+    return Must(Database::Open(*rocksdb::Env::Default(), folder_.path(), Database::Mode::kWrite));
   }
 
   std::map<fs::path, std::string> Files() {
@@ -72,7 +70,7 @@ TEST_F(StoreTest, WritesFormatVersionOne) {
                 ->Commit({}, {1, {{"g", {1, std::make_shared<Graph>(stored)}}}}));
   std::map<std::string, std::string> records;
   const auto db = RawDatabase();
-  const std::unique_ptr<rocksdb::Iterator> cursor(db->NewIterator({}));
+  const std::unique_ptr<rocksdb::Iterator> cursor(db->get()->NewIterator({}));
   for (cursor->SeekToFirst(); cursor->Valid(); cursor->Next()) {
     records[cursor->key().ToString()] = cursor->value().ToString();
   }
@@ -123,10 +121,12 @@ TEST_F(StoreTest, IsPrivateAndOpensOnce) {
 TEST_F(StoreTest, ReportsMissingAndMalformedRecords) {
   Fill({{{"a", "b"}, {"b", "c"}}});
   ASSERT_TRUE(RawDatabase()
+                  ->get()
                   ->Put({}, records::RunKey(records::LinksPrefix(1), 1, 2), "\4\1")
                   .ok());  // names node 3
   EXPECT_THAT(Reload(), FailsSaying("malformed record"));
-  ASSERT_TRUE(RawDatabase()->Delete({}, records::RunKey(records::LinksPrefix(1), 1, 2)).ok());
+  ASSERT_TRUE(
+      RawDatabase()->get()->Delete({}, records::RunKey(records::LinksPrefix(1), 1, 2)).ok());
   EXPECT_THAT(Reload(), FailsSaying("lacks nodes, links or rules"));
 }
 

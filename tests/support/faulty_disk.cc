@@ -15,7 +15,9 @@ namespace linkrec {
 struct FaultyDisk::State {
   std::mutex mutex;
   std::condition_variable changed;
-  bool fail = false;
+  int64_t syncs_left = kPlenty;
+  bool as_full = false;
+  uint64_t room = kPlenty;
   bool hold = false;
   int held = 0;
   int log_syncs = 0;
@@ -33,6 +35,21 @@ class FaultyFile : public rocksdb::FSWritableFileOwnerWrapper {
   FaultyFile(std::unique_ptr<FSWritableFile> file, std::string path, FaultyDisk::State& state)
       : FSWritableFileOwnerWrapper(std::move(file)), path_(std::move(path)), state_(state) {}
 
+  IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
+                  IODebugContext* debug) override {
+    const std::lock_guard lock(state_.mutex);
+    const size_t size = std::min(data.size(), state_.room);
+    state_.room -= size;
+    const IOStatus status = target()->Append({data.data(), size}, options, debug);
+    return size == data.size() ? status : IOStatus::NoSpace("injected");
+  }
+
+  IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
+                  const rocksdb::DataVerificationInfo& /*checksum*/,
+                  IODebugContext* debug) override {
+    return Append(data, options, debug);
+  }
+
   IOStatus Fsync(const IOOptions& options, IODebugContext* debug) override {
     return Sync(options, debug);
   }
@@ -43,7 +60,10 @@ class FaultyFile : public rocksdb::FSWritableFileOwnerWrapper {
     state_.changed.notify_all();
     state_.changed.wait(lock, [&] { return !state_.hold; });
     --state_.held;
-    if (state_.fail) return IOStatus::IOError("injected sync failure");
+    if (state_.syncs_left-- <= 0) {
+      return state_.as_full ? IOStatus::NoSpace("injected")
+                            : IOStatus::IOError("injected sync failure");
+    }
     if (path_.ends_with(".log")) ++state_.log_syncs;
     state_.synced_sizes[path_] = target()->GetFileSize(options, debug);
     return target()->Sync(options, debug);
@@ -60,6 +80,13 @@ class FaultyFileSystem : public rocksdb::FileSystemWrapper {
       : FileSystemWrapper(Default()), state_(std::move(state)) {}
 
   const char* Name() const override { return "FaultyFileSystem"; }
+
+  IOStatus GetFreeSpace(const std::string& /*path*/, const IOOptions& /*options*/, uint64_t* bytes,
+                        IODebugContext* /*debug*/) override {
+    const std::lock_guard lock(state_->mutex);
+    *bytes = state_->room;
+    return IOStatus::OK();
+  }
 
   IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
                            std::unique_ptr<rocksdb::FSWritableFile>* file,
@@ -85,9 +112,20 @@ FaultyDisk::FaultyDisk()
 
 FaultyDisk::~FaultyDisk() = default;
 
-void FaultyDisk::FailSyncs(bool fail) {
+void FaultyDisk::FailSyncs(bool fail, bool as_full) {
   const std::lock_guard lock(state_->mutex);
-  state_->fail = fail;
+  state_->syncs_left = fail ? 0 : kPlenty;
+  state_->as_full = as_full;
+}
+
+void FaultyDisk::FailSyncsAfter(int count) {
+  const std::lock_guard lock(state_->mutex);
+  state_->syncs_left = count;
+}
+
+void FaultyDisk::SetRoom(uint64_t bytes) {
+  const std::lock_guard lock(state_->mutex);
+  state_->room = bytes;
 }
 
 void FaultyDisk::HoldSyncs(bool hold) {

@@ -17,7 +17,12 @@ class FaultyDisk {
   rocksdb::Env* env() const { return env_.get(); }
 
   // Whether syncs fail from now on.
-  void FailSyncs(bool fail);
+  void FailSyncs(bool fail, bool as_full = false);
+  void FailSyncsAfter(int count);
+
+  // How many more bytes can be written. A write that does not fit leaves its beginning.
+  static constexpr uint64_t kPlenty = uint64_t{1} << 50;
+  void SetRoom(uint64_t bytes);
   // Whether syncs wait from now on, until this is called with false.
   void HoldSyncs(bool hold);
   void WaitForHeldSync();

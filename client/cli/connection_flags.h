@@ -1,0 +1,29 @@
+#pragma once
+
+#include "client/cli/command_line.h"
+
+namespace linkrec {
+
+// How the command line reaches the server.
+class ConnectionFlags {
+ public:
+  // What the environment has is the default.
+  void Declare(CommandSpec& root);
+
+  // Reads the files that the flags name.
+  absl::StatusOr<ClientOptions> Options() const;
+
+ private:
+  std::string server_ = kDefaultAddress;
+  double timeout_ = 0;
+  std::string token_;
+  std::string token_file_;
+  bool tls_ = false;
+  bool plaintext_ = false;
+  std::string ca_file_;
+  std::string certificate_file_;
+  std::string key_file_;
+  std::string server_name_;
+};
+
+}  // namespace linkrec

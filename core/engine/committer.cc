@@ -1,0 +1,89 @@
+#include "core/engine/committer.h"
+
+#include <chrono>
+
+#include "core/base/error.h"
+#include "core/engine/draft.h"
+
+namespace linkrec {
+namespace {
+
+absl::Status Refusal(const absl::Status& cause) {
+  if (absl::IsResourceExhausted(cause)) return cause;
+  return Error(
+      Reason::kStorageFailed,
+      "the store failed to sync a write, and refuses writes until the server is restarted: {}",
+      MessageOf(cause));
+}
+
+}  // namespace
+
+Committer::Committer(Store& store, Catalog loaded)
+    : store_(store),
+      current_(std::make_shared<const Catalog>(std::move(loaded))),
+      failure_(store.NeedsRoom()) {}
+
+std::shared_ptr<const Catalog> Committer::Current() const {
+  const std::lock_guard lock(state_mutex_);
+  return current_;
+}
+
+absl::Status Committer::failure() const {
+  const std::lock_guard lock(state_mutex_);
+  return failure_;
+}
+
+void Committer::Publish(std::shared_ptr<const Catalog> catalog, absl::Status failure) {
+  // After the swap the argument holds the old catalog, which is freed outside the lock.
+  const std::lock_guard lock(state_mutex_);
+  if (catalog != nullptr) current_.swap(catalog);
+  failure_ = std::move(failure);
+}
+
+void Committer::Observe(std::function<void(double)> observer) {
+  const std::lock_guard lock(commit_mutex_);
+  observer_ = std::move(observer);
+}
+
+absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> commands) {
+  const std::lock_guard lock(commit_mutex_);
+  LINKREC_RETURN_IF_ERROR(failure());
+  const auto start = std::chrono::steady_clock::now();
+  const std::shared_ptr<const Catalog> base = Current();
+  Draft draft(*base);
+  Results results;
+  try {
+    for (Command& command : commands) results.push_back(draft.Apply(std::move(command)));
+  } catch (const std::bad_alloc&) {
+    return Error(Reason::kOutOfMemory,
+                 "the server ran out of memory, and did not store this write");
+  }
+  if (draft.catalog().revision == base->revision) return results;
+
+  auto next = std::make_shared<const Catalog>(draft.catalog());
+  if (const absl::Status stored = store_.Commit(*base, *next); !stored.ok()) {
+    // A commit that was too large for the room left has changed nothing.
+    if (absl::IsResourceExhausted(stored) && store_.NeedsRoom().ok()) return stored;
+    in_doubt_ = std::move(next);
+    Publish(nullptr, Refusal(stored));
+    return failure();
+  }
+  Publish(std::move(next), absl::OkStatus());
+  if (observer_)
+    observer_(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  return results;
+}
+
+void Committer::Recover() {
+  if (store_.NeedsRoom().ok()) return;
+  const std::lock_guard lock(commit_mutex_);
+  const absl::StatusOr<Revision> stored = store_.Reopen();
+  if (!stored.ok()) return Publish(nullptr, Refusal(stored.status()));
+  const std::shared_ptr<const Catalog> doubted = std::exchange(in_doubt_, nullptr);
+  if (*stored == Current()->revision) return Publish(nullptr, absl::OkStatus());
+  if (doubted != nullptr && *stored == doubted->revision) return Publish(doubted, absl::OkStatus());
+  Publish(nullptr,
+          Refusal(absl::DataLossError(fmt::format("it went back to revision {}", *stored))));
+}
+
+}  // namespace linkrec

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace linkrec {
+
+struct StoreReport {
+  std::vector<std::string> contents;        // for people, a line each
+  std::vector<std::string> damaged_models;  // likewise; a server does without those
+};
+
+// Reads all of a store that no server is using, and changes nothing. Fails if its graphs are
+// damaged.
+absl::StatusOr<StoreReport> CheckStore(const std::filesystem::path& folder);
+
+}  // namespace linkrec

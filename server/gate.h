@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+
+#include "grpcpp/server_context.h"
+#include "server/admission.h"
+#include "server/metrics.h"
+#include "server/server.h"
+#include "server/watchdog.h"
+
+namespace linkrec {
+
+// What every call passes through: its token is checked, it takes its turn, it is counted, and its
+// absl::Status becomes gRPC's. Thread-safe.
+class Gate {
+ public:
+  // Both must outlive the gate.
+  Gate(const ServerOptions& options, Metrics& metrics)
+      : options_(options), metrics_(metrics), admission_(options.most_waiting) {}
+
+  size_t capacity() const { return admission_.capacity(); }
+
+  // `method` is an index into kMethods.
+  grpc::Status Pass(grpc::ServerContext& context, size_t method,
+                    absl::FunctionRef<absl::Status()> handle);
+
+  // Sends or receives one message of a stream, and cancels the call if its peer takes too long.
+  // One who sends may have a slow source, and gets ten times as long.
+  bool Await(grpc::ServerContext& context, bool receiving, absl::FunctionRef<bool()> transfer);
+
+ private:
+  absl::Status Run(grpc::ServerContext& context, const Method& method,
+                   absl::FunctionRef<absl::Status()> handle);
+
+  const ServerOptions& options_;
+  Metrics& metrics_;
+  Admission admission_;
+  Watchdog watchdog_;
+};
+
+}  // namespace linkrec

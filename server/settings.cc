@@ -1,0 +1,147 @@
+#include "server/settings.h"
+
+#include <unistd.h>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/ascii.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+namespace linkrec {
+namespace {
+
+constexpr std::string_view kPrefix = "LINKRECD_";
+
+template <typename T>
+CLI::Option* Add(CLI::App& app, const std::string& flag, const std::string& type, T& value,
+                 const std::string& help) {
+  return app.add_option(flag, value, help)->type_name(type)->capture_default_str();
+}
+
+// As from a shell variable that is not set. It must not pass for a flag that was not given.
+CLI::Option* AddPath(CLI::App& app, const std::string& flag, const std::string& type, auto& value,
+                     const std::string& help) {
+  return app
+      .add_option_function<std::string>(
+          flag,
+          [&value, flag](const std::string& text) {
+            if (text.empty()) throw CLI::ValidationError(flag, "is empty");
+            value = text;
+          },
+          help)
+      ->type_name(type);
+}
+
+void DeclareServing(CLI::App& app, Settings& settings) {
+  ServerOptions& server = settings.server;
+  AddPath(app, "--data", "DIR", settings.engine.data, "The store's folder; created if missing")
+      ->required();
+  Add(app, "--listen", "HOST:PORT", server.listen, "Where to listen; port 0 picks a free one");
+  Add(app, "--metrics-listen", "HOST:PORT", server.metrics_listen,
+      "Serve /metrics for Prometheus there");
+  AddPath(app, "--backup-dir", "DIR", server.backup_folder, "Where `linkrec backup` puts backups");
+  Add(app, "--backups-kept", "N", server.backups_kept, "How many of them")
+      ->check(CLI::Range(1, 10'000).description(""));
+  settings.engine.models.auto_train = true;
+  app.add_flag("--no-auto-train{false}", settings.engine.models.auto_train,
+               "Never train a model unasked");
+  Add(app, "--retrain-share", "SHARE", settings.engine.models.retrain_share,
+      "Train again when this share of a graph's links has changed")
+      ->check(CLI::Range(0.001, 100.0).description(""));
+  Add(app, "--max-waiting", "N", server.most_waiting, "Refuse calls of a kind when this many wait")
+      ->check(CLI::Range(1, 10'000).description(""));
+  Add(app, "--stream-timeout", "SECONDS", server.stream_timeout_seconds,
+      "End a stream that is not read for this long")
+      ->check(CLI::Range(0.1, 86'400.0).description(""));
+  Add(app, "--log-level", "", settings.log_level, "The least that is logged")
+      ->check(CLI::IsMember({"debug", "info", "warning", "error"}));
+  Add(app, "--log-format", "", settings.log_format, "The form of each line")
+      ->check(CLI::IsMember({"text", "json"}));
+}
+
+void DeclareAccess(CLI::App& app, AccessSettings& access) {
+  app.option_defaults()->group("Access");
+  AddPath(app, "--tokens-file", "FILE", access.tokens_file,
+          "Lines ROLE:TOKEN, with the roles metrics, read, write, admin");
+  AddPath(app, "--own-token-file", "FILE", access.own_token_file,
+          "An admin token, which is made if the file is missing");
+  AddPath(app, "--tls-cert", "FILE", access.certificate_file,
+          "Use TLS, with this certificate chain");
+  AddPath(app, "--tls-key", "FILE", access.key_file, "Its private key");
+  AddPath(app, "--tls-client-ca", "FILE", access.client_ca_file,
+          "Let in only clients with a certificate from this CA");
+  app.add_flag("--insecure-allow-anyone", access.allow_anyone,
+               "Listen beyond loopback without any credentials");
+}
+
+void DeclareTasks(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Options");
+  app.add_subcommand("check", "Read all of a store that is not in use, and report damage")
+      ->callback([&] { settings.task = Settings::Task::kCheck; });
+  CLI::App& restore =
+      *app.add_subcommand("restore", "Restore a backup from --backup-dir into --data");
+  restore.callback([&] { settings.task = Settings::Task::kRestore; });
+  restore.add_option("--backup", settings.backup, "Which one; by default the newest")
+      ->type_name("ID");
+  restore.add_flag("--replace", settings.replace, "Delete the store that --data holds");
+}
+
+// The environment's settings as flags. CLI11's own way would rank them below the config file.
+std::vector<std::string> FlagsFromEnvironment(const CLI::App& app, Settings& settings) {
+  std::vector<std::string> flags;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    const size_t equals = text.find('=');
+    if (!text.starts_with(kPrefix) || equals + 1 == text.size()) continue;
+    std::string flag =
+        "--" + absl::AsciiStrToLower(text.substr(kPrefix.size(), equals - kPrefix.size()));
+    std::ranges::replace(flag, '_', '-');
+    if (flag == "--tokens") {
+      // Not a flag, which other users could see.
+      settings.access.tokens = text.substr(equals + 1);
+    } else if (app.get_option_no_throw(flag) != nullptr && flag != "--version" &&
+               flag != "--help") {
+      flags.push_back(flag + text.substr(equals));
+    } else {
+      settings.unknown_variables.push_back(text.substr(0, equals));
+    }
+  }
+  return flags;
+}
+
+}  // namespace
+
+std::optional<int> ReadSettings(int argc, char** argv, Settings& settings) {
+  CLI::App app("Serves link recommendations over gRPC.", "linkrecd");
+  app.fallthrough()->require_subcommand(0, 1);
+  app.option_defaults()->take_last();
+  app.set_version_flag("--version", Version());
+  app.set_config("--config", "", "Read settings from lines such as: listen = \"127.0.0.1:7447\"")
+      ->type_name("FILE");
+  app.allow_config_extras(false);
+  DeclareServing(app, settings);
+  DeclareAccess(app, settings.access);
+  DeclareTasks(app, settings);
+  app.footer(
+      "Each flag can also come from the environment, as LINKRECD_BACKUP_DIR for --backup-dir. "
+      "Tokens "
+      "can come from LINKRECD_TOKENS.\n\nExamples:\n  linkrecd --data ./linkrec-data\n"
+      "  linkrecd restore --backup-dir ./backups --data ./restored");
+
+  std::vector<std::string> words = FlagsFromEnvironment(app, settings);
+  words.insert(words.end(), argv + 1, argv + argc);
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::Success& asked_for_help) {
+    return app.exit(asked_for_help);
+  } catch (const CLI::ParseError& error) {
+    const bool in_file = error.get_name() == "ConfigError";
+    std::cerr << "linkrecd: " << (in_file ? "the config file has an unknown setting: " : "")
+              << Printable(error.what()) << " (see --help)\n";
+    return 2;
+  }
+  return std::nullopt;
+}
+
+}  // namespace linkrec

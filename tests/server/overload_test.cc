@@ -1,0 +1,109 @@
+#include <future>
+
+#include "core/base/parallel.h"
+#include "server/admission.h"
+#include "tests/server/server_fixture.h"
+#include "tests/support/eventually.h"
+#include "tests/support/naive_graph.h"
+
+namespace linkrec {
+namespace {
+
+using OverloadTest = ServerFixture;
+
+TEST(Admission, LetsFewRunAndFewWaitAndDropsThoseWhoHaveLeft) {
+  Admission admission(1);
+  const auto never = [] { return false; };
+  std::vector<Admission::Ticket> running;
+  while (running.size() < ScoringThreads())
+    running.push_back(Must(admission.Enter(Lane::kList, never)));
+  EXPECT_TRUE(absl::IsCancelled(admission.Enter(Lane::kList, [] { return true; }).status()));
+
+  std::atomic<bool> waits = false;
+  auto waiter = std::async(std::launch::async, [&] {
+    return admission.Enter(Lane::kList, [&] {
+      waits = true;
+      return false;
+    });
+  });
+  ASSERT_TRUE(Eventually([&] { return waits.load(); }));
+  EXPECT_THAT(admission.Enter(Lane::kList, never), FailsWith("OVERLOADED", "too many"));
+  EXPECT_OK(admission.Enter(Lane::kBulk, never));
+  running.pop_back();
+  EXPECT_OK(waiter.get());
+  EXPECT_OK(admission.Enter(Lane::kList, never));
+}
+
+TEST_F(OverloadTest, WritesBehindAStuckDiskAreRefusedWhileHealthAndReadsAnswer) {
+  Restart({.most_waiting = 4});
+  Add("ab");
+  disk_.HoldSyncs(true);
+  const v1::WriteLinksRequest write = Proto{R"(mutations { add { source: "b" target: "c" } })"};
+  std::atomic<int> refused = 0;
+  {
+    std::array<std::jthread, 10> writers;
+    for (std::jthread& writer : writers) {
+      writer = std::jthread([&] {
+        refused += ReasonOf(client_->WriteLinks(write).status()) == "OVERLOADED" ? 1 : 0;
+      });
+    }
+    EXPECT_TRUE(Eventually([&] { return refused == 6; }));
+    EXPECT_OK(client_->Health());
+    EXPECT_OK(client_->Recommend(Proto{R"(node: "a")"}));
+    disk_.HoldSyncs(false);
+  }
+  EXPECT_EQ(refused, 6);
+  EXPECT_OK(client_->WriteLinks(write));
+}
+
+class LargeGraphTest : public ServerFixture {
+ protected:
+  // More than gRPC's buffers hold of an export. "hub" and "star" have 200,000 nodes between them.
+  LargeGraphTest() {
+    Batch batch;
+    for (int i = 0; i < 200'000; ++i) {
+      const std::string middle = fmt::format("{:0>200}", i);
+      batch.Add("hub", middle);
+      batch.Add(middle, "star");
+    }
+    Must(engine_->Write({kDefaultGraph, EditLinks{std::move(batch)}}));
+  }
+
+  // Whether a call has pinned the graph.
+  bool Pinned() const { return engine_->catalog()->graphs.at(kDefaultGraph).graph.use_count() > 1; }
+};
+
+TEST_F(LargeGraphTest, AStreamThatIsNotReadIsEnded) {
+  Restart({.stream_timeout_seconds = 0.2});
+  const absl::Status status = client_->ExportLinks({}, [&](const v1::ExportLinksResponse&) {
+    EXPECT_TRUE(Eventually([&] { return !Pinned(); }));
+    return absl::OkStatus();
+  });
+  EXPECT_THAT(status, FailsSaying("stood still"));
+}
+
+TEST_F(LargeGraphTest, ADeadlineStopsTheWork) {
+  // All of it would take far longer than Eventually waits.
+  v1::PredictRequest request = Proto{"scorer: SCORER_PI_ALL"};
+  for (int i = 0; i < 10'000; ++i) *request.add_pairs() = Proto{R"(source: "hub" target: "star")"};
+  const Client hurried({.address = server_->address(), .timeout = std::chrono::milliseconds(500)});
+  EXPECT_TRUE(absl::IsDeadlineExceeded(hurried.Predict(request).status()));
+  EXPECT_TRUE(Eventually([&] { return !Pinned(); }, std::chrono::seconds(40)));
+}
+
+TEST_F(LargeGraphTest, TheReplySaysWhenTheBudgetCutIt) {
+  const auto quick = Must(client_->Recommend(Proto{R"(node: "hub" limit: 1)"}));
+  EXPECT_TRUE(quick.cut());
+  EXPECT_EQ(quick.suggestions(0).candidate(), "star");
+  const auto exact = Must(
+      client_->BatchRecommend(Proto{R"(nodes: "hub" limit: 1 scorer: SCORER_COMMON_NEIGHBORS)"}));
+  EXPECT_FALSE(exact.lists(0).cut());
+  EXPECT_EQ(exact.lists(0).suggestions(0).score(), 200'000);
+  const auto pairs = Must(client_->Predict(
+      Proto{R"(pairs { source: "hub" target: "star" } pairs { source: "star" target: "hub" })"}));
+  EXPECT_EQ(std::pair(pairs.predictions(0).cut(), pairs.predictions(1).cut()),
+            std::pair(true, false));
+}
+
+}  // namespace
+}  // namespace linkrec
