@@ -7,7 +7,7 @@ RUN scripts/install-packages build
 COPY . .
 RUN cmake --preset release -DLINKREC_TESTS=OFF \
  && cmake --build build --parallel "$(nproc)" \
- && cmake --install build --prefix /out --strip
+ && cmake --install build --prefix /out --strip --component programs
 
 FROM ${BASE}
 COPY scripts/install-packages scripts/packages.txt /tmp/
@@ -16,11 +16,16 @@ RUN /tmp/install-packages run \
  && rm -rf /var/lib/apt/lists/* /tmp/* \
  && groupadd --gid 10001 linkrec \
  && useradd --uid 10001 --gid linkrec --no-create-home --home-dir /data --shell /usr/sbin/nologin linkrec \
- && install -d -o linkrec -g linkrec -m 700 /data
+ && install -d -o linkrec -g linkrec -m 700 /data /backups
 COPY --from=build /out/ /usr/local/
 
+# Closed by default: the server makes an admin token, which the client in here finds.
+ENV LINKRECD_DATA=/data \
+    LINKRECD_LISTEN=0.0.0.0:7447 \
+    LINKRECD_OWN_TOKEN_FILE=/data/admin.token \
+    LINKREC_TOKEN_FILE=/data/admin.token
 USER 10001:10001
 VOLUME /data
 EXPOSE 7447
 HEALTHCHECK --interval=10s --timeout=6s --start-period=2m CMD ["linkrec", "health"]
-ENTRYPOINT ["linkrecd", "--data", "/data", "--listen", "0.0.0.0:7447"]
+ENTRYPOINT ["linkrecd"]

@@ -1,0 +1,34 @@
+# One server and Prometheus. First: ./make-secrets; then: docker compose up -d
+name: linkrec
+
+services:
+  linkrec:
+    build: ../..
+    image: linkrec
+    restart: unless-stopped
+    environment:
+      LINKRECD_TOKENS_FILE: /run/secrets/tokens
+      LINKRECD_METRICS_LISTEN: 0.0.0.0:9447
+      LINKRECD_BACKUP_DIR: /backups
+    secrets: [tokens]
+    ports: ["127.0.0.1:7447:7447"]
+    volumes: ["data:/data", "backups:/backups"]
+    read_only: true
+    cap_drop: [ALL]
+    mem_limit: 4g
+
+  prometheus:
+    image: prom/prometheus:v2.53.0
+    restart: unless-stopped
+    secrets: [metrics_token]
+    ports: ["127.0.0.1:9090:9090"]
+    volumes: ["../prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
+
+secrets:
+  tokens: {file: secrets/tokens}
+  metrics_token: {file: secrets/metrics.token}
+
+volumes:
+  data:
+  backups:
+  prometheus:
