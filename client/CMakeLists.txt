@@ -1,4 +1,4 @@
-linkrec_library(client SOURCES client.cc PUBLIC linkrec_base linkrec_proto)
+linkrec_library(client SOURCES client.cc connection.cc PUBLIC linkrec_base linkrec_proto)
 
 add_subdirectory(files)
 add_subdirectory(load)

@@ -1,17 +1,12 @@
-// The only file of the client that sees gRPC.
-
 #include "client/client.h"
 
-#include "absl/strings/match.h"
-#include "core/base/address.h"
+#include <deque>
+#include <thread>
+
+#include "absl/strings/str_split.h"
+#include "client/connection.h"
+#include "core/base/error.h"
 #include "core/base/secrets.h"
-#include "core/base/text.h"
-#include "grpc/health/v1/health.grpc.pb.h"
-#include "grpcpp/grpcpp.h"
-#include "linkrec/v1/admin_service.grpc.pb.h"
-#include "linkrec/v1/link_service.grpc.pb.h"
-#include "linkrec/v1/model_service.grpc.pb.h"
-#include "linkrec/v1/rule_service.grpc.pb.h"
 
 namespace linkrec {
 namespace {
@@ -19,136 +14,149 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr milliseconds kHealthTimeout(5000);
-
-std::shared_ptr<grpc::Channel> OpenChannel(const ClientOptions& options) {
-  grpc::ChannelArguments arguments;
-  // A proxy that is set for the web must not get the graph.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
-  auto credentials = grpc::InsecureChannelCredentials();
-  if (const auto& tls = options.tls) {
-    credentials = grpc::SslCredentials({tls->ca, tls->key, tls->certificate});
-    if (!tls->server_name.empty()) arguments.SetSslTargetNameOverride(tls->server_name);
-  }
-  return grpc::CreateCustomChannel(options.address, credentials, arguments);
-}
+constexpr milliseconds kHealthInterval(50);
 
 }  // namespace
 
-class Client::Connection {
+class Client::Servers {
  public:
-  explicit Connection(ClientOptions given)
-      : options(std::move(given)),
-        channel(OpenChannel(options)),
-        links(channel),
-        rules(channel),
-        admin(channel),
-        models(channel) {}
-
-  absl::Status Authorise(grpc::ClientContext& context) const {
-    if (options.token.empty()) return absl::OkStatus();
-    if (!IsToken(options.token))
-      return absl::InvalidArgumentError(
-          fmt::format("the token is not {}, without a role in front", kTokenForm));
-    if (!options.tls && !options.plaintext_token && !IsLoopback(options.address)) {
-      return absl::FailedPreconditionError(fmt::format(
-          "the network could read a token sent to {}; give --tls, or --plaintext if it is private",
-          Printable(options.address)));
+  explicit Servers(ClientOptions given) : options(std::move(given)) {
+    const std::vector<std::string> addresses =
+        absl::StrSplit(options.address, absl::ByAnyChar(", "), absl::SkipEmpty());
+    for (const std::string& address :
+         addresses.empty() ? std::vector{options.address} : addresses) {
+      ClientOptions own = options;
+      own.address = address;
+      own.notices_silence |= addresses.size() > 1;
+      connections.emplace_back(own);
     }
-    context.AddMetadata("authorization", "Bearer " + options.token);
-    return absl::OkStatus();
   }
 
-  absl::Status StatusOf(const grpc::ClientContext& context, const grpc::Status& status) const {
-    if (status.ok()) return absl::OkStatus();
-    const auto code = static_cast<absl::StatusCode>(status.error_code());
-    const auto& trailers = context.GetServerTrailingMetadata();
-    if (const auto reason = trailers.find(kReasonTrailer); reason != trailers.end()) {
-      return WithReason({code, status.error_message()},
-                        {reason->second.data(), reason->second.size()});
+  Connection& Current() { return connections[current_]; }
+
+  // Tries each server once, from the last that answered, while they are unavailable and
+  // `may_go_on`.
+  absl::Status TryEach(absl::FunctionRef<absl::Status(Connection&)> call,
+                       const bool& may_go_on = true) {
+    absl::Status result;
+    for (size_t tried = 0, first = current_; tried < connections.size(); ++tried) {
+      const size_t index = (first + tried) % connections.size();
+      absl::Status status = call(connections[index]);
+      const bool gone = absl::IsUnavailable(status) ||
+                        (absl::IsDeadlineExceeded(status) && connections.size() > 1);
+      current_ = gone ? (index + 1) % connections.size() : index;
+      if (!absl::IsUnavailable(status) || !may_go_on) return status;
+      // A server's own reason says more than another's silence.
+      if (ReasonOf(result).empty()) result = std::move(status);
     }
-    if (code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded) {
-      return {code, fmt::format("no answer from linkrecd at {}; is it running, {} TLS? ({})",
-                                Printable(options.address), options.tls ? "with" : "without",
-                                status.error_message())};
+    return result;
+  }
+
+  // For one that may be sent to several replicas.
+  template <typename Request>
+  Request Prepared(Request request) const {
+    if constexpr (requires { request.request_id(); }) {
+      if (request.request_id().empty()) request.set_request_id(RandomName());
     }
-    if (code == absl::StatusCode::kCancelled &&
-        absl::StartsWithIgnoreCase(status.error_message(), "cancelled")) {
-      return absl::CancelledError(
-          "the server ended the call: it is stopping, or the stream stood still for too long");
+    if constexpr (requires { request.min_revision(); }) {
+      request.set_min_revision(std::max<uint64_t>(request.min_revision(), written_));
     }
-    return {code, status.error_message()};
+    return request;
+  }
+
+  void NoteWrite(uint64_t revision) {
+    for (uint64_t known = written_;
+         known < revision && !written_.compare_exchange_weak(known, revision);) {
+    }
   }
 
   template <typename Stub, typename Request, typename Response>
-  absl::StatusOr<Response> Call(Stub& stub,
+  absl::StatusOr<Response> Call(Stub Connection::*stub,
                                 grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                              Response*),
-                                const Request& request) const {
-    grpc::ClientContext context;
-    LINKREC_RETURN_IF_ERROR(Authorise(context));
-    if (options.timeout.count() > 0)
-      context.set_deadline(std::chrono::system_clock::now() + options.timeout);
+                                const Request& given) {
+    const std::optional<Request> prepared =
+        connections.size() > 1 ? std::optional(Prepared(given)) : std::nullopt;
+    const auto deadline = std::chrono::system_clock::now() + options.timeout;
     Response response;
-    LINKREC_RETURN_IF_ERROR(StatusOf(context, (stub.*method)(&context, request, &response)));
+    const absl::Status status = TryEach([&](Connection& connection) {
+      grpc::ClientContext context;
+      LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
+      if (options.timeout.count() > 0) context.set_deadline(deadline);
+      return connection.StatusOf(
+          context, (connection.*stub.*method)(&context, prepared ? *prepared : given, &response));
+    });
+    if (!status.ok()) return status;
+    if constexpr (requires { given.request_id(); }) NoteWrite(response.revision());
     return response;
   }
 
+  // Goes on to another server only before the first message.
   template <typename Stub, typename Request, typename Message>
-  absl::Status Stream(Stub& stub,
+  absl::Status Stream(Stub Connection::*stub,
                       std::unique_ptr<grpc::ClientReader<Message>> (Stub::*method)(
                           grpc::ClientContext*, const Request&),
-                      const Request& request, Consumer<Message> consume) const {
-    grpc::ClientContext context;
-    LINKREC_RETURN_IF_ERROR(Authorise(context));
-    const auto stream = (stub.*method)(&context, request);
-    absl::Status consumed;
-    for (Message message; consumed.ok() && stream->Read(&message);) consumed = consume(message);
-    if (!consumed.ok()) context.TryCancel();
-    consumed.Update(StatusOf(context, stream->Finish()));
-    return consumed;
+                      const Request& given, Consumer<Message> consume) {
+    const Request request = connections.size() > 1 ? Prepared(given) : given;
+    bool silent = true;
+    return TryEach(
+        [&](Connection& connection) {
+          grpc::ClientContext context;
+          LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
+          const auto stream = (connection.*stub.*method)(&context, request);
+          absl::Status consumed;
+          for (Message message; consumed.ok() && stream->Read(&message); silent = false)
+            consumed = consume(message);
+          if (!consumed.ok()) context.TryCancel();
+          consumed.Update(connection.StatusOf(context, stream->Finish()));
+          return consumed;
+        },
+        silent);
   }
 
   const ClientOptions options;
-  const std::shared_ptr<grpc::Channel> channel;
-  v1::LinkService::Stub links;
-  v1::RuleService::Stub rules;
-  v1::AdminService::Stub admin;
-  v1::ModelService::Stub models;
+  std::deque<Connection> connections;
+
+ private:
+  std::atomic<size_t> current_ = 0;
+  std::atomic<uint64_t> written_ = 0;
 };
 
-Client::Client(ClientOptions options)
-    : connection_(std::make_unique<Connection>(std::move(options))) {}
-
-const ClientOptions& Client::options() const { return connection_->options; }
+Client::Client(ClientOptions options) : servers_(std::make_unique<Servers>(std::move(options))) {}
 
 Client::~Client() = default;
 
+const ClientOptions& Client::options() const { return servers_->options; }
+
+std::vector<std::string> Client::addresses() const {
+  std::vector<std::string> all;
+  for (const Connection& connection : servers_->connections)
+    all.push_back(connection.options.address);
+  return all;
+}
+
+double Client::lag_seconds() const { return servers_->Current().lag_seconds; }
+
 absl::Status Client::Health(milliseconds patience) const {
-  grpc::ClientContext context;
-  context.set_wait_for_ready(patience.count() > 0);
-  context.set_deadline(std::chrono::system_clock::now() +
-                       (patience.count() > 0 ? patience : kHealthTimeout));
-  grpc::health::v1::HealthCheckResponse response;
-  LINKREC_RETURN_IF_ERROR(connection_->StatusOf(
-      context,
-      grpc::health::v1::Health::Stub(connection_->channel).Check(&context, {}, &response)));
-  if (response.status() == grpc::health::v1::HealthCheckResponse::SERVING) return absl::OkStatus();
-  return absl::UnavailableError("the server is shutting down");
+  const auto end = std::chrono::steady_clock::now() + patience;
+  while (true) {
+    absl::Status status =
+        servers_->TryEach([](Connection& connection) { return connection.Health(kHealthTimeout); });
+    if (status.ok() || std::chrono::steady_clock::now() >= end) return status;
+    std::this_thread::sleep_for(kHealthInterval);
+  }
 }
 
 #define LINKREC_UNARY(stub, Method)                                                               \
   absl::StatusOr<v1::Method##Response> Client::Method(const v1::Method##Request& request) const { \
-    return connection_->Call(connection_->stub, &decltype(connection_->stub)::Method, request);   \
+    return servers_->Call(&Connection::stub, &decltype(Connection::stub)::Method, request);       \
   }
 
-#define LINKREC_STREAMING(stub, Method)                                                          \
-  absl::Status Client::Method(const v1::Method##Request& request,                                \
-                              Consumer<v1::Method##Response> consume) const {                    \
-    return connection_->Stream(connection_->stub, &decltype(connection_->stub)::Method, request, \
-                               consume);                                                         \
+#define LINKREC_STREAMING(stub, Method)                                                      \
+  absl::Status Client::Method(const v1::Method##Request& request,                            \
+                              Consumer<v1::Method##Response> consume) const {                \
+    return servers_->Stream(&Connection::stub, &decltype(Connection::stub)::Method, request, \
+                            consume);                                                        \
   }
 
 LINKREC_UNARY(links, Recommend)
@@ -169,6 +177,8 @@ LINKREC_UNARY(admin, DescribeGraph)
 LINKREC_UNARY(admin, SampleNodes)
 LINKREC_UNARY(admin, CreateBackup)
 LINKREC_UNARY(admin, ListBackups)
+LINKREC_UNARY(admin, GetReplica)
+LINKREC_UNARY(admin, GetDigest)
 LINKREC_STREAMING(admin, ExportLinks)
 LINKREC_STREAMING(models, Train)
 LINKREC_STREAMING(models, Evaluate)
@@ -180,10 +190,13 @@ LINKREC_UNARY(models, UseModel)
 
 absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
     absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const {
+  // The messages cannot be made twice, so the server is chosen first.
+  if (servers_->connections.size() > 1) LINKREC_RETURN_IF_ERROR(Health());
+  Connection& connection = servers_->Current();
   grpc::ClientContext context;
-  LINKREC_RETURN_IF_ERROR(connection_->Authorise(context));
+  LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
   v1::ImportLinksResponse response;
-  const auto stream = connection_->admin.ImportLinks(&context, &response);
+  const auto stream = connection.admin.ImportLinks(&context, &response);
   v1::ImportLinksRequest message;
   absl::Status status;
   do {
@@ -195,8 +208,9 @@ absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
   } else {
     context.TryCancel();
   }
-  status.Update(connection_->StatusOf(context, stream->Finish()));
+  status.Update(connection.StatusOf(context, stream->Finish()));
   if (!status.ok()) return status;
+  servers_->NoteWrite(response.revision());
   return response;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "core/base/defaults.h"
@@ -24,12 +25,17 @@ struct TlsOptions {
 };
 
 struct ClientOptions {
-  std::string address = kDefaultAddress;  // HOST:PORT
-  std::chrono::milliseconds timeout{};    // if not zero, limits each call that is not a stream
+  // HOST:PORT, or those of several replicas with commas. Then a call that finds one unavailable
+  // tries the next, a write is applied once however often that sends it, and reads see this
+  // client's earlier writes.
+  std::string address = kDefaultAddress;
+  std::chrono::milliseconds timeout{};  // if not zero, limits each call that is not a stream
   std::string token;
   std::optional<TlsOptions> tls;
   // Without this or TLS, a token is only sent over loopback.
   bool plaintext_token = false;
+  // Gives up on a server that answers no ping for some seconds, as is always done with several.
+  bool notices_silence = false;
 };
 
 // A connection to linkrecd. The protos describe the calls. A failure has the gRPC code and the
@@ -40,8 +46,12 @@ class Client {
   ~Client();
 
   const ClientOptions& options() const;
+  std::vector<std::string> addresses() const;
 
-  // OK if the server answers queries. Keeps trying for `patience`.
+  // How old the graph of the replica that last answered may be; 0 for a single server.
+  double lag_seconds() const;
+
+  // OK if a server answers queries. Keeps trying for `patience`.
   absl::Status Health(std::chrono::milliseconds patience = {}) const;
 
   absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request) const;
@@ -68,6 +78,8 @@ class Client {
   absl::StatusOr<v1::CreateBackupResponse> CreateBackup(
       const v1::CreateBackupRequest& request) const;
   absl::StatusOr<v1::ListBackupsResponse> ListBackups(const v1::ListBackupsRequest& request) const;
+  absl::StatusOr<v1::GetReplicaResponse> GetReplica(const v1::GetReplicaRequest& request) const;
+  absl::StatusOr<v1::GetDigestResponse> GetDigest(const v1::GetDigestRequest& request) const;
   absl::StatusOr<v1::CancelJobResponse> CancelJob(const v1::CancelJobRequest& request) const;
   absl::StatusOr<v1::ListJobsResponse> ListJobs(const v1::ListJobsRequest& request) const;
   absl::StatusOr<v1::ListModelsResponse> ListModels(const v1::ListModelsRequest& request) const;
@@ -91,9 +103,8 @@ class Client {
                         Consumer<v1::WatchJobResponse> consume) const;
 
  private:
-  class Connection;
-
-  std::unique_ptr<Connection> connection_;
+  class Servers;
+  std::unique_ptr<Servers> servers_;
 };
 
 }  // namespace linkrec

@@ -1,8 +1,8 @@
 linkrec_library(server
   SOURCES access.cc admin_handlers.cc admission.cc backup_handlers.cc gate.cc import_buffer.cc
           link_handlers.cc logging.cc metrics.cc model_handlers.cc page_token.cc query_handlers.cc
-          reflection.cc rule_handlers.cc server.cc tokens.cc validation.cc
-  PUBLIC linkrec_engine linkrec_proto
+          reflection.cc replica_handlers.cc rule_handlers.cc server.cc tokens.cc validation.cc
+  PUBLIC linkrec_proto linkrec_replication
   PRIVATE absl::time nlohmann_json::nlohmann_json OpenSSL::Crypto prometheus-cpp::pull
           spdlog::spdlog ZLIB::ZLIB)
 

@@ -24,8 +24,9 @@ void SetInfo(const std::string& name, const Graph& graph, v1::GraphInfo& info) {
 absl::Status AdminHandlers::CreateGraph(const v1::CreateGraphRequest& request,
                                         v1::CreateGraphResponse& response) {
   LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
-  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
-                           engine_.Write({graph, linkrec::CreateGraph{request.undirected()}}));
+  LINKREC_ASSIGN_OR_RETURN(
+      const WriteResult result,
+      engine_.Write({graph, linkrec::CreateGraph{request.undirected()}, RetryKeyOf(request)}));
   spdlog::info("created graph {}", graph);
   response.set_revision(result.revision);
   return absl::OkStatus();
@@ -48,7 +49,7 @@ absl::Status AdminHandlers::DeleteGraph(const v1::DeleteGraphRequest& request,
   }
   LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
-                           engine_.Write({graph, linkrec::DeleteGraph{}}));
+                           engine_.Write({graph, linkrec::DeleteGraph{}, RetryKeyOf(request)}));
   spdlog::info("deleted graph {}", graph);
   response.set_revision(result.revision);
   return absl::OkStatus();

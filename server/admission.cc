@@ -23,6 +23,7 @@ Admission::Admission(size_t most_waiting) {
   // These wait, if at all, for the writer or a lock.
   limit(Lane::kQuick, most_waiting, 0);
   limit(Lane::kWrite, most_waiting, 0);
+  limit(Lane::kAwait, most_waiting, 0);
   limit(Lane::kLong, std::min(most_waiting, kMostLongCalls), 0);
 }
 

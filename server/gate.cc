@@ -18,10 +18,22 @@ std::string_view TokenOf(const grpc::ServerContext& context) {
 
 }  // namespace
 
-absl::Status Gate::Run(grpc::ServerContext& context, const Method& method,
+absl::Status Gate::Run(grpc::ServerContext& context, const Method& method, Revision min_revision,
                        absl::FunctionRef<absl::Status()> handle) {
   if (options_.access.needs_token)
     LINKREC_RETURN_IF_ERROR(options_.access.Check(TokenOf(context), method.role));
+  if (const auto replica = engine_.replica_status(); replica && method.name != "GetReplica") {
+    if (!replica->ready) {
+      return Error(Reason::kCatchingUp, "this replica has not caught up with its log{}{}",
+                   replica->fault.ok() ? "" : ": ", MessageOf(replica->fault));
+    }
+    if (min_revision > engine_.catalog()->revision) {
+      LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket waiting,
+                               admission_.Enter(Lane::kAwait, [] { return false; }));
+      LINKREC_RETURN_IF_ERROR(engine_.sequencer().AwaitRevision(min_revision));
+    }
+    context.AddTrailingMetadata(kLagTrailer, fmt::format("{:.1f}", replica->lag_seconds));
+  }
   LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket ticket,
                            admission_.Enter(method.lane, [&] { return context.IsCancelled(); }));
   if (context.deadline() < std::chrono::system_clock::now()) return absl::CancelledError();
@@ -32,10 +44,10 @@ absl::Status Gate::Run(grpc::ServerContext& context, const Method& method,
   }
 }
 
-grpc::Status Gate::Pass(grpc::ServerContext& context, size_t method,
+grpc::Status Gate::Pass(grpc::ServerContext& context, size_t method, Revision min_revision,
                         absl::FunctionRef<absl::Status()> handle) {
   const auto start = std::chrono::steady_clock::now();
-  absl::Status status = Run(context, kMethods[method], handle);
+  absl::Status status = Run(context, kMethods[method], min_revision, handle);
   if (absl::IsCancelled(status) && context.deadline() < std::chrono::system_clock::now()) {
     status = absl::DeadlineExceededError("the call's deadline has passed");
   }

@@ -14,14 +14,14 @@ namespace linkrec {
 // absl::Status becomes gRPC's. Thread-safe.
 class Gate {
  public:
-  // Both must outlive the gate.
-  Gate(const ServerOptions& options, Metrics& metrics)
-      : options_(options), metrics_(metrics), admission_(options.most_waiting) {}
+  // All must outlive the gate.
+  Gate(Engine& engine, const ServerOptions& options, Metrics& metrics)
+      : engine_(engine), options_(options), metrics_(metrics), admission_(options.most_waiting) {}
 
   size_t capacity() const { return admission_.capacity(); }
 
   // `method` is an index into kMethods.
-  grpc::Status Pass(grpc::ServerContext& context, size_t method,
+  grpc::Status Pass(grpc::ServerContext& context, size_t method, Revision min_revision,
                     absl::FunctionRef<absl::Status()> handle);
 
   // Sends or receives one message of a stream, and cancels the call if its peer takes too long.
@@ -29,9 +29,10 @@ class Gate {
   bool Await(grpc::ServerContext& context, bool receiving, absl::FunctionRef<bool()> transfer);
 
  private:
-  absl::Status Run(grpc::ServerContext& context, const Method& method,
+  absl::Status Run(grpc::ServerContext& context, const Method& method, Revision min_revision,
                    absl::FunctionRef<absl::Status()> handle);
 
+  Engine& engine_;
   const ServerOptions& options_;
   Metrics& metrics_;
   Admission admission_;

@@ -46,8 +46,9 @@ absl::Status LinkHandlers::WriteLinks(const v1::WriteLinksRequest& request,
     LINKREC_RETURN_IF_ERROR(
         InElement("mutations", i, AddMutation(request.mutations(i), now, batch)));
   }
-  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
-                           engine_.Write({std::move(graph), EditLinks{std::move(batch)}}));
+  LINKREC_ASSIGN_OR_RETURN(
+      const WriteResult result,
+      engine_.Write({std::move(graph), EditLinks{std::move(batch)}, RetryKeyOf(request)}));
   response.set_revision(result.revision);
   response.set_added(result.counts.added);
   response.set_removed(result.counts.removed);

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/engine/store_check.h"
+#include "core/replication/replica.h"
 #include "core/storage/backups.h"
 #include "server/logging.h"
 #include "server/settings.h"
@@ -44,6 +45,13 @@ absl::Status Serve(Settings& settings) {
   LINKREC_ASSIGN_OR_RETURN(options.access, Access::Load(settings.access));
   LINKREC_RETURN_IF_ERROR(options.access.CheckListen(options.listen));
   LINKREC_RETURN_IF_ERROR(options.access.CheckMetricsListen(options.metrics_listen));
+
+  if (!settings.nats.urls.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(const std::shared_ptr<Log> log, OpenNatsLog(settings.nats));
+    settings.engine.make_sequencer = [log, &settings](const Replicated& state) {
+      return MakeReplica(log, state, settings.snapshot_entries);
+    };
+  }
 
   spdlog::info("linkrecd {} is opening {}", Version(), settings.engine.data.string());
   settings.engine.models.log = [](Severity severity, const std::string& line) {
@@ -99,6 +107,7 @@ absl::Status Restore(const Settings& settings) {
 absl::Status Perform(Settings& settings) {
   for (const std::string& name : settings.unknown_variables)
     spdlog::warn("{} is not a setting", name);
+  if (settings.task == Settings::Task::kLeaveLog) return Engine::LeaveLog(settings.engine.data);
   if (settings.task == Settings::Task::kCheck) return Check(settings);
   return settings.task == Settings::Task::kRestore ? Restore(settings) : Serve(settings);
 }

@@ -14,7 +14,8 @@ enum class Lane {
   kBulk,   // scores for many, on all cores
   kQuick,  // looks something up
   kWrite,
-  kLong,  // streams, and work on a whole graph
+  kLong,   // streams, and work on a whole graph
+  kAwait,  // a read, before its own lane, until a replica has the revision that it asks for
   kCount,
 };
 
@@ -38,6 +39,7 @@ inline constexpr auto kMethods = std::to_array<Method>({
     {"SampleNodes", Role::kRead, Lane::kQuick},
     {"ListModels", Role::kRead, Lane::kQuick},
     {"ListJobs", Role::kRead, Lane::kQuick},
+    {"GetReplica", Role::kRead, Lane::kQuick},
     {"ServerReflectionInfo", Role::kRead, Lane::kQuick},
 
     {"WriteLinks", Role::kWrite, Lane::kWrite},
@@ -51,6 +53,7 @@ inline constexpr auto kMethods = std::to_array<Method>({
     {"ExportLinks", Role::kAdmin, Lane::kLong},
     {"CreateBackup", Role::kAdmin, Lane::kLong},
     {"ListBackups", Role::kAdmin, Lane::kQuick},
+    {"GetDigest", Role::kAdmin, Lane::kLong},
     {"Train", Role::kAdmin, Lane::kLong},
     {"Evaluate", Role::kAdmin, Lane::kLong},
     {"WatchJob", Role::kAdmin, Lane::kLong},

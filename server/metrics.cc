@@ -37,6 +37,14 @@ class EngineGauges : public prometheus::Collectable {
     set("linkrec_build_info", "The server's version", 1, {{"version", Version()}});
     set("linkrec_revision", "The store's revision", catalog->revision);
     set("linkrec_writes_refused", "1 while all writes fail", engine_.WriteFailure().ok() ? 0 : 1);
+    if (const auto replica = engine_.replica_status()) {
+      set("linkrec_log_position", "The last entry of the log that is applied",
+          catalog->log.position);
+      set("linkrec_log_lag_entries", "Entries that are known of and not applied",
+          replica->lag_entries);
+      set("linkrec_log_lag_seconds", "Since the whole log was last known to be applied",
+          replica->lag_seconds);
+    }
     for (const auto& [name, entry] : catalog->graphs) {
       const prometheus::Labels graph = {{"graph", name}};
       set("linkrec_graph_nodes", "A graph's nodes", entry.graph->member_count(), graph);

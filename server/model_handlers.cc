@@ -116,7 +116,7 @@ absl::Status ModelHandlers::ListModels(const v1::ListModelsRequest& request,
 absl::Status ModelHandlers::UseModel(const v1::UseModelRequest& request,
                                      v1::UseModelResponse& response) {
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_RETURN_IF_ERROR(keeper_.shelf().Use(view.key, request.version()));
+  LINKREC_RETURN_IF_ERROR(engine_.sequencer().UseModel(view.key, request.version()));
   spdlog::info("graph {}: model {} is served again", *GraphName(request.graph()),
                request.version());
   *response.mutable_index() = keeper_.shelf().Get(view.key)->index;

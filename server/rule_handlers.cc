@@ -58,8 +58,9 @@ absl::Status RuleHandlers::WriteRules(const v1::WriteRulesRequest& request,
   for (int i = 0; i < request.changes_size(); ++i) {
     LINKREC_RETURN_IF_ERROR(InElement("changes", i, AddEdit(request.changes(i), action.edits)));
   }
-  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
-                           engine_.Write({std::move(graph), std::move(action)}));
+  LINKREC_ASSIGN_OR_RETURN(
+      const WriteResult result,
+      engine_.Write({std::move(graph), std::move(action), RetryKeyOf(request)}));
   response.set_revision(result.revision);
   response.set_changed(result.counts.added);
   return absl::OkStatus();
@@ -113,8 +114,9 @@ absl::Status RuleHandlers::DeleteNodes(const v1::DeleteNodesRequest& request,
   LINKREC_RETURN_IF_ERROR(CheckBatch("nodes", request.nodes_size()));
   LINKREC_RETURN_IF_ERROR(CheckIds("nodes", request.nodes(), kMaxBatchSize));
   linkrec::DeleteNodes action{{request.nodes().begin(), request.nodes().end()}};
-  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
-                           engine_.Write({std::move(graph), std::move(action)}));
+  LINKREC_ASSIGN_OR_RETURN(
+      const WriteResult result,
+      engine_.Write({std::move(graph), std::move(action), RetryKeyOf(request)}));
   response.set_revision(result.revision);
   response.set_deleted(result.counts.removed);
   return absl::OkStatus();

@@ -20,6 +20,7 @@
 #include "server/model_handlers.h"
 #include "server/query_handlers.h"
 #include "server/reflection.h"
+#include "server/replica_handlers.h"
 #include "server/rule_handlers.h"
 
 namespace linkrec {
@@ -40,13 +41,14 @@ struct Handlers {
   Engine& engine;
   const ServerOptions options;
   Metrics metrics{engine};
-  Gate gate{options, metrics};
+  Gate gate{engine, options, metrics};
   QueryHandlers queries{engine, metrics};
   LinkHandlers links{engine};
   RuleHandlers rules{engine};
   AdminHandlers admin{engine};
   BackupHandlers backups{engine, options};
   ModelHandlers models{engine};
+  ReplicaHandlers replicas{engine};
 };
 
 template <typename Generated>
@@ -73,22 +75,29 @@ auto AbandonedIn(ServerContext* context) {
   return [context] { return context->IsCancelled(); };
 }
 
-#define LINKREC_PASS(Method, handle) \
-  handlers_.gate.Pass(*context, IndexOfMethod(#Method), [&] { return handle; })
+Revision MinRevisionOf(const auto* request) {
+  if constexpr (requires { request->min_revision(); }) return request->min_revision();
+  return 0;
+}
+
+#define LINKREC_PASS(Method, request, handle)                                   \
+  handlers_.gate.Pass(*context, IndexOfMethod(#Method), MinRevisionOf(request), \
+                      [&] { return handle; })
 
 // Overrides a unary method with the handler of the same name; further arguments go to the handler.
 #define LINKREC_UNARY(group, Method, ...)                                                        \
   grpc::Status Method(ServerContext* context, const v1::Method##Request* request,                \
                       v1::Method##Response* response) override {                                 \
-    return LINKREC_PASS(Method,                                                                  \
+    return LINKREC_PASS(Method, request,                                                         \
                         handlers_.group.Method(*request, *response __VA_OPT__(, ) __VA_ARGS__)); \
   }
 
 // The same for a method that streams its responses.
-#define LINKREC_STREAMING(group, Method)                                                    \
-  grpc::Status Method(ServerContext* context, const v1::Method##Request* request,           \
-                      grpc::ServerWriter<v1::Method##Response>* stream) override {          \
-    return LINKREC_PASS(Method, handlers_.group.Method(*request, Sender(context, stream))); \
+#define LINKREC_STREAMING(group, Method)                                            \
+  grpc::Status Method(ServerContext* context, const v1::Method##Request* request,   \
+                      grpc::ServerWriter<v1::Method##Response>* stream) override {  \
+    return LINKREC_PASS(Method, request,                                            \
+                        handlers_.group.Method(*request, Sender(context, stream))); \
   }
 
 class LinkService final : public ServiceOn<v1::LinkService> {
@@ -123,11 +132,13 @@ class AdminService final : public ServiceOn<v1::AdminService> {
   LINKREC_STREAMING(admin, ExportLinks)
   LINKREC_UNARY(backups, CreateBackup, AbandonedIn(context))
   LINKREC_UNARY(backups, ListBackups)
+  LINKREC_UNARY(replicas, GetReplica)
+  LINKREC_UNARY(replicas, GetDigest, AbandonedIn(context))
 
   grpc::Status ImportLinks(ServerContext* context,
                            grpc::ServerReader<v1::ImportLinksRequest>* stream,
                            v1::ImportLinksResponse* response) override {
-    return LINKREC_PASS(ImportLinks,
+    return LINKREC_PASS(ImportLinks, stream,
                         handlers_.admin.ImportLinks(Receiver(context, stream), *response));
   }
 };
@@ -151,7 +162,7 @@ class ReflectionService final : public ServiceOn<reflection::ServerReflection> {
       ServerContext* context,
       grpc::ServerReaderWriter<reflection::ServerReflectionResponse,
                                reflection::ServerReflectionRequest>* stream) override {
-    return LINKREC_PASS(ServerReflectionInfo,
+    return LINKREC_PASS(ServerReflectionInfo, stream,
                         Reflect(Receiver(context, stream), Sender(context, stream)));
   }
 };
@@ -192,6 +203,14 @@ struct Server::Parts {
   ModelService models{handlers};
   ReflectionService reflection{handlers};
   std::unique_ptr<grpc::Server> grpc;
+  std::optional<bool> healthy;
+  std::jthread health_keeper;
+
+  void UpdateHealth() {
+    const auto replica = handlers.engine.replica_status();
+    const bool now = !replica || replica->ready;
+    if (std::exchange(healthy, now) != now) grpc->GetHealthCheckService()->SetServingStatus(now);
+  }
 };
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -227,12 +246,15 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine,
   }
   for (const std::string& service : ServiceNames())
     parts.grpc->GetHealthCheckService()->SetServingStatus(service, true);
+  parts.UpdateHealth();
+  parts.health_keeper = Every(std::chrono::milliseconds(100), [&parts] { parts.UpdateHealth(); });
   server->address_ = fmt::format("{}:{}", *HostOf(options.listen), port);
   return server;
 }
 
 Server::~Server() {
   if (parts_->grpc == nullptr) return;
+  parts_->health_keeper = {};
   parts_->grpc->GetHealthCheckService()->Shutdown();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kDrainTime);
 }

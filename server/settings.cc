@@ -74,10 +74,31 @@ void DeclareAccess(CLI::App& app, AccessSettings& access) {
                "Listen beyond loopback without any credentials");
 }
 
+void DeclareReplicas(CLI::App& app, Settings& settings) {
+  NatsOptions& nats = settings.nats;
+  app.option_defaults()->group("Replicas");
+  AddPath(app, "--log", "URLS", nats.urls,
+          "Be a replica, with its log on these NATS servers: nats://HOST:PORT,...");
+  Add(app, "--nats-name", "NAME", nats.name, "Of the stream and buckets that the replicas share");
+  Add(app, "--nats-copies", "N", nats.copies, "How many NATS servers hold a new log")
+      ->check(CLI::Range(1, 5).description(""));
+  Add(app, "--snapshot-entries", "N", settings.snapshot_entries,
+      "Make a snapshot, and trim the log, after this many entries")
+      ->check(CLI::Range(10, 1'000'000'000).description(""));
+  AddPath(app, "--nats-login-file", "FILE", nats.login_file, "Holds USER:PASSWORD, or a token");
+  AddPath(app, "--nats-credentials", "FILE", nats.credentials_file, "A NATS .creds file");
+  AddPath(app, "--nats-tls-ca", "FILE", nats.ca_file, "Use TLS, and trust this CA");
+  AddPath(app, "--nats-tls-cert", "FILE", nats.certificate_file, "A client certificate for NATS");
+  AddPath(app, "--nats-tls-key", "FILE", nats.key_file, "Its private key");
+}
+
 void DeclareTasks(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Options");
   app.add_subcommand("check", "Read all of a store that is not in use, and report damage")
       ->callback([&] { settings.task = Settings::Task::kCheck; });
+  app.add_subcommand("leave-log", "Make a replica's store that of a single server")->callback([&] {
+    settings.task = Settings::Task::kLeaveLog;
+  });
   CLI::App& restore =
       *app.add_subcommand("restore", "Restore a backup from --backup-dir into --data");
   restore.callback([&] { settings.task = Settings::Task::kRestore; });
@@ -121,6 +142,7 @@ std::optional<int> ReadSettings(int argc, char** argv, Settings& settings) {
   app.allow_config_extras(false);
   DeclareServing(app, settings);
   DeclareAccess(app, settings.access);
+  DeclareReplicas(app, settings);
   DeclareTasks(app, settings);
   app.footer(
       "Each flag can also come from the environment, as LINKRECD_BACKUP_DIR for --backup-dir. "

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/engine/engine.h"
+#include "core/log/nats_log.h"
 #include "server/access.h"
 #include "server/server.h"
 
@@ -12,12 +13,14 @@ namespace linkrec {
 
 // All that linkrecd is told.
 struct Settings {
-  enum class Task { kServe, kCheck, kRestore };
+  enum class Task { kServe, kCheck, kRestore, kLeaveLog };
 
   Task task = Task::kServe;
   EngineOptions engine;
   ServerOptions server;  // without its access
   AccessSettings access;
+  NatsOptions nats;  // without URLs for a single server
+  uint64_t snapshot_entries = 200'000;
   std::string log_level = "info";
   std::string log_format = "text";
   uint32_t backup = 0;  // to restore

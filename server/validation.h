@@ -54,4 +54,9 @@ absl::StatusOr<View> PinFor(const Engine& engine, const Request& request) {
   return engine.Pin(name);
 }
 
+// For Command. With the whole request in it, an id that is used again by mistake loses no write.
+inline std::string RetryKeyOf(const auto& request) {
+  return request.request_id().empty() ? "" : request.GetTypeName() + request.SerializeAsString();
+}
+
 }  // namespace linkrec

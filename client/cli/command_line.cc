@@ -17,6 +17,7 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
+constexpr double kNotableLagSeconds = 3;
 
 // CLI11 takes "[a,b]" for a list and "++" for the end of a command, and does not heed "--" in the
 // middle of a list. All of these are fine ids, so they pass through it behind this byte, which no
@@ -204,6 +205,10 @@ int RunCommandLine(int argc, char** argv, void (*declare)(CommandSpec& root)) {
     if (status.ok()) status = chosen(session);
   } catch (const std::bad_alloc&) {
     status = absl::ResourceExhaustedError("out of memory");
+  }
+  if (client.lag_seconds() > kNotableLagSeconds) {
+    Note(fmt::format("the replica that answered may be {:.0f} seconds behind",
+                     client.lag_seconds()));
   }
   if (!status.ok()) Note(MessageOf(status));
   if (absl::IsUnauthenticated(status) && options->token.empty())

@@ -23,6 +23,7 @@ void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
 void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
 void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
 void DeclareBackupCommands(CommandSpec& root);
+void DeclareReplicaCommand(CommandSpec& root);
 void DeclareBenchCommand(CommandSpec& root);
 void DeclareGenerateCommand(CommandSpec& root);
 

@@ -33,7 +33,7 @@ void ConnectionFlags::Declare(CommandSpec& root) {
   certificate_file_ = Variable("LINKREC_TLS_CERT");
   key_file_ = Variable("LINKREC_TLS_KEY");
   server_name_ = Variable("LINKREC_TLS_SERVER_NAME");
-  root.Text("--server HOST:PORT", server_, "Where linkrecd listens")
+  root.Text("--server HOST:PORT", server_, "Where linkrecd listens; several replicas with commas")
       .Real("--timeout SECONDS", timeout_, 0.001, 1e6,
             "Give up on a call that is not a stream after this long")
       .Text("--token-file FILE", token_file_, "Holds the token; or set LINKREC_TOKEN")

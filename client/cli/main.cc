@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     linkrec::DeclareAnalysisCommands(root);
     linkrec::DeclareGraphCommands(root);
     linkrec::DeclareBackupCommands(root);
+    linkrec::DeclareReplicaCommand(root);
     linkrec::DeclareBenchCommand(root);
     linkrec::DeclareGenerateCommand(root);
   });

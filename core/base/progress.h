@@ -32,6 +32,16 @@ class Progress {
     return Part(1.0 * index / count, (index + 1.0) / count, stage);
   }
 
+  // The same, but cancelled also once `stopped` says so.
+  Progress Unless(std::function<bool()> stopped) const {
+    Progress both = *this;
+    both.listener_ = [inner = listener_, stopped = std::move(stopped)](const std::string& stage,
+                                                                       double done) {
+      return !stopped() && (!inner || inner(stage, done));
+    };
+    return both;
+  }
+
   // Fails once the work is cancelled.
   absl::Status Report(double done) const {
     if (!listener_ || listener_(stage_, start_ + done * length_)) return absl::OkStatus();

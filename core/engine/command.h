@@ -36,6 +36,8 @@ struct DeleteNodes {
 struct Command {
   std::string graph;
   std::variant<CreateGraph, DeleteGraph, EditLinks, EditRules, DeleteNodes> action;
+  // If not empty, replicas apply only the first of the commands that have it within two minutes.
+  std::string retry_key;
 };
 
 struct WriteResult {

@@ -45,7 +45,8 @@ void Committer::Observe(std::function<void(double)> observer) {
   observer_ = std::move(observer);
 }
 
-absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> commands) {
+absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> commands,
+                                                     const std::optional<LogMark>& mark) {
   const std::lock_guard lock(commit_mutex_);
   LINKREC_RETURN_IF_ERROR(failure());
   const auto start = std::chrono::steady_clock::now();
@@ -58,20 +59,35 @@ absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> comman
     return Error(Reason::kOutOfMemory,
                  "the server ran out of memory, and did not store this write");
   }
-  if (draft.catalog().revision == base->revision) return results;
+  if (draft.catalog().revision == base->revision && !mark) return results;
 
-  auto next = std::make_shared<const Catalog>(draft.catalog());
-  if (const absl::Status stored = store_.Commit(*base, *next); !stored.ok()) {
-    // A commit that was too large for the room left has changed nothing.
-    if (absl::IsResourceExhausted(stored) && store_.NeedsRoom().ok()) return stored;
-    in_doubt_ = std::move(next);
-    Publish(nullptr, Refusal(stored));
-    return failure();
-  }
+  auto next = std::make_shared<Catalog>(draft.catalog());
+  if (mark) next->log = *mark;
+  if (const absl::Status stored = store_.Commit(*base, *next); !stored.ok())
+    return Fail(stored, std::move(next));
   Publish(std::move(next), absl::OkStatus());
   if (observer_)
     observer_(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   return results;
+}
+
+absl::Status Committer::Install(std::string_view snapshot) {
+  const std::lock_guard lock(commit_mutex_);
+  LINKREC_RETURN_IF_ERROR(failure());
+  const absl::Status stored = store_.Install(snapshot, *Current());
+  if (!stored.ok()) return ReasonOf(stored) == "LOG_MISMATCH" ? stored : Fail(stored, nullptr);
+  absl::StatusOr<Catalog> loaded = store_.Load();
+  if (!loaded.ok()) return Fail(loaded.status(), nullptr);
+  Publish(std::make_shared<const Catalog>(*std::move(loaded)), absl::OkStatus());
+  return absl::OkStatus();
+}
+
+absl::Status Committer::Fail(const absl::Status& cause, std::shared_ptr<const Catalog> in_doubt) {
+  // A write that was too large for the room left has changed nothing.
+  if (absl::IsResourceExhausted(cause) && store_.NeedsRoom().ok()) return cause;
+  in_doubt_ = std::move(in_doubt);
+  Publish(nullptr, Refusal(cause));
+  return failure();
 }
 
 void Committer::Recover() {
@@ -83,7 +99,7 @@ void Committer::Recover() {
   if (*stored == Current()->revision) return Publish(nullptr, absl::OkStatus());
   if (doubted != nullptr && *stored == doubted->revision) return Publish(doubted, absl::OkStatus());
   Publish(nullptr,
-          Refusal(absl::DataLossError(fmt::format("it went back to revision {}", *stored))));
+          Refusal(absl::DataLossError(fmt::format("it turned out to be at revision {}", *stored))));
 }
 
 }  // namespace linkrec

@@ -25,8 +25,12 @@ class Committer {
   // `loaded` is what the store holds.
   Committer(Store& store, Catalog loaded);
 
-  // Gives each command's own result, or fails as a whole.
-  absl::StatusOr<Results> Commit(std::vector<Command> commands);
+  // Gives each command's own result, or fails as a whole. `mark` is stored with them.
+  absl::StatusOr<Results> Commit(std::vector<Command> commands,
+                                 const std::optional<LogMark>& mark = std::nullopt);
+
+  // Replaces all by a snapshot of another store.
+  absl::Status Install(std::string_view snapshot);
 
   // The latest durable catalog. Never waits for a commit.
   std::shared_ptr<const Catalog> Current() const;
@@ -41,6 +45,8 @@ class Committer {
   void Observe(std::function<void(double)> observer);
 
  private:
+  // Takes note of a failed write to the store, and returns what its callers are told.
+  absl::Status Fail(const absl::Status& cause, std::shared_ptr<const Catalog> in_doubt);
   // `catalog` may be null.
   void Publish(std::shared_ptr<const Catalog> catalog, absl::Status failure);
 

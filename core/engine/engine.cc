@@ -3,12 +3,18 @@
 #include "core/base/error.h"
 #include "core/base/ticker.h"
 #include "core/engine/draft.h"
+#include "core/engine/standalone.h"
 
 namespace linkrec {
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& options) {
   LINKREC_ASSIGN_OR_RETURN(auto store, Store::Open(options.data, options.env));
   LINKREC_ASSIGN_OR_RETURN(Catalog loaded, store->Load());
+  if (!loaded.log.identity.empty() && !options.make_sequencer) {
+    return absl::FailedPreconditionError(
+        "the store is a replica's; give --log, or run `linkrecd leave-log` to make it a single "
+        "server's");
+  }
   return std::unique_ptr<Engine>(new Engine(std::move(store), std::move(loaded), options));
 }
 
@@ -16,15 +22,36 @@ Engine::Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions
     : options_(options),
       store_(std::move(store)),
       committer_(*store_, std::move(loaded)),
-      writer_(committer_),
-      keeper_(*store_, committer_, options.models) {
+      shelf_(*store_, committer_),
+      sequencer_(StartSequencer()),
+      keeper_(committer_, shelf_, *sequencer_, options.models) {
   Mend();
   mender_ = Every(std::chrono::milliseconds(500), [this] { Mend(); });
 }
 
+std::unique_ptr<Sequencer> Engine::StartSequencer() {
+  const Replicated state{*store_, committer_, shelf_, options_.models.log};
+  for (const std::string& fault : shelf_.LoadAll()) state.log(Severity::kError, fault);
+  if (options_.make_sequencer) return options_.make_sequencer(state);
+  return std::make_unique<Standalone>(state);
+}
+
+absl::Status Engine::LeaveLog(const std::filesystem::path& data) {
+  LINKREC_RETURN_IF_ERROR(Store::OpenToRead(data).status());
+  LINKREC_ASSIGN_OR_RETURN(const auto store, Store::Open(data));
+  LINKREC_ASSIGN_OR_RETURN(Catalog loaded, store->Load());
+  return Committer(*store, std::move(loaded)).Commit({}, LogMark()).status();
+}
+
+absl::Status Engine::WriteFailure() const {
+  absl::Status failure = committer_.failure();
+  if (const auto replica = replica_status()) failure.Update(replica->fault);
+  return failure;
+}
+
 void Engine::Mend() {
   committer_.Recover();
-  absl::Status fault = WriteFailure();
+  absl::Status fault = committer_.failure();
   if (fault.ok()) fault = PurgeDeleted();
   const std::string kind = ReasonOf(fault);
   if (std::exchange(logged_fault_, kind) == kind) return;
@@ -39,7 +66,7 @@ absl::StatusOr<WriteResult> Engine::Write(Command command) {
   const auto* edit = std::get_if<EditLinks>(&command.action);
   const bool imports = edit != nullptr && edit->undirected.has_value();
 
-  LINKREC_ASSIGN_OR_RETURN(const WriteResult result, writer_.Write(std::move(command)));
+  LINKREC_ASSIGN_OR_RETURN(const WriteResult result, sequencer_->Write(std::move(command)));
   if (imports) keeper_.TrainWhereDue();  // at once, so that the importer finds the job
   if (deletes_graph)
     keeper_.jobs().CancelIf([&](const v1::Job& job) { return job.graph() == graph; });
@@ -55,7 +82,7 @@ absl::Status Engine::PurgeDeleted() {
       // The store can be a deletion ahead of what is visible. That one's own caller comes here
       // next.
       const Revision visible = std::min(revision, catalog()->revision);
-      LINKREC_RETURN_IF_ERROR(keeper_.shelf().ForgetDeleted(graph));
+      LINKREC_RETURN_IF_ERROR(shelf_.ForgetDeleted(graph));
       LINKREC_RETURN_IF_ERROR(store_->Purge(graph, visible));
     }
     return absl::OkStatus();
@@ -70,13 +97,12 @@ absl::Status Engine::PurgeDeleted() {
 
 absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) const {
   const std::shared_ptr<const Catalog> current = catalog();
-  // A write is visible before it is acknowledged, so there is nothing to wait for.
   if (min_revision > current->revision) {
     return Error(Reason::kRevisionNotReached, "min_revision: is {}, but the store is at {}",
                  min_revision, current->revision);
   }
   LINKREC_ASSIGN_OR_RETURN(View view, PinGraph(*current, graph));
-  view.models = keeper_.shelf().Get(view.key)->served;
+  view.models = shelf_.Get(view.key)->served;
   return view;
 }
 

@@ -9,7 +9,6 @@
 #include "core/engine/command.h"
 #include "core/engine/model_keeper.h"
 #include "core/engine/view.h"
-#include "core/engine/writer.h"
 #include "core/storage/store.h"
 
 namespace linkrec {
@@ -18,6 +17,8 @@ struct EngineOptions {
   std::filesystem::path data;
   rocksdb::Env* env = nullptr;  // replaces the file system if set
   KeeperOptions models;
+  // Set for a replica.
+  std::function<std::unique_ptr<Sequencer>(const Replicated&)> make_sequencer;
 };
 
 // An open store with its graphs in memory. Thread-safe. Arguments are taken to be valid: checking
@@ -25,6 +26,9 @@ struct EngineOptions {
 class Engine {
  public:
   static absl::StatusOr<std::unique_ptr<Engine>> Open(const EngineOptions& options);
+
+  // Makes a replica's store, which no server is using, that of a single server.
+  static absl::Status LeaveLog(const std::filesystem::path& data);
 
   // Returns once the command is durable and visible to every later Pin, and a deletion also once
   // it has left the disk.
@@ -38,16 +42,19 @@ class Engine {
   const Store& store() const { return *store_; }
 
   // Why all writes are refused, if they are.
-  absl::Status WriteFailure() const { return committer_.failure(); }
+  absl::Status WriteFailure() const;
   void ObserveCommits(std::function<void(double)> observer) {
     committer_.Observe(std::move(observer));
   }
 
   ModelKeeper& keeper() { return keeper_; }
+  Sequencer& sequencer() { return *sequencer_; }
+  std::optional<ReplicaStatus> replica_status() const { return sequencer_->replica_status(); }
 
  private:
   Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions& options);
 
+  std::unique_ptr<Sequencer> StartSequencer();
   absl::Status PurgeDeleted();
   // Takes up what a fault has interrupted.
   void Mend();
@@ -56,7 +63,8 @@ class Engine {
   std::mutex purge_mutex_;
   std::unique_ptr<Store> store_;
   Committer committer_;
-  Writer writer_;
+  ModelShelf shelf_;
+  std::unique_ptr<Sequencer> sequencer_;
   ModelKeeper keeper_;
   std::string logged_fault_;  // Mend's own
   std::jthread mender_;

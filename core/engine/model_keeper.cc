@@ -37,35 +37,28 @@ TrainingPlan AutomaticPlan(const ServedModels& served) {
 
 }  // namespace
 
-ModelKeeper::ModelKeeper(Store& store, const Committer& committer, KeeperOptions options)
+ModelKeeper::ModelKeeper(const Committer& committer, ModelShelf& shelf, Sequencer& sequencer,
+                         KeeperOptions options)
     : committer_(committer),
       options_(std::move(options)),
-      shelf_(store, committer),
+      shelf_(shelf),
+      sequencer_(sequencer),
       jobs_([this](const v1::Job& job) {
         options_.log(job.state() == v1::JOB_STATE_FAILED ? Severity::kError : Severity::kInfo,
                      Describe(job));
-      }) {
-  const std::shared_ptr<const Catalog> catalog = committer_.Current();
-  if (const absl::Status status = store.DropDamagedModelFiles(*catalog); !status.ok()) {
-    options_.log(Severity::kError,
-                 fmt::format("damaged models could not be dropped: {}", MessageOf(status)));
-  }
-  for (const auto& [name, entry] : catalog->graphs) {
-    // Models can be trained again, so they are no reason to keep the graph from being served.
-    if (const absl::Status status = shelf_.Load(entry.key); !status.ok()) {
-      options_.log(Severity::kError, fmt::format("the models of graph {} are set aside: {}", name,
-                                                 MessageOf(status)));
-    }
-  }
-  thread_ = std::jthread([this](const std::stop_token& stop) { Loop(stop); });
-}
+      }),
+      thread_([this](const std::stop_token& stop) { Loop(stop); }) {}
 
 absl::StatusOr<uint64_t> ModelKeeper::Submit(const std::string& graph, v1::JobKind kind,
                                              const GraphWork& work) {
   LINKREC_RETURN_IF_ERROR(PinGraph(*committer_.Current(), graph).status());
   return jobs_.Submit(graph, kind, [=, this](const Progress& progress, v1::Job& results) {
-    const absl::StatusOr<View> view = PinGraph(*committer_.Current(), graph);
-    return view.ok() ? work(*view, progress, results) : view.status();
+    const auto run = [&](const Progress& running) {
+      const absl::StatusOr<View> view = PinGraph(*committer_.Current(), graph);
+      return view.ok() ? work(*view, running, results) : view.status();
+    };
+    return kind == v1::JOB_KIND_EVALUATION ? run(progress)
+                                           : sequencer_.TakeTurnToTrain(progress, run);
   });
 }
 
@@ -79,8 +72,9 @@ absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan,
   }
   LINKREC_ASSIGN_OR_RETURN(LiveModel model,
                            TrainModel(*view.graph, view.revision, plan, progress.Part(0, 0.98)));
-  LINKREC_ASSIGN_OR_RETURN(*results.mutable_model(), shelf_.Add(view.key, std::move(model),
-                                                                progress.Part(0.98, 1, "storing")));
+  LINKREC_ASSIGN_OR_RETURN(
+      *results.mutable_model(),
+      sequencer_.AddModel(view.key, std::move(model), progress.Part(0.98, 1, "storing")));
   return absl::OkStatus();
 }
 
@@ -143,15 +137,26 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
 
 void ModelKeeper::TrainWhereDue() {
   if (!options_.auto_train) return;
-  const auto work = [this](const View& view, const Progress& progress, v1::Job& results) {
-    return Train(view, AutomaticPlan(shelf_.Get(view.key)->served), progress, results);
-  };
+  if (const auto replica = sequencer_.replica_status();
+      replica && !(replica->ready && replica->fault.ok()))
+    return;
   const std::lock_guard scheduling(scheduling_mutex_);
   const std::shared_ptr<const Catalog> catalog = committer_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
+    if (IsTraining(name) || !IsDue(entry)) continue;
+    const auto work = [this, next = shelf_.NextVersion(entry.key),
+                       imported = entry.edits_at_import](const View& view, const Progress& progress,
+                                                         v1::Job& results) {
+      const ServedModels served = shelf_.Get(view.key)->served;
+      if (served.for_auto == nullptr || served.for_auto->info().version() < next ||
+          served.for_auto->info().graph_edits() < imported) {
+        return Train(view, AutomaticPlan(served), progress, results);
+      }
+      results.set_stage("it has been trained meanwhile");
+      return absl::OkStatus();
+    };
     // A full queue only puts it off until the next round.
-    if (!IsTraining(name) && IsDue(entry) &&
-        Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).ok()) {
+    if (Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).ok()) {
       attempted_[entry.key] = entry.graph->edit_count();
     }
   }

@@ -9,29 +9,28 @@
 
 #include "core/engine/job_queue.h"
 #include "core/engine/model_shelf.h"
+#include "core/engine/sequencer.h"
 #include "core/engine/view.h"
 #include "core/learning/model_training.h"
 
 namespace linkrec {
-
-enum class Severity { kInfo, kError };
 
 struct KeeperOptions {
   bool auto_train = false;
   // Train again once the links added and removed reach this share of those last trained on.
   double retrain_share = 0.1;
   // Gets a line about each thing that happens in the background. Called from any thread.
-  std::function<void(Severity, const std::string&)> log = [](Severity, const std::string&) {};
+  Logger log = [](Severity, const std::string&) {};
 };
 
-// Looks after the models: loads them, runs training and evaluation as jobs, keeps the served ones
-// in step with their graphs, and trains by itself when it is due. Thread-safe.
+// Looks after the models: runs training and evaluation as jobs, keeps the served ones in step with
+// their graphs, and trains by itself when it is due. Thread-safe.
 class ModelKeeper {
  public:
-  // The store and the committer must outlive the keeper.
-  ModelKeeper(Store& store, const Committer& committer, KeeperOptions options);
+  // All three must outlive the keeper.
+  ModelKeeper(const Committer& committer, ModelShelf& shelf, Sequencer& sequencer,
+              KeeperOptions options);
 
-  ModelShelf& shelf() { return shelf_; }
   const ModelShelf& shelf() const { return shelf_; }
   JobQueue& jobs() { return jobs_; }
 
@@ -59,7 +58,8 @@ class ModelKeeper {
 
   const Committer& committer_;
   const KeeperOptions options_;
-  ModelShelf shelf_;
+  ModelShelf& shelf_;
+  Sequencer& sequencer_;
 
   std::mutex scheduling_mutex_;
   // Each graph's edit count when automatic training was last started, so that one that failed or

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "core/base/error.h"
 
 namespace linkrec {
@@ -74,6 +75,26 @@ absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph
   return std::make_shared<const LiveModel>(std::move(model));
 }
 
+std::vector<std::string> ModelShelf::LoadAll() {
+  std::vector<std::string> faults;
+  const std::shared_ptr<const Catalog> catalog = committer_.Current();
+  if (const absl::Status status = store_.DropDamagedModelFiles(*catalog); !status.ok()) {
+    faults.push_back(fmt::format("damaged models could not be dropped: {}", MessageOf(status)));
+  }
+  for (const auto& [name, entry] : catalog->graphs) {
+    if (const absl::Status status = Load(entry.key); !status.ok()) {
+      faults.push_back(
+          fmt::format("the models of graph {} are set aside: {}", name, MessageOf(status)));
+    }
+  }
+  return faults;
+}
+
+uint64_t ModelShelf::NextVersion(GraphKey graph) const {
+  const std::shared_ptr<const Entry> entry = Get(graph);
+  return entry->index.models().empty() ? 1 : entry->index.models().rbegin()->version() + 1;
+}
+
 absl::Status ModelShelf::Load(GraphKey graph) {
   const std::lock_guard lock(change_mutex_);
   LINKREC_ASSIGN_OR_RETURN(const std::string bytes, store_.ReadModelIndex(graph));
@@ -86,13 +107,15 @@ absl::Status ModelShelf::Load(GraphKey graph) {
   Entry unserved = entry;
   unserved.index.clear_orfp_version();
   unserved.index.clear_auto_version();
-  Publish(graph, std::move(unserved));
+  // What a snapshot replaces is served until its successor is ready.
+  absl::Cleanup set_aside = [&] { Publish(graph, std::move(unserved)); };
   LINKREC_ASSIGN_OR_RETURN(entry.served.for_orfp, Read(graph, entry.index, for_orfp));
   if (for_auto == for_orfp) {
     entry.served.for_auto = entry.served.for_orfp;
   } else if (for_auto != 0) {
     LINKREC_ASSIGN_OR_RETURN(entry.served.for_auto, Read(graph, entry.index, for_auto));
   }
+  std::move(set_aside).Cancel();
   Publish(graph, std::move(entry));
   return absl::OkStatus();
 }
@@ -118,8 +141,10 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
 }
 
 absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
-                                              const Progress& progress) {
+                                              const Progress& progress, uint64_t change) {
   std::unique_lock lock(change_mutex_);
+  if (change != 0 && Get(graph)->index.last_change() == change)
+    return *Get(graph)->index.models().rbegin();
   // Catching up is slow, so it is done outside the lock, and again if a node was deleted meanwhile.
   for (bool caught_up = false; true; caught_up = true) {
     LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
@@ -133,8 +158,8 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
   LINKREC_RETURN_IF_ERROR(progress.Report(1));
   const std::string body = model.Encode();
   Entry entry = *Get(graph);
-  const auto& older = entry.index.models();
-  model.set_version(older.empty() ? 1 : older.rbegin()->version() + 1);
+  entry.index.set_last_change(change);
+  model.set_version(std::max(model.info().version(), NextVersion(graph)));
   if (entry.served.for_orfp == nullptr) {
     // Those that were set aside as damaged were only kept for their version numbers.
     auto& models = *entry.index.mutable_models();
@@ -147,11 +172,12 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
   return info;
 }
 
-absl::Status ModelShelf::Use(GraphKey graph, uint64_t version) {
+absl::Status ModelShelf::Use(GraphKey graph, uint64_t version, uint64_t change) {
   const std::lock_guard lock(change_mutex_);
-  const std::shared_ptr<const Entry> entry = Get(graph);
-  LINKREC_ASSIGN_OR_RETURN(auto model, Read(graph, entry->index, version));
-  return Serve(graph, *entry, std::move(model), {});
+  Entry entry = *Get(graph);
+  entry.index.set_last_change(change);
+  LINKREC_ASSIGN_OR_RETURN(auto model, Read(graph, entry.index, version));
+  return Serve(graph, std::move(entry), std::move(model), {});
 }
 
 absl::Status ModelShelf::ForgetDeleted(GraphKey graph) {

@@ -28,15 +28,20 @@ class ModelShelf {
   // An empty entry for a graph without models.
   std::shared_ptr<const Entry> Get(GraphKey graph) const;
 
-  // Serves what the store says is served. After a failure the graph has no served model, but its
-  // list of models if that was readable.
-  absl::Status Load(GraphKey graph);
+  // Serves what the store says is served, and returns a line for each fault. Models can be trained
+  // again, so those are no reason to fail: such a graph has no served model, but its list of models
+  // if that was readable.
+  std::vector<std::string> LoadAll();
 
-  // Gives the model the next version, stores it, prunes old ones, and serves it.
-  absl::StatusOr<v1::ModelInfo> Add(GraphKey graph, LiveModel model, const Progress& progress);
+  uint64_t NextVersion(GraphKey graph) const;
+
+  // Gives the model the next version, unless it has a later one, stores it, prunes old ones, and
+  // serves it. A `change` other than 0 is not made twice in a row.
+  absl::StatusOr<v1::ModelInfo> Add(GraphKey graph, LiveModel model, const Progress& progress,
+                                    uint64_t change = 0);
 
   // Serves a stored model.
-  absl::Status Use(GraphKey graph, uint64_t version);
+  absl::Status Use(GraphKey graph, uint64_t version, uint64_t change = 0);
 
   // Takes the graph's deleted nodes out of all its models, or drops them if the graph is deleted.
   absl::Status ForgetDeleted(GraphKey graph);
@@ -45,6 +50,8 @@ class ModelShelf {
   absl::Status FollowGraphs(const Progress& progress);
 
  private:
+  absl::Status Load(GraphKey graph);
+
   // The graph as it is now.
   absl::StatusOr<std::shared_ptr<const Graph>> Current(GraphKey graph) const;
   absl::StatusOr<std::shared_ptr<const LiveModel>> Read(GraphKey graph, const v1::ModelIndex& index,

@@ -20,10 +20,19 @@ struct CatalogEntry {
   uint64_t edits_at_import = 0;  // the graph's edit count after the last import that added a link
 };
 
+// How far a replica has followed its log.
+struct LogMark {
+  std::string identity;  // the log's; empty in the store of a single server
+  uint64_t position = 0;
+  uint64_t fingerprint = 0;  // of the entry there
+  Time time = 0;             // when it was applied
+};
+
 // All graphs of a store at one revision.
 struct Catalog {
   Revision revision = 0;
   std::map<std::string, CatalogEntry, std::less<>> graphs;
+  LogMark log;
 };
 
 }  // namespace linkrec

@@ -1,5 +1,5 @@
 linkrec_library(storage
   SOURCES backups.cc data_folder.cc database.cc graph_loader.cc records.cc revision_mark.cc
-          store.cc store_models.cc
+          store.cc store_models.cc store_snapshots.cc
   PUBLIC linkrec_graph
   PRIVATE RocksDB::rocksdb-shared)

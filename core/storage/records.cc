@@ -46,7 +46,7 @@ std::string PurgeKey(GraphKey graph) {
 }
 
 std::string ModelsPrefix(GraphKey graph) {
-  std::string key = "m";
+  std::string key(1, kModelsPrefix);
   PutBigEndian(key, graph);
   return key;
 }
@@ -84,6 +84,22 @@ std::optional<About> DecodeAbout(std::string_view value) {
   for (uint64_t& count : about.rules) count = reader.Varint();
   if (!reader.complete() || about.nodes > kMaxNodes) return std::nullopt;
   return about;
+}
+
+std::string EncodeLogMark(const LogMark& mark) {
+  std::string value;
+  PutString(value, mark.identity);
+  PutVarint(value, mark.position);
+  PutVarint(value, mark.fingerprint);
+  PutVarint(value, mark.time);
+  return value;
+}
+
+std::optional<LogMark> DecodeLogMark(std::string_view value) {
+  ByteReader reader(value);
+  LogMark mark{std::string(reader.String()), reader.Varint(), reader.Varint(),
+               static_cast<Time>(reader.Varint())};
+  return reader.complete() ? std::optional(mark) : std::nullopt;
 }
 
 std::string EncodeNames(const NameTable& names, uint32_t page) {

@@ -13,6 +13,8 @@
 //       one run of the source's out-neighbours, from node `first`
 //   'g' graph:8 'r' kind:1 source:4 first:4
 //       the same for a kind of rules, whose time is their end
+//   'l'
+//       only in a replica: its LogMark
 //   'm' graph:8 'b' version:8 piece:4
 //       a model's bytes, a mebibyte at a time
 //   'm' graph:8 'i'
@@ -45,7 +47,9 @@ namespace linkrec::records {
 inline constexpr int kFormatVersion = 1;
 
 inline constexpr std::string_view kRevisionKey = "r";
+inline constexpr std::string_view kLogKey = "l";
 inline constexpr char kGraphPrefix = 'g';
+inline constexpr char kModelsPrefix = 'm';
 inline constexpr char kAbout = 'a';
 inline constexpr char kNames = 'n';
 inline constexpr char kRun = 'o';
@@ -82,6 +86,9 @@ struct About {
 
 std::string EncodeAbout(const std::string& name, const CatalogEntry& entry);
 std::optional<About> DecodeAbout(std::string_view value);
+
+std::string EncodeLogMark(const LogMark& mark);
+std::optional<LogMark> DecodeLogMark(std::string_view value);
 
 std::string EncodeNames(const NameTable& names, uint32_t page);
 // Appends the names to `names`. False if the value is malformed.

@@ -208,6 +208,11 @@ absl::StatusOr<Catalog> Store::Load() const {
   const std::unique_ptr<rocksdb::Iterator> cursor((*db_)->NewIterator(options));
   Catalog catalog;
   LINKREC_ASSIGN_OR_RETURN(catalog.revision, db_->ReadRevision());
+  if (std::string value; (*db_)->Get(options, records::kLogKey, &value).ok()) {
+    const std::optional<LogMark> mark = records::DecodeLogMark(value);
+    if (!mark) return Damaged("its position in the log is malformed");
+    catalog.log = *mark;
+  }
   absl::Status status;
   cursor->SeekToFirst();
   while (status.ok() && cursor->Valid() && cursor->key()[0] == records::kGraphPrefix) {
@@ -244,6 +249,11 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
       batch.Put(records::AboutKey(entry.key), records::EncodeAbout(name, entry));
       PutChanges(batch, entry.key, old == nullptr ? empty : *old, *entry.graph);
     }
+  }
+  if (!after.log.identity.empty()) {
+    batch.Put(records::kLogKey, records::EncodeLogMark(after.log));
+  } else if (!before.log.identity.empty()) {
+    batch.Delete(records::kLogKey);
   }
   batch.Put(records::kRevisionKey, revision);
 

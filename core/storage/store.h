@@ -35,6 +35,11 @@ struct ModelChange {
   std::vector<uint64_t> dropped;  // before the adding, so a version can be replaced
 };
 
+struct StoreSnapshot {
+  std::string bytes;
+  LogMark mark;
+};
+
 // The durable copy of a Catalog, and each graph's models. One process at a time can have a store
 // open. One thread at a time may call Commit; the rest is thread-safe.
 class Store {
@@ -79,6 +84,11 @@ class Store {
   // If the models' files are damaged, replaces them by what can be read: all of a graph's models,
   // or else only their index. Left there, they would sooner or later stop all writes.
   absl::Status DropDamagedModelFiles(const Catalog& catalog);
+
+  // All that the store holds at one moment; `mark` stands in for one that it does not have yet.
+  absl::StatusOr<StoreSnapshot> Snapshot(const std::optional<LogMark>& mark = std::nullopt) const;
+  // Makes the store, which holds `before`, hold that instead. Like Commit in all other ways.
+  absl::Status Install(std::string_view snapshot, const Catalog& before);
 
   // For the other parts of this folder. The database stays open meanwhile.
   absl::Status WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const;

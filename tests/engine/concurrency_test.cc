@@ -119,7 +119,7 @@ TEST_F(ConcurrencyTest, ModelsAreTrainedFoldedInAndSwappedUnderReadersAndWriters
     EXPECT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
                                   [](const v1::Job&) { return true; }));
   }
-  EXPECT_OK(keeper.shelf().Use(Pin().key, 1));
+  EXPECT_OK(engine_->sequencer().UseModel(Pin().key, 1));
   const auto rolled_back = Pin().models.for_auto;
   EXPECT_NE(rolled_back->ranker(), nullptr);
   EXPECT_TRUE(Eventually([&] { return Pin().models.for_auto != rolled_back; }));

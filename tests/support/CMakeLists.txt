@@ -8,3 +8,9 @@ linkrec_library(faulty_disk
 
 linkrec_library(process SOURCES process.cc)
 target_compile_definitions(linkrec_process PRIVATE LINKREC_BIN="${PROJECT_BINARY_DIR}/bin")
+
+linkrec_library(cluster
+  SOURCES cluster.cc
+  PUBLIC linkrec_process
+  PRIVATE linkrec_log nlohmann_json::nlohmann_json PkgConfig::nats)
+target_compile_definitions(linkrec_cluster PRIVATE LINKREC_NATS_SERVER="${servers}/nats-server")

@@ -52,7 +52,7 @@ Outcome Process::Wait() {
 
 std::string Process::AwaitLog(const std::string& text) const {
   for (siginfo_t exited{}; true; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
-    const std::string log = ReadFile(folder_.path() / "err");
+    const std::string log = Log();
     const size_t at = log.find(text);
     if (const size_t end = log.find('\n', at); end != std::string::npos) {
       return log.substr(at + text.size(), end - at - text.size());

@@ -30,6 +30,9 @@ class Process {
   void Signal(int signal) const;
   Outcome Wait();
 
+  // Its standard error so far.
+  std::string Log() const { return ReadFile(folder_.path() / "err"); }
+
   // Waits until standard error has `text`, and returns the rest of that line; "" if it exits first.
   std::string AwaitLog(const std::string& text) const;
 

@@ -30,6 +30,7 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
     if (wanted("serving") && file == files[0]) BenchServing(name, graph, settings);
   }
   if (wanted("giants")) BenchGiants(settings);
+  if (wanted("replicas")) BenchReplicas(settings);
   if (wanted("scale")) BenchScale(settings);
 }
 
@@ -39,7 +40,7 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
 int main(int argc, char** argv) {
   linkrec::StopDeadlockDetection();
   linkrec::Words files;
-  linkrec::Words sections = {"lists", "serving", "giants", "scale"};
+  linkrec::Words sections = {"lists", "serving", "giants", "replicas", "scale"};
   linkrec::BenchSettings settings;
   CLI::App app("Measures linkrec beside its peers, and prints a table of ratios as tsv.",
                "benchmark");

@@ -20,6 +20,7 @@ struct BenchSettings {
 void BenchLists(const std::string& name, const Graph& graph);
 void BenchServing(const std::string& name, const Graph& graph, const BenchSettings& settings);
 void BenchGiants(const BenchSettings& settings);
+void BenchReplicas(const BenchSettings& settings);
 void BenchScale(const BenchSettings& settings);
 
 // One line of the table: `ours` over `theirs` should be at least, or at most, the target.

@@ -1,0 +1,91 @@
+#include "client/connection.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "core/base/address.h"
+#include "core/base/error.h"
+#include "core/base/secrets.h"
+#include "core/base/text.h"
+#include "grpc/health/v1/health.grpc.pb.h"
+#include "grpcpp/create_channel.h"
+
+namespace linkrec {
+namespace {
+
+std::shared_ptr<grpc::Channel> OpenChannel(const ClientOptions& options) {
+  grpc::ChannelArguments arguments;
+  // A proxy that is set for the web must not get the graph.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  if (options.notices_silence) {
+    arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 2000);  // which limits connecting
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 2000);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 3000);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
+  auto credentials = grpc::InsecureChannelCredentials();
+  if (const auto& tls = options.tls) {
+    credentials = grpc::SslCredentials({tls->ca, tls->key, tls->certificate});
+    if (!tls->server_name.empty()) arguments.SetSslTargetNameOverride(tls->server_name);
+  }
+  return grpc::CreateCustomChannel(options.address, credentials, arguments);
+}
+
+}  // namespace
+
+Connection::Connection(ClientOptions given)
+    : options(std::move(given)), channel(OpenChannel(options)) {}
+
+absl::Status Connection::Authorise(grpc::ClientContext& context) const {
+  if (options.token.empty()) return absl::OkStatus();
+  if (!IsToken(options.token))
+    return absl::InvalidArgumentError(
+        fmt::format("the token is not {}, without a role in front", kTokenForm));
+  if (!options.tls && !options.plaintext_token && !IsLoopback(options.address)) {
+    return absl::FailedPreconditionError(fmt::format(
+        "the network could read a token sent to {}; give --tls, or --plaintext if it is private",
+        Printable(options.address)));
+  }
+  context.AddMetadata("authorization", "Bearer " + options.token);
+  return absl::OkStatus();
+}
+
+absl::Status Connection::StatusOf(const grpc::ClientContext& context, const grpc::Status& status) {
+  const auto& trailers = context.GetServerTrailingMetadata();
+  if (const auto lag = trailers.find(kLagTrailer); lag != trailers.end()) {
+    double seconds = 0;
+    if (absl::SimpleAtod({lag->second.data(), lag->second.size()}, &seconds)) lag_seconds = seconds;
+  }
+  if (status.ok()) return absl::OkStatus();
+  const auto code = static_cast<absl::StatusCode>(status.error_code());
+  if (const auto reason = trailers.find(kReasonTrailer); reason != trailers.end()) {
+    return WithReason({code, status.error_message()},
+                      {reason->second.data(), reason->second.size()});
+  }
+  if (code == absl::StatusCode::kUnavailable || code == absl::StatusCode::kDeadlineExceeded) {
+    return {code, fmt::format("no answer from linkrecd at {}; is it running, {} TLS? ({})",
+                              Printable(options.address), options.tls ? "with" : "without",
+                              status.error_message())};
+  }
+  if (code == absl::StatusCode::kCancelled &&
+      absl::StartsWithIgnoreCase(status.error_message(), "cancelled")) {
+    return absl::CancelledError(
+        "the server ended the call: it is stopping, or the stream stood still for too long");
+  }
+  return {code, status.error_message()};
+}
+
+absl::Status Connection::Health(std::chrono::milliseconds timeout) {
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + timeout);
+  grpc::health::v1::HealthCheckResponse response;
+  LINKREC_RETURN_IF_ERROR(
+      StatusOf(context, grpc::health::v1::Health::Stub(channel).Check(&context, {}, &response)));
+  if (response.status() == grpc::health::v1::HealthCheckResponse::SERVING) return absl::OkStatus();
+  return absl::UnavailableError(fmt::format(
+      "linkrecd at {} is catching up with its log, or stopping", Printable(options.address)));
+}
+
+}  // namespace linkrec

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+
+#include "client/client.h"
+#include "grpcpp/channel.h"
+#include "linkrec/v1/admin_service.grpc.pb.h"
+#include "linkrec/v1/link_service.grpc.pb.h"
+#include "linkrec/v1/model_service.grpc.pb.h"
+#include "linkrec/v1/rule_service.grpc.pb.h"
+
+namespace linkrec {
+
+// A client's connection to one server. Thread-safe.
+struct Connection {
+  // `given` has one address.
+  explicit Connection(ClientOptions given);
+
+  // Adds the token.
+  absl::Status Authorise(grpc::ClientContext& context) const;
+  // Of a call that has ended.
+  absl::Status StatusOf(const grpc::ClientContext& context, const grpc::Status& status);
+  absl::Status Health(std::chrono::milliseconds timeout);
+
+  const ClientOptions options;
+  const std::shared_ptr<grpc::Channel> channel;
+  v1::LinkService::Stub links{channel};
+  v1::RuleService::Stub rules{channel};
+  v1::AdminService::Stub admin{channel};
+  v1::ModelService::Stub models{channel};
+  std::atomic<double> lag_seconds = 0;
+};
+
+}  // namespace linkrec

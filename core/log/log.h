@@ -1,0 +1,78 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace linkrec {
+
+// All that replicas need of the system that orders their writes: a log of small entries, large
+// objects beside it, and a few values that can be swapped atomically.
+//
+// Thread-safe. No call waits longer than a few seconds without progress. One fails as NOT_FOUND if
+// what it asks for does not exist, and otherwise with LOG_UNAVAILABLE.
+class Log {
+ public:
+  struct Entry {
+    uint64_t position;  // consecutive, from 1
+    std::string bytes;
+  };
+
+  struct Extent {
+    std::string identity;  // differs for a log that is made again under the same name
+    uint64_t last = 0;
+  };
+
+  class Reader {
+   public:
+    virtual ~Reader() = default;
+    // Nothing if no entry comes in that time. After a fault a reader may skip entries, or fall
+    // silent; its user must notice, and make another.
+    virtual absl::StatusOr<std::optional<Entry>> Next(std::chrono::milliseconds wait) = 0;
+  };
+
+  struct Object {
+    std::string name;
+    std::chrono::system_clock::time_point time;  // by the log's own clock
+  };
+
+  struct Value {
+    std::string bytes;
+    uint64_t version = 0;  // 0 if it was never set
+  };
+
+  virtual ~Log() = default;
+
+  // Does nothing to a log that exists.
+  virtual absl::Status Create() = 0;
+  virtual absl::StatusOr<Extent> GetExtent() = 0;
+
+  // Returns the entry's position once it is stored, and only in the log of that identity. If an
+  // entry with that id was stored in the last two minutes, it returns that one's instead.
+  virtual absl::StatusOr<uint64_t> Append(const std::string& identity, const std::string& id,
+                                          std::string_view bytes) = 0;
+  virtual size_t most_entry_bytes() = 0;
+
+  virtual absl::StatusOr<std::string> Get(uint64_t position) = 0;
+  virtual absl::StatusOr<std::unique_ptr<Reader>> Read(uint64_t from) = 0;
+  // Deletes the entries before that position.
+  virtual absl::Status Trim(uint64_t first_kept) = 0;
+
+  // Names are of a-z, 0-9 and -, and are used once. An object that is damaged counts as missing.
+  virtual absl::Status PutObject(const std::string& name, std::string_view bytes) = 0;
+  virtual absl::StatusOr<std::string> GetObject(const std::string& name) = 0;
+  // Unfinished ones too.
+  virtual absl::StatusOr<std::vector<Object>> ListObjects() = 0;
+  virtual absl::Status DeleteObject(const std::string& name) = 0;
+
+  virtual absl::StatusOr<Value> GetValue(const std::string& key) = 0;
+  // Fails unless the value is still at that version. Returns the new one.
+  virtual absl::StatusOr<uint64_t> SwapValue(const std::string& key, const Value& replacement) = 0;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/log/log.h"
+
+namespace linkrec {
+
+struct NatsOptions {
+  std::string urls;              // separated by commas
+  std::string name = "linkrec";  // of the stream, the key-value bucket and the object bucket
+  int copies = 3;                // of each, where NATS is a cluster
+  // Each may be empty.
+  std::string login_file;  // USER:PASSWORD, or a token
+  std::string credentials_file;
+  std::string ca_file;
+  std::string certificate_file;
+  std::string key_file;
+};
+
+// A Log on NATS JetStream. Checks the options, but connects only when it is first used.
+absl::StatusOr<std::unique_ptr<Log>> OpenNatsLog(const NatsOptions& options);
+
+}  // namespace linkrec

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct evp_md_ctx_st;
+
+namespace linkrec {
+
+// Both give the 32 bytes of the digest.
+class Sha256 {
+ public:
+  static std::string Of(std::string_view bytes);
+
+  Sha256();
+  void Add(std::string_view bytes);
+  std::string Finish();
+
+ private:
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,3 @@
+linkrec_library(replication
+  SOURCES change.cc digest.cc follower.cc lease.cc replica.cc snapshots.cc standing.cc
+  PUBLIC linkrec_engine linkrec_log)

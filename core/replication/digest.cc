@@ -1,0 +1,47 @@
+#include "core/replication/digest.h"
+
+#include "absl/strings/escaping.h"
+#include "core/base/bytes.h"
+#include "core/base/error.h"
+#include "core/log/sha256.h"
+
+namespace linkrec {
+namespace {
+
+void PutList(std::string& bytes, const NeighborList& list) {
+  PutVarint(bytes, list.size());
+  list.ForEachRun([&](Run run) {
+    for (size_t i = 0; i < run.nodes.size(); ++i) {
+      PutVarint(bytes, run.nodes[i]);
+      PutVarint(bytes, run.TimeAt(i) ^ kNoTime);
+    }
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> DigestOf(const Contents& contents, const Progress& progress) {
+  Sha256 hash;
+  std::string bytes;
+  PutVarint(bytes, contents.catalog->revision);
+  for (const auto& [name, entry] : contents.catalog->graphs) {
+    const Graph& graph = *entry.graph;
+    PutString(bytes, name);
+    PutString(bytes, contents.models.at(entry.key).SerializeAsString());
+    for (const uint64_t number : {entry.key, uint64_t{graph.undirected()}, graph.node_count()})
+      PutVarint(bytes, number);
+    for (NodeId node = 0; node < graph.node_count(); ++node) {
+      PutString(bytes, graph.Name(node));
+      PutVarint(bytes, graph.names().Flags(node));
+      PutList(bytes, graph.Out(node));
+      for (const RuleKind kind : kPairRules) PutList(bytes, graph.rules(kind).From(node));
+      if (bytes.size() < 1 << 20) continue;
+      LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * node / graph.node_count()));
+      hash.Add(std::exchange(bytes, ""));
+    }
+  }
+  hash.Add(bytes);
+  return absl::BytesToHexString(hash.Finish());
+}
+
+}  // namespace linkrec

@@ -1,0 +1,226 @@
+#include "core/replication/follower.h"
+
+#include <ctime>
+
+#include "core/base/bytes.h"
+#include "core/base/error.h"
+#include "core/base/ticker.h"
+#include "core/log/sha256.h"
+
+namespace linkrec {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr milliseconds kRetryInterval(250);
+constexpr milliseconds kInspectionInterval(500);
+constexpr size_t kMostEntries = 2000;
+constexpr size_t kMostBytes = 4 << 20;
+
+uint64_t FingerprintOf(std::string_view entry) {
+  return ByteReader(Sha256::Of(entry)).BigEndian<uint64_t>();
+}
+
+absl::Status Mismatch(std::string_view cause) {
+  return Error(Reason::kLogMismatch,
+               "this replica refuses writes, because {}; see docs/replicas.md", cause);
+}
+
+// Waits a moment for the first, and takes those that have come with it.
+absl::StatusOr<std::vector<Log::Entry>> NextEntries(Log::Reader& reader) {
+  std::vector<Log::Entry> entries;
+  for (size_t bytes = 0; entries.size() < kMostEntries && bytes < kMostBytes;) {
+    LINKREC_ASSIGN_OR_RETURN(auto entry, reader.Next(milliseconds(entries.empty() ? 100 : 0)));
+    if (!entry) break;
+    bytes += entries.emplace_back(*std::move(entry)).bytes.size();
+  }
+  return entries;
+}
+
+}  // namespace
+
+Follower::Follower(Log& log, Snapshots& snapshots, Standing& standing, Replicated state)
+    : log_(log),
+      snapshots_(snapshots),
+      standing_(standing),
+      state_(std::move(state)),
+      thread_([this](const std::stop_token& stop) { Loop(stop); }) {}
+
+void Follower::Loop(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    absl::Status fault = Follow(stop);
+    if (fault.ok()) continue;
+    if (ReasonOf(fault).empty()) fault = MakeError(Reason::kLogUnavailable, MessageOf(fault));
+    Report(fault);
+    Sleep(stop, kRetryInterval);
+  }
+}
+
+void Follower::Report(const absl::Status& fault) {
+  standing_.SetFault(fault);
+  if (std::exchange(reported_, fault.ToString()) == fault.ToString()) return;
+  state_.log(fault.ok() ? Severity::kInfo : Severity::kError,
+             fault.ok() ? fmt::format("following the log from position {}", mark().position)
+                        : std::string(fault.message()));
+}
+
+absl::Status Follower::Follow(const std::stop_token& stop) {
+  LINKREC_RETURN_IF_ERROR(state_.committer.failure());
+  if (mark().identity.empty()) return Join();
+  LINKREC_ASSIGN_OR_RETURN(uint64_t last, Inspect());
+  if (last > mark().position) {
+    const absl::Status next = log_.Get(mark().position + 1).status();
+    if (!next.ok()) return absl::IsNotFound(next) ? Leap() : next;
+  }
+  if (ahead_) return Mismatch("it has writes that the log has lost");
+  LINKREC_ASSIGN_OR_RETURN(const auto reader, log_.Read(mark().position + 1));
+
+  auto inspected = Standing::Clock::now();
+  while (!stop.stop_requested()) {
+    LINKREC_ASSIGN_OR_RETURN(std::vector<Log::Entry> entries, NextEntries(*reader));
+    const size_t count = entries.size();
+    const uint64_t first = mark().position + 1;
+    size_t in_order = 0;
+    while (in_order < count && entries[in_order].position == first + in_order) ++in_order;
+    entries.resize(in_order);
+    const absl::Status applied = Apply(entries);
+    if (!applied.ok()) return absl::IsNotFound(applied) ? Leap() : applied;
+    if (in_order < count) return absl::OkStatus();
+    if (count > 0 || mark().position >= last) Report(absl::OkStatus());
+
+    if (Standing::Clock::now() - inspected < kInspectionInterval) continue;
+    if (count == 0 && last > mark().position)
+      return absl::OkStatus();  // the reader has fallen silent
+    LINKREC_ASSIGN_OR_RETURN(last, Inspect());
+    inspected = Standing::Clock::now();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Follower::Join() {
+  LINKREC_RETURN_IF_ERROR(log_.Create());
+  LINKREC_ASSIGN_OR_RETURN(const Log::Extent extent, log_.GetExtent());
+  LINKREC_ASSIGN_OR_RETURN(const bool is_the_start, snapshots_.Offer(extent));
+  if (is_the_start)
+    return state_.committer.Commit({}, LogMark{.identity = extent.identity}).status();
+  if (state_.committer.Current()->revision == 0) return snapshots_.Install(extent.identity, 0);
+  return Mismatch(
+      "its store has data of its own, and the log was started from other data. Give it an empty "
+      "--data, or a new --nats-name");
+}
+
+absl::StatusOr<uint64_t> Follower::Inspect() {
+  const auto asked = Standing::Clock::now();
+  const LogMark own = mark();
+  const absl::StatusOr<Log::Extent> extent = log_.GetExtent();
+  if (absl::IsNotFound(extent.status())) return Mismatch("the log that it has followed is gone");
+  LINKREC_RETURN_IF_ERROR(extent.status());
+  if (extent->identity != own.identity)
+    return Mismatch("another log has taken the name of the one that it has followed");
+  if (extent->last < own.position) {
+    ahead_ = true;
+    return Mismatch(
+        fmt::format("it has applied {} entries, and the log has lost some of them", own.position));
+  }
+  const absl::StatusOr<std::string> entry =
+      own.position == 0 ? absl::NotFoundError("") : log_.Get(own.position);
+  if (!entry.ok() && !absl::IsNotFound(entry.status())) return entry.status();
+  // A new leader can lack the last entries for a moment, so finding them again clears the doubt.
+  if (entry.ok()) ahead_ = FingerprintOf(*entry) != own.fingerprint;
+  if (entry.ok() && ahead_)
+    return Mismatch(
+        fmt::format("the log has rewritten entry {}, which it has applied", own.position));
+  standing_.Saw(extent->last, asked);
+  return extent->last;
+}
+
+// Over an entry that the log no longer has.
+absl::Status Follower::Leap() {
+  if (ahead_) return Mismatch("it has writes that the log has lost");
+  const LogMark own = mark();
+  LINKREC_ASSIGN_OR_RETURN(const bool possible, snapshots_.Reach(own.identity, own.position + 1));
+  if (!possible)
+    return Mismatch(
+        fmt::format("the log has a gap at entry {}, and no snapshot beyond it", own.position + 1));
+  standing_.FellBehind();
+  LINKREC_RETURN_IF_ERROR(snapshots_.Install(own.identity, own.position + 1));
+  standing_.Applied({});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Change> Follower::Resolve(const Log::Entry& entry) {
+  std::optional<Change> change = Change::Decode(entry.bytes);
+  if (const auto* elsewhere = change ? std::get_if<Elsewhere>(&change->what) : nullptr) {
+    LINKREC_ASSIGN_OR_RETURN(const std::string bytes, log_.GetObject(elsewhere->object));
+    change = Change::Decode(bytes);
+  }
+  if (change && !std::holds_alternative<Elsewhere>(change->what)) return *std::move(change);
+  return Mismatch(
+      fmt::format("it cannot read entry {}, which may be from a later version", entry.position));
+}
+
+absl::Status Follower::Apply(const std::vector<Log::Entry>& entries) {
+  const std::string identity = mark().identity;
+  const auto mark_of = [&](const Log::Entry& entry) {
+    return LogMark{identity, entry.position, FingerprintOf(entry.bytes), std::time(nullptr)};
+  };
+  std::vector<Command> commands;
+  std::vector<Outcome> outcomes;
+  // The commands are the entries before that index.
+  const auto commit = [&](size_t end) -> absl::Status {
+    if (commands.empty()) return absl::OkStatus();
+    LINKREC_ASSIGN_OR_RETURN(
+        const auto results,
+        state_.committer.Commit(std::exchange(commands, {}), mark_of(entries[end - 1])));
+    for (size_t i = 0; i < results.size(); ++i) {
+      outcomes[i].status = results[i].status();
+      outcomes[i].write = results[i].value_or(WriteResult());
+    }
+    standing_.Applied(std::exchange(outcomes, {}));
+    return absl::OkStatus();
+  };
+  for (size_t i = 0; i < entries.size(); ++i) {
+    absl::StatusOr<Change> change = Resolve(entries[i]);
+    if (auto* command = change.ok() ? std::get_if<Command>(&change->what) : nullptr) {
+      commands.push_back(std::move(*command));
+      outcomes.push_back({change->id});
+      continue;
+    }
+    LINKREC_RETURN_IF_ERROR(commit(i));
+    LINKREC_RETURN_IF_ERROR(change.status());
+    LINKREC_RETURN_IF_ERROR(ApplyAlone(*change, mark_of(entries[i])));
+  }
+  return commit(entries.size());
+}
+
+// Models are not stored in one batch with the mark. So a change of them carries its entry's
+// fingerprint, and is not made again if a crash came between the two.
+absl::Status Follower::ApplyAlone(const Change& change, const LogMark& mark) {
+  Outcome outcome{change.id};
+  if (const auto* added = std::get_if<NewModel>(&change.what)) {
+    v1::ModelInfo info;
+    info.ParseFromString(added->info);
+    absl::StatusOr<LiveModel> model = LiveModel::Decode(info, added->body);
+    if (!model.ok())
+      return Mismatch(
+          fmt::format("it cannot read the model of entry {}, which may be from a later version",
+                      mark.position));
+    const auto stored = state_.shelf.Add(added->graph, *std::move(model), {}, mark.fingerprint);
+    outcome.status = stored.status();
+    outcome.model_version = stored.value_or(info).version();
+  } else if (const auto* chosen = std::get_if<ModelChoice>(&change.what)) {
+    outcome.status = state_.shelf.Use(chosen->graph, chosen->version, mark.fingerprint);
+  } else {
+    Contents contents = state_.Pin();
+    contents.checkpoint = mark.position;
+    standing_.Keep(std::move(contents));
+  }
+  // A fault of this replica's disk is not the entry's outcome.
+  if (absl::IsUnavailable(outcome.status) || absl::IsResourceExhausted(outcome.status))
+    return outcome.status;
+  LINKREC_RETURN_IF_ERROR(state_.committer.Commit({}, mark).status());
+  standing_.Applied({std::move(outcome)});
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec

@@ -1,0 +1,143 @@
+#include "core/replication/replica.h"
+
+#include "absl/strings/escaping.h"
+#include "core/base/error.h"
+#include "core/base/secrets.h"
+#include "core/base/ticker.h"
+#include "core/log/sha256.h"
+#include "core/replication/follower.h"
+
+namespace linkrec {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr milliseconds kTurnInterval(250);
+constexpr int kModelAttempts = 60;
+constexpr double kSnapshotLagSeconds = 5;
+
+class Replica final : public Sequencer {
+ public:
+  Replica(std::shared_ptr<Log> log, const Replicated& state, uint64_t snapshot_entries)
+      : log_(std::move(log)),
+        state_(state),
+        snapshots_(*log_, state),
+        standing_(state.committer),
+        training_lease_(*log_, "training-lease"),
+        follower_(*log_, snapshots_, standing_, state),
+        snapshotter_(Every(milliseconds(1000), [=, this] { MakeSnapshot(snapshot_entries); })) {}
+
+  absl::StatusOr<WriteResult> Write(Command command) override {
+    std::string id = command.retry_key.empty()
+                         ? RandomName()
+                         : absl::BytesToHexString(Sha256::Of(command.retry_key).substr(0, 16));
+    LINKREC_ASSIGN_OR_RETURN(const Outcome outcome, Submit({std::move(id), std::move(command)}));
+    return outcome.write;
+  }
+
+  absl::StatusOr<v1::ModelInfo> AddModel(GraphKey graph, LiveModel model,
+                                         const Progress& progress) override {
+    // What was deleted meanwhile is taken out by each replica.
+    model.set_version(state_.shelf.NextVersion(graph));
+    const Change change{RandomName(),
+                        NewModel{graph, model.info().SerializeAsString(), model.Encode()}};
+    // A model is worth waiting out the election of a leader.
+    absl::StatusOr<Outcome> outcome = Submit(change);
+    for (int attempt = 1; absl::IsUnavailable(outcome.status()) && attempt < kModelAttempts;
+         ++attempt) {
+      LINKREC_RETURN_IF_ERROR(progress.Report(0));
+      std::this_thread::sleep_for(kTurnInterval);
+      outcome = Submit(change);
+    }
+    LINKREC_RETURN_IF_ERROR(outcome.status());
+    model.set_version(outcome->model_version);
+    return model.info();
+  }
+
+  absl::Status UseModel(GraphKey graph, uint64_t version) override {
+    return Submit({RandomName(), ModelChoice{graph, version}}).status();
+  }
+
+  absl::Status TakeTurnToTrain(const Progress& progress,
+                               absl::FunctionRef<absl::Status(const Progress&)> train) override {
+    bool started = false;
+    const auto when_up_to_date = [&](const Progress& held) -> absl::Status {
+      LINKREC_ASSIGN_OR_RETURN(const Log::Extent extent, log_->GetExtent());
+      LINKREC_RETURN_IF_ERROR(standing_.AwaitPosition(extent.last));
+      started = true;
+      return train(held);
+    };
+    while (true) {
+      const absl::Status fault = standing_.status().fault;
+      if (fault.ok()) {
+        const std::optional<absl::Status> result =
+            training_lease_.TryToHold(progress, when_up_to_date);
+        if (started) return *result;
+      }
+      LINKREC_RETURN_IF_ERROR(
+          progress
+              .Part(0, 0,
+                    fault.ok() ? "waiting for another replica's training" : "waiting for the log")
+              .Report(0));
+      std::this_thread::sleep_for(kTurnInterval);
+    }
+  }
+
+  absl::StatusOr<Contents> Checkpoint(uint64_t checkpoint) override {
+    if (checkpoint == 0) {
+      LINKREC_ASSIGN_OR_RETURN(checkpoint, Append({RandomName(), MakeCheckpoint{}}));
+    }
+    return standing_.AwaitCheckpoint(checkpoint);
+  }
+
+  absl::Status AwaitRevision(Revision revision) override {
+    return standing_.AwaitRevision(revision);
+  }
+
+  std::optional<ReplicaStatus> replica_status() const override { return standing_.status(); }
+
+ private:
+  absl::StatusOr<uint64_t> Append(Change change) {
+    LINKREC_RETURN_IF_ERROR(standing_.status().fault);
+    std::string bytes = change.Encode();
+    if (bytes.size() > log_->most_entry_bytes()) {
+      const std::string object = "entry-" + RandomName();
+      change.what = Elsewhere{object};
+      LINKREC_RETURN_IF_ERROR(log_->PutObject(object, bytes));
+      bytes = change.Encode();
+    }
+    return log_->Append(state_.committer.Current()->log.identity, change.id, bytes);
+  }
+
+  absl::StatusOr<Outcome> Submit(Change change) {
+    const std::string id = change.id;
+    LINKREC_ASSIGN_OR_RETURN(const uint64_t position, Append(std::move(change)));
+    return standing_.AwaitOutcome(position, id);
+  }
+
+  void MakeSnapshot(uint64_t entries) {
+    const ReplicaStatus status = standing_.status();
+    if (!status.fault.ok() || status.lag_seconds > kSnapshotLagSeconds) return;
+    const absl::Status made = snapshots_.MakeIfDue(entries);
+    if (std::exchange(snapshot_fault_, made) == made || made.ok()) return;
+    state_.log(Severity::kError, fmt::format("a snapshot is put off: {}", MessageOf(made)));
+  }
+
+  const std::shared_ptr<Log> log_;
+  const Replicated state_;
+  Snapshots snapshots_;
+  Standing standing_;
+  Lease training_lease_;
+  Follower follower_;
+  absl::Status snapshot_fault_;  // the snapshotter's own
+  std::jthread snapshotter_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sequencer> MakeReplica(std::shared_ptr<Log> log, const Replicated& state,
+                                       uint64_t snapshot_entries) {
+  return std::make_unique<Replica>(std::move(log), state, snapshot_entries);
+}
+
+}  // namespace linkrec

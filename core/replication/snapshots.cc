@@ -1,0 +1,118 @@
+#include "core/replication/snapshots.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/base/bytes.h"
+#include "core/base/error.h"
+#include "core/base/secrets.h"
+#include "core/replication/digest.h"
+
+namespace linkrec {
+namespace {
+
+// So that what is deleted leaves a quiet log too.
+constexpr uint64_t kLongestAge = 86'400;
+// Far longer than it takes from storing an object to naming it in the log or the record.
+constexpr std::chrono::hours kObjectGrace(1);
+
+std::string KeyOf(const std::string& identity) { return "snapshots-" + identity; }
+
+}  // namespace
+
+absl::StatusOr<Snapshots::Record> Snapshots::ReadRecord(const std::string& identity) {
+  LINKREC_ASSIGN_OR_RETURN(const Log::Value value, log_.GetValue(KeyOf(identity)));
+  ByteReader reader(value.bytes);
+  Record record{.first_digest = std::string(reader.String()), .version = value.version};
+  for (Snapshot& snapshot : record.kept)
+    snapshot = {std::string(reader.String()), reader.Varint(), reader.Varint()};
+  return record;
+}
+
+absl::Status Snapshots::Publish(const StoreSnapshot& snapshot, Record& record) {
+  const Snapshot made{fmt::format("snapshot-{}-{}", snapshot.mark.position, RandomName()),
+                      snapshot.mark.position, static_cast<uint64_t>(std::time(nullptr))};
+  LINKREC_RETURN_IF_ERROR(log_.PutObject(made.object, snapshot.bytes));
+  LINKREC_RETURN_IF_ERROR(log_.GetObject(made.object).status());
+  record.kept = {made, record.kept[0]};
+  std::string bytes;
+  PutString(bytes, record.first_digest);
+  for (const auto& [object, position, time] : record.kept) {
+    PutString(bytes, object);
+    PutVarint(bytes, position);
+    PutVarint(bytes, time);
+  }
+  return log_.SwapValue(KeyOf(snapshot.mark.identity), {bytes, record.version}).status();
+}
+
+absl::StatusOr<bool> Snapshots::Offer(const Log::Extent& extent) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string digest, DigestOf(state_.Pin()));
+  LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(extent.identity));
+  if (record.version != 0 || extent.last > 0) return record.first_digest == digest;
+  record.first_digest = digest;
+  LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot,
+                           state_.store.Snapshot(LogMark{.identity = extent.identity}));
+  LINKREC_RETURN_IF_ERROR(Publish(snapshot, record));
+  state_.log(Severity::kInfo,
+             fmt::format("started the log, at revision {}", state_.committer.Current()->revision));
+  return true;
+}
+
+absl::StatusOr<bool> Snapshots::Reach(const std::string& identity, uint64_t position) {
+  LINKREC_ASSIGN_OR_RETURN(const Record record, ReadRecord(identity));
+  return record.kept[0].position >= position;
+}
+
+absl::Status Snapshots::Install(const std::string& identity, uint64_t least_position) {
+  LINKREC_ASSIGN_OR_RETURN(const Record record, ReadRecord(identity));
+  for (const Snapshot& snapshot : record.kept) {
+    if (snapshot.object.empty() || snapshot.position < least_position) break;
+    const absl::StatusOr<std::string> bytes = log_.GetObject(snapshot.object);
+    if (absl::IsNotFound(bytes.status())) continue;
+    LINKREC_RETURN_IF_ERROR(bytes.status());
+    LINKREC_RETURN_IF_ERROR(state_.committer.Install(*bytes));
+    for (const std::string& fault : state_.shelf.LoadAll()) state_.log(Severity::kError, fault);
+    state_.log(Severity::kInfo,
+               fmt::format("installed the snapshot of position {}", snapshot.position));
+    return absl::OkStatus();
+  }
+  return absl::NotFoundError("the log has no sound snapshot that is late enough");
+}
+
+absl::Status Snapshots::MakeIfDue(uint64_t entries) {
+  const LogMark mark = state_.committer.Current()->log;
+  const auto is_due = [&](const Record& record) {
+    const Snapshot& last = record.kept[0];
+    const bool old = last.time + kLongestAge < static_cast<uint64_t>(std::time(nullptr));
+    return record.version == 0 || mark.position >= last.position + entries ||
+           (old && mark.position > record.kept[1].position);
+  };
+  LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(mark.identity));
+  if (!is_due(record)) return absl::OkStatus();
+  const auto make = [&](const Progress&) -> absl::Status {
+    LINKREC_ASSIGN_OR_RETURN(record, ReadRecord(mark.identity));
+    if (!is_due(record) || mark.position < record.kept[0].position) return absl::OkStatus();
+    LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot, state_.store.Snapshot());
+    const std::string displaced = record.kept[1].object;
+    LINKREC_RETURN_IF_ERROR(Publish(snapshot, record));
+    state_.log(Severity::kInfo,
+               fmt::format("made a snapshot of position {}", snapshot.mark.position));
+    return Tidy(record, displaced);
+  };
+  return lease_.TryToHold({}, make).value_or(absl::OkStatus());
+}
+
+absl::Status Snapshots::Tidy(const Record& record, const std::string& displaced) {
+  LINKREC_RETURN_IF_ERROR(log_.Trim(record.kept[1].position));
+  LINKREC_ASSIGN_OR_RETURN(const std::vector<Log::Object> objects, log_.ListObjects());
+  const auto older = std::ranges::find(objects, record.kept[1].object, &Log::Object::name);
+  for (const Log::Object& object : objects) {
+    if (object.name == displaced ||
+        (older != objects.end() && object.time < older->time - kObjectGrace)) {
+      LINKREC_RETURN_IF_ERROR(log_.DeleteObject(object.name));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/engine/sequencer.h"
+#include "core/log/log.h"
+#include "core/replication/lease.h"
+
+namespace linkrec {
+
+// The snapshots of a log, from which replicas start. Two are kept, and the log is trimmed behind
+// the older one. The log must outlive this.
+class Snapshots {
+ public:
+  Snapshots(Log& log, Replicated state)
+      : log_(log), state_(std::move(state)), lease_(log, "snapshot-lease") {}
+
+  // For a store that has followed no log. If the log has no contents yet, the store's become them.
+  // Returns whether the store holds exactly what the log started with.
+  absl::StatusOr<bool> Offer(const Log::Extent& extent);
+
+  // Whether there is a snapshot at that position or later.
+  absl::StatusOr<bool> Reach(const std::string& identity, uint64_t position);
+  // Replaces the store's contents by such a one.
+  absl::Status Install(const std::string& identity, uint64_t least_position);
+
+  // Makes one, unless another replica is at it, once the last is `entries` entries or a day old.
+  // For one thread, and a replica that is up to date.
+  absl::Status MakeIfDue(uint64_t entries);
+
+ private:
+  struct Snapshot {
+    std::string object;  // empty for none
+    uint64_t position = 0;
+    uint64_t time = 0;
+  };
+  // The value "snapshots-<identity>": its fields in this order, as varints and strings.
+  struct Record {
+    std::string first_digest;
+    std::array<Snapshot, 2> kept;  // the newer first
+    uint64_t version = 0;          // of the value
+  };
+
+  absl::StatusOr<Record> ReadRecord(const std::string& identity);
+  // Stores the snapshot, reads it back, and only then puts it first in the record.
+  absl::Status Publish(const StoreSnapshot& snapshot, Record& record);
+  absl::Status Tidy(const Record& record, const std::string& displaced);
+
+  Log& log_;
+  const Replicated state_;
+  Lease lease_;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,139 @@
+#include "core/replication/standing.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/base/error.h"
+
+namespace linkrec {
+namespace {
+
+using std::chrono::seconds;
+
+// Enough for a caller's retries, and for a waiting thread that is slow to wake.
+constexpr size_t kMostOutcomes = 100'000;
+constexpr size_t kMostCheckpoints = 4;
+constexpr seconds kCheckpointLife(60);
+constexpr seconds kFaultPatience(3);
+constexpr seconds kRevisionPatience(5);
+// Within this of the log's end, a replica counts as caught up.
+constexpr seconds kFresh(2);
+
+}  // namespace
+
+Standing::Standing(const Committer& committer)
+    : committer_(committer),
+      applied_(committer.Current()->log.position),
+      fault_(Error(Reason::kCatchingUp, "this replica has not reached its log yet")),
+      fault_since_(Clock::now()),
+      behind_(committer.Current()->log.identity.empty()) {
+  const Time applied_at = committer.Current()->log.time;
+  fresh_at_ = Clock::now() -
+              seconds(applied_at == 0 ? 0 : std::max<Time>(std::time(nullptr) - applied_at, 0));
+}
+
+void Standing::NoteProgress() {
+  applied_ = committer_.Current()->log.position;
+  for (; !ends_.empty() && ends_.begin()->first <= applied_; ends_.erase(ends_.begin())) {
+    fresh_at_ = std::max(fresh_at_, ends_.begin()->second);
+    if (Clock::now() - fresh_at_ > kFresh) continue;
+    ready_ = true;
+    behind_ = false;
+  }
+  changed_.notify_all();
+}
+
+void Standing::Applied(std::vector<Outcome> outcomes) {
+  const std::lock_guard lock(mutex_);
+  NoteProgress();
+  uint64_t position = applied_ - outcomes.size();
+  for (Outcome& outcome : outcomes)
+    outcomes_.emplace_hint(outcomes_.end(), ++position, std::move(outcome));
+  while (outcomes_.size() > kMostOutcomes) outcomes_.erase(outcomes_.begin());
+}
+
+void Standing::Keep(Contents checkpoint) {
+  const std::lock_guard lock(mutex_);
+  const uint64_t position = checkpoint.checkpoint;
+  checkpoints_[position] = {Clock::now(), std::move(checkpoint)};
+  if (checkpoints_.size() > kMostCheckpoints) checkpoints_.erase(checkpoints_.begin());
+}
+
+void Standing::Saw(uint64_t last, Clock::time_point time) {
+  const std::lock_guard lock(mutex_);
+  ends_[last] = time;
+  std::erase_if(checkpoints_,
+                [&](const auto& kept) { return time - kept.second.first > kCheckpointLife; });
+  NoteProgress();
+}
+
+void Standing::SetFault(absl::Status fault) {
+  const std::lock_guard lock(mutex_);
+  if (fault_.ok()) fault_since_ = Clock::now();
+  fault_ = std::move(fault);
+  // What it has is better than nothing, and its replies say how old that is.
+  if (!fault_.ok() && !behind_) ready_ = true;
+  changed_.notify_all();
+}
+
+void Standing::FellBehind() {
+  const std::lock_guard lock(mutex_);
+  behind_ = true;
+  ready_ = false;
+}
+
+ReplicaStatus Standing::status() const {
+  const std::lock_guard lock(mutex_);
+  return {ready_, ends_.empty() ? 0 : ends_.rbegin()->first - applied_,
+          std::chrono::duration<double>(Clock::now() - fresh_at_).count(), fault_};
+}
+
+absl::Status Standing::AwaitPosition(uint64_t position) const {
+  std::unique_lock lock(mutex_);
+  while (applied_ < position) {
+    if (!fault_.ok() && Clock::now() - fault_since_ > kFaultPatience) return fault_;
+    // The whole log has been applied since, so it has lost the entry.
+    const auto waiting_since = Clock::now();
+    if (!changed_.wait_for(lock, kFaultPatience, [&] { return applied_ >= position; }) &&
+        fresh_at_ > waiting_since + kFresh) {
+      return Error(Reason::kLogUnavailable, "the log does not reach position {}", position);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Outcome> Standing::AwaitOutcome(uint64_t position, const std::string& id) const {
+  LINKREC_RETURN_IF_ERROR(AwaitPosition(position));
+  const std::lock_guard lock(mutex_);
+  const auto found = outcomes_.find(position);
+  if (found == outcomes_.end()) {
+    return Error(
+        Reason::kCatchingUp,
+        "the write is in the log, but this replica no longer knows its result; ask another");
+  }
+  if (found->second.id != id)
+    return Error(Reason::kLogUnavailable, "the log acknowledged the write, and then lost it");
+  LINKREC_RETURN_IF_ERROR(found->second.status);
+  return found->second;
+}
+
+absl::StatusOr<Contents> Standing::AwaitCheckpoint(uint64_t position) const {
+  LINKREC_RETURN_IF_ERROR(AwaitPosition(position));
+  const std::lock_guard lock(mutex_);
+  const auto found = checkpoints_.find(position);
+  if (found != checkpoints_.end()) return found->second.second;
+  return Error(Reason::kInvalidField, "checkpoint: this replica does not have it, or no longer");
+}
+
+absl::Status Standing::AwaitRevision(Revision revision) const {
+  std::unique_lock lock(mutex_);
+  const auto asked = Clock::now();
+  const auto reached = [&] { return committer_.Current()->revision >= revision; };
+  if (changed_.wait_for(lock, fault_.ok() ? kRevisionPatience : seconds(1), reached) ||
+      fresh_at_ > asked + kFresh)
+    return absl::OkStatus();
+  return Error(Reason::kCatchingUp, "min_revision: is {}, and this replica has only reached {}",
+               revision, committer_.Current()->revision);
+}
+
+}  // namespace linkrec
