@@ -14,7 +14,8 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr milliseconds kHealthTimeout(5000);
-constexpr milliseconds kHealthInterval(50);
+constexpr milliseconds kHealthTurn(500);
+constexpr milliseconds kHealthInterval(20);
 
 }  // namespace
 
@@ -139,12 +140,13 @@ double Client::lag_seconds() const { return servers_->Current().lag_seconds; }
 
 absl::Status Client::Health(milliseconds patience) const {
   const auto end = std::chrono::steady_clock::now() + patience;
-  while (true) {
-    absl::Status status =
-        servers_->TryEach([](Connection& connection) { return connection.Health(kHealthTimeout); });
-    if (status.ok() || std::chrono::steady_clock::now() >= end) return status;
-    std::this_thread::sleep_for(kHealthInterval);
+  // gRPC only reconnects promptly while a call is waiting for it.
+  const auto await = [](Connection& connection) { return connection.Health(kHealthTurn, true); };
+  for (; std::chrono::steady_clock::now() < end; std::this_thread::sleep_for(kHealthInterval)) {
+    if (servers_->TryEach(await).ok()) return absl::OkStatus();
   }
+  return servers_->TryEach(
+      [](Connection& connection) { return connection.Health(kHealthTimeout, false); });
 }
 
 #define LINKREC_UNARY(stub, Method)                                                               \

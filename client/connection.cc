@@ -77,8 +77,9 @@ absl::Status Connection::StatusOf(const grpc::ClientContext& context, const grpc
   return {code, status.error_message()};
 }
 
-absl::Status Connection::Health(std::chrono::milliseconds timeout) {
+absl::Status Connection::Health(std::chrono::milliseconds timeout, bool keep_trying) {
   grpc::ClientContext context;
+  context.set_wait_for_ready(keep_trying);
   context.set_deadline(std::chrono::system_clock::now() + timeout);
   grpc::health::v1::HealthCheckResponse response;
   LINKREC_RETURN_IF_ERROR(

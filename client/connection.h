@@ -20,7 +20,8 @@ struct Connection {
   absl::Status Authorise(grpc::ClientContext& context) const;
   // Of a call that has ended.
   absl::Status StatusOf(const grpc::ClientContext& context, const grpc::Status& status);
-  absl::Status Health(std::chrono::milliseconds timeout);
+  // Fails at once where it cannot connect, unless it is to keep trying.
+  absl::Status Health(std::chrono::milliseconds timeout, bool keep_trying);
 
   const ClientOptions options;
   const std::shared_ptr<grpc::Channel> channel;
