@@ -1,11 +1,13 @@
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
-WORKDIR /src
+ARG SOURCE=/src
+WORKDIR ${SOURCE}
 COPY scripts/install-packages scripts/packages.txt scripts/
 RUN scripts/install-packages build
 COPY . .
-RUN cmake --preset release -DLINKREC_TESTS=OFF \
+ARG WERROR=OFF
+RUN cmake --preset release -DLINKREC_TESTS=OFF -DLINKREC_WERROR=${WERROR} \
  && cmake --build build --parallel "$(nproc)" \
  && cmake --install build --prefix /out --strip --component programs
 

@@ -53,7 +53,7 @@ absl::Status Refusal(const std::string& address, std::string_view remedy) {
 absl::StatusOr<Access> Access::Load(const AccessSettings& settings) {
   Access access{.allow_anyone = settings.allow_anyone};
   if (!settings.tokens.empty())
-    LINKREC_RETURN_IF_ERROR(access.tokens.Parse("LINKRECD_TOKENS", settings.tokens));
+    LINKREC_RETURN_IF_ERROR(access.tokens.Parse("the setting tokens", settings.tokens));
   if (!settings.tokens_file.empty()) {
     LINKREC_ASSIGN_OR_RETURN(const std::string text,
                              ReadSecretFile("--tokens-file", settings.tokens_file));
@@ -86,6 +86,8 @@ absl::Status Access::CheckListen(const std::string& address) const {
 
 absl::Status Access::CheckMetricsListen(const std::string& address) const {
   if (address.empty()) return absl::OkStatus();
+  if (address.starts_with('['))
+    return absl::InvalidArgumentError("--metrics-listen: takes only IPv4");
   LINKREC_RETURN_IF_ERROR(HostOf(address).status());
   if (IsLoopback(address) || allow_anyone || needs_token) return absl::OkStatus();
   return Refusal(address, "give --tokens-file with a line such as metrics:TOKEN");

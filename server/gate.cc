@@ -27,6 +27,8 @@ absl::Status Gate::Run(grpc::ServerContext& context, const Method& method, Revis
       return Error(Reason::kCatchingUp, "this replica has not caught up with its log{}{}",
                    replica->fault.ok() ? "" : ": ", MessageOf(replica->fault));
     }
+    // Its revisions may be those of another history.
+    if (min_revision > 0 && ReasonOf(replica->fault) == "LOG_MISMATCH") return replica->fault;
     if (min_revision > engine_.catalog()->revision) {
       LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket waiting,
                                admission_.Enter(Lane::kAwait, [] { return false; }));

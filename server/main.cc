@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include <unistd.h>
 #include <csignal>
 
 #include "core/base/address.h"
@@ -107,6 +108,13 @@ absl::Status Restore(const Settings& settings) {
 absl::Status Perform(Settings& settings) {
   for (const std::string& name : settings.unknown_variables)
     spdlog::warn("{} is not a setting", name);
+  // What root writes there, the server's own user could not read.
+  if (struct stat folder{};
+      (settings.task == Settings::Task::kLeaveLog || settings.task == Settings::Task::kRestore) &&
+      geteuid() == 0 && stat(settings.engine.data.c_str(), &folder) == 0 && folder.st_uid != 0) {
+    return absl::FailedPreconditionError(
+        fmt::format("--data belongs to user {}; run this as that user", folder.st_uid));
+  }
   if (settings.task == Settings::Task::kLeaveLog) return Engine::LeaveLog(settings.engine.data);
   if (settings.task == Settings::Task::kCheck) return Check(settings);
   return settings.task == Settings::Task::kRestore ? Restore(settings) : Serve(settings);

@@ -42,7 +42,7 @@ void SetEstimate(const Estimate& estimate, Message& message) {
 
 template <typename Message>
 void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& message) {
-  if constexpr (requires { message.cut(); }) message.set_cut(list.cut);
+  message.set_cut(list.cut);
   message.mutable_suggestions()->Reserve(list.suggestions.size());
   for (size_t i = 0; i < list.suggestions.size(); ++i) {
     const Suggestion& suggestion = list.suggestions[i];

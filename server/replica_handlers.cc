@@ -12,6 +12,7 @@ absl::Status ReplicaHandlers::GetReplica(const v1::GetReplicaRequest& /*request*
   response.set_is_replica(replica.has_value());
   response.set_ready(!replica || replica->ready);
   response.set_revision(catalog->revision);
+  response.set_log(catalog->log.identity);
   response.set_position(catalog->log.position);
   response.set_lag_entries(replica ? replica->lag_entries : 0);
   response.set_lag_seconds(replica ? replica->lag_seconds : 0);

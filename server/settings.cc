@@ -1,16 +1,15 @@
 #include "server/settings.h"
 
-#include <unistd.h>
+#include <cmath>
 
 #include "CLI/CLI.hpp"
-#include "absl/strings/ascii.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "server/setting_sources.h"
 
 namespace linkrec {
 namespace {
-
-constexpr std::string_view kPrefix = "LINKRECD_";
 
 template <typename T>
 CLI::Option* Add(CLI::App& app, const std::string& flag, const std::string& type, T& value,
@@ -107,27 +106,58 @@ void DeclareTasks(CLI::App& app, Settings& settings) {
   restore.add_flag("--replace", settings.replace, "Delete the store that --data holds");
 }
 
-// The environment's settings as flags. CLI11's own way would rank them below the config file.
-std::vector<std::string> FlagsFromEnvironment(const CLI::App& app, Settings& settings) {
+absl::StatusOr<std::vector<std::string>> FlagsFor(const CLI::App& app,
+                                                  const std::vector<GivenSetting>& given,
+                                                  Settings& settings) {
   std::vector<std::string> flags;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    const size_t equals = text.find('=');
-    if (!text.starts_with(kPrefix) || equals + 1 == text.size()) continue;
-    std::string flag =
-        "--" + absl::AsciiStrToLower(text.substr(kPrefix.size(), equals - kPrefix.size()));
-    std::ranges::replace(flag, '_', '-');
-    if (flag == "--tokens") {
-      // Not a flag, which other users could see.
-      settings.access.tokens = text.substr(equals + 1);
-    } else if (app.get_option_no_throw(flag) != nullptr && flag != "--version" &&
-               flag != "--help") {
-      flags.push_back(flag + text.substr(equals));
+  for (const auto& [origin, name, value] : given) {
+    const bool known =
+        name == "tokens" || (app.get_option_no_throw("--" + name) != nullptr && name != "version" &&
+                             name != "help" && name != "config");
+    // Other programs may set such variables too, but a slip in these would leave the server open.
+    if (!known && origin.starts_with("LINKRECD_") && name.find("token") == std::string::npos &&
+        name.find("tls") == std::string::npos) {
+      settings.unknown_variables.push_back(origin);
+    } else if (!known || value.empty()) {
+      return absl::InvalidArgumentError(
+          origin + (known ? ": the value is empty" : ": there is no such setting"));
+    } else if (name == "tokens") {
+      settings.access.tokens = value;
     } else {
-      settings.unknown_variables.push_back(text.substr(0, equals));
+      flags.push_back(fmt::format("--{}={}", name, value));
     }
   }
   return flags;
+}
+
+// The settings of the config file, then of the environment, then the arguments; the last one
+// counts.
+absl::StatusOr<std::vector<std::string>> AllWords(const CLI::App& app,
+                                                  const std::vector<std::string>& arguments,
+                                                  Settings& settings) {
+  std::optional<std::string> config;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string name = arguments[i].substr(0, arguments[i].find('='));
+    if (name == "--tokens")
+      return absl::InvalidArgumentError(
+          "other users can see a flag; give --tokens-file or LINKRECD_TOKENS");
+    if (name != "--config") continue;
+    if (config) return absl::InvalidArgumentError("--config is given twice");
+    config = name != arguments[i] ? arguments[i].substr(name.size() + 1)
+                                  : (i + 1 < arguments.size() ? arguments[i + 1] : "");
+  }
+  std::vector<GivenSetting> given = SettingsInEnvironment();
+  if (const auto named = std::ranges::find(given, "config", &GivenSetting::name);
+      named != given.end()) {
+    config = config.value_or(named->value);
+    given.erase(named);
+  }
+  if (config == "") return absl::InvalidArgumentError("--config is empty");
+  LINKREC_ASSIGN_OR_RETURN(const auto in_file, SettingsInFile(config.value_or("")));
+  given.insert(given.begin(), in_file.begin(), in_file.end());
+  LINKREC_ASSIGN_OR_RETURN(std::vector<std::string> words, FlagsFor(app, given, settings));
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
 }
 
 }  // namespace
@@ -137,9 +167,8 @@ std::optional<int> ReadSettings(int argc, char** argv, Settings& settings) {
   app.fallthrough()->require_subcommand(0, 1);
   app.option_defaults()->take_last();
   app.set_version_flag("--version", Version());
-  app.set_config("--config", "", "Read settings from lines such as: listen = \"127.0.0.1:7447\"")
+  app.add_option("--config", "Read settings from lines such as: listen = 127.0.0.1:7447")
       ->type_name("FILE");
-  app.allow_config_extras(false);
   DeclareServing(app, settings);
   DeclareAccess(app, settings.access);
   DeclareReplicas(app, settings);
@@ -150,19 +179,22 @@ std::optional<int> ReadSettings(int argc, char** argv, Settings& settings) {
       "can come from LINKRECD_TOKENS.\n\nExamples:\n  linkrecd --data ./linkrec-data\n"
       "  linkrecd restore --backup-dir ./backups --data ./restored");
 
-  std::vector<std::string> words = FlagsFromEnvironment(app, settings);
-  words.insert(words.end(), argv + 1, argv + argc);
-  std::ranges::reverse(words);
+  const auto refuse = [](std::string_view cause) {
+    std::cerr << "linkrecd: " << Printable(cause) << " (see --help)\n";
+    return 2;
+  };
+  absl::StatusOr<std::vector<std::string>> words = AllWords(app, {argv + 1, argv + argc}, settings);
+  if (!words.ok()) return refuse(MessageOf(words.status()));
+  std::ranges::reverse(*words);
   try {
-    app.parse(words);
+    app.parse(*words);
   } catch (const CLI::Success& asked_for_help) {
     return app.exit(asked_for_help);
   } catch (const CLI::ParseError& error) {
-    const bool in_file = error.get_name() == "ConfigError";
-    std::cerr << "linkrecd: " << (in_file ? "the config file has an unknown setting: " : "")
-              << Printable(error.what()) << " (see --help)\n";
-    return 2;
+    return refuse(error.what());
   }
+  if (std::isnan(settings.server.stream_timeout_seconds + settings.engine.models.retrain_share))
+    return refuse("nan is not a number");
   return std::nullopt;
 }
 

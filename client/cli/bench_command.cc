@@ -58,7 +58,7 @@ absl::Status Bench(const Session& session, const BenchArguments& arguments) {
     return response.status();
   });
 
-  Record record = {{"calls", result.latencies.count()},
+  Record record = {{"calls", result.succeeded},
                    {"calls_per_second", result.rate()},
                    {"failed", result.failed},
                    {"unsent", result.unsent},

@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "core/base/error.h"
 #include "core/base/secrets.h"
 
@@ -18,8 +17,8 @@ std::string Variable(const char* name, const std::string& otherwise = "") {
 }
 
 bool IsOn(const char* name) {
-  bool on = false;
-  return absl::SimpleAtob(Variable(name), &on) && on;
+  const std::string value = absl::AsciiStrToLower(Variable(name, "0"));
+  return value != "0" && value != "false" && value != "no" && value != "off";
 }
 
 }  // namespace

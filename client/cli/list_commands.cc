@@ -188,7 +188,9 @@ absl::Status Similar(const Session& session, const SimilarArguments& arguments) 
     AddReasons(rows.format(), item, cells);
     rows.Add(cells);
   }
-  return rows.Finish();
+  LINKREC_RETURN_IF_ERROR(rows.Finish());
+  if (response.cut()) Note("cut: some links around giant nodes were left out");
+  return absl::OkStatus();
 }
 
 }  // namespace

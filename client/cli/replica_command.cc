@@ -52,6 +52,7 @@ absl::Status Replicas(const Session& session, const ReplicasArguments& arguments
   RowWriter rows(session.FormatOr(),
                  {"server", "state", "revision", "position", "lag_seconds", "digest", "fault"});
   std::set<std::string> distinct;
+  std::set<std::string> logs;
   bool all_answered = true;
   for (size_t i = 0; i < clients.size(); ++i) {
     const auto asked = clients[i].GetReplica({});
@@ -60,6 +61,7 @@ absl::Status Replicas(const Session& session, const ReplicasArguments& arguments
     absl::Status failure = asked.status();
     failure.Update(digests[i].status());
     all_answered &= failure.ok();
+    if (!replica.log().empty()) logs.insert(replica.log());
     if (digests[i].ok()) distinct.insert(digest.digest());
     const std::string fault =
         Printable(replica.fault().empty() ? MessageOf(failure) : replica.fault());
@@ -71,6 +73,7 @@ absl::Status Replicas(const Session& session, const ReplicasArguments& arguments
               CellIf(!fault.empty(), fault)});
   }
   LINKREC_RETURN_IF_ERROR(rows.Finish());
+  if (logs.size() > 1) return absl::DataLossError("the replicas follow different logs");
   if (distinct.size() > 1) return absl::DataLossError("the servers' contents differ");
   return all_answered ? absl::OkStatus() : absl::UnavailableError("not every server answered");
 }

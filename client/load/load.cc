@@ -34,23 +34,24 @@ LoadResult RunLoad(const LoadPlan& plan, absl::FunctionRef<absl::Status(size_t, 
       if (due >= plan.seconds) return;
       std::this_thread::sleep_for(Seconds(due - now()));
       const absl::Status status = call(client, number);
-      if (status.ok()) {
-        part.latencies.Add(now() - due);
-      } else {
-        ++part.failed;
-        part.first_failure.Update(status);
-      }
+      part.latencies.Add(now() - due);
+      ++(status.ok() ? part.succeeded : part.failed);
+      part.first_failure.Update(status);
     }
   });
 
   LoadResult result{.seconds = std::max(now(), plan.seconds)};
   for (const LoadResult& part : parts) {
     result.latencies.Add(part.latencies);
+    result.succeeded += part.succeeded;
     result.failed += part.failed;
     result.first_failure.Update(part.first_failure);
   }
   const uint64_t due = std::ceil(plan.rate * plan.seconds);
   result.unsent = due - std::min(due, next.load());
+  for (uint64_t number = due - result.unsent; number < due; ++number) {
+    result.latencies.Add(result.seconds - number / plan.rate);
+  }
   return result;
 }
 

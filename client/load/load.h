@@ -15,10 +15,11 @@ struct LoadPlan {
 };
 
 struct LoadResult {
-  double rate() const { return latencies.count() / seconds; }
+  double rate() const { return succeeded / seconds; }
 
   double seconds = 0;
-  Latencies latencies;  // of the calls that succeeded
+  Latencies latencies;  // of all calls; an unsent one counts with its wait until the end
+  uint64_t succeeded = 0;
   uint64_t failed = 0;
   absl::Status first_failure;
   uint64_t unsent = 0;  // calls that were due, but found no free client before the end

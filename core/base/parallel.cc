@@ -6,6 +6,8 @@
 
 #include <sys/syscall.h>
 #include <atomic>
+#include <cmath>
+#include <fstream>
 #include <future>
 #include <thread>
 #include <vector>
@@ -15,9 +17,20 @@
 namespace linkrec {
 
 int CoreCount() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(std::thread::hardware_concurrency(), 1U);
+  static const int count = [] {
+    cpu_set_t allowed;
+    const double cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                             ? CPU_COUNT(&allowed)
+                             : std::thread::hardware_concurrency();
+    // A container's limit, where it has one.
+    double quota = 0;
+    double period = 0;
+    const bool limited =
+        static_cast<bool>(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period);
+    return static_cast<int>(
+        std::max(limited ? std::min(cores, std::ceil(quota / period)) : cores, 1.0));
+  }();
+  return count;
 }
 
 void StopDeadlockDetection() {

@@ -130,7 +130,7 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
   entry.index.set_orfp_version(version);
   entry.served.for_orfp = std::move(model);
   std::vector<uint64_t> dropped = Prune(entry.index);
-  const absl::Status stored = store_.ChangeModels(
+  absl::Status stored = store_.ChangeModels(
       graph, {entry.index.SerializeAsString(), version, body, std::move(dropped)});
   if (absl::IsResourceExhausted(stored)) return stored;
   if (!stored.ok()) {

@@ -195,12 +195,8 @@ void NeighborList::ForEachAmong(std::span<const NodeId> nodes,
 bool NeighborList::ForEachCommon(const NeighborList& other, absl::FunctionRef<void(NodeId)> visit,
                                  size_t most) const {
   if (other.size() < size()) return other.ForEachCommon(*this, visit, most);
-  size_t left = most;
-  ForEachRun([&](Run part) {
-    const size_t count = std::min(left, part.nodes.size());
-    other.ForEachAmong(part.nodes.first(count), visit);
-    left -= count;
-  });
+  std::vector<NodeId> buffer;
+  if (!empty()) other.ForEachAmong(Sample(most, buffer), visit);
   return size() <= most;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -66,10 +67,10 @@ class NeighborList {
 
   // Starts to bring the list's beginning into the cache. GCC would drop a call of this.
   [[gnu::always_inline]] void Prefetch() const {
+    // A prefetch may point beyond the list, or nowhere.
     const auto address = reinterpret_cast<uintptr_t>(part_);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the list may be shorter, or empty
     for (const uintptr_t offset : {0, 64, 128})
-      __builtin_prefetch(reinterpret_cast<const void*>(address + offset));
+      __builtin_prefetch(std::bit_cast<const void*>(address + offset));
   }
 
   // Calls visit(Run) in ascending order.
@@ -102,7 +103,7 @@ class NeighborList {
   std::span<const NodeId> Sample(size_t most, std::vector<NodeId>& buffer) const;
 
   // Visits, ascending, the nodes that `other` has too. Looks up the nodes of the shorter list in
-  // the longer, so a hub costs only a logarithm. Returns false if it stopped after `most` of those.
+  // the longer, so a hub costs only a logarithm. Returns false if it took only a sample of `most`.
   bool ForEachCommon(const NeighborList& other, absl::FunctionRef<void(NodeId)> visit,
                      size_t most = std::numeric_limits<size_t>::max()) const;
 

@@ -87,6 +87,9 @@ std::vector<Suggestion> Recommender::Rank(const Graph& graph, const Answerer& an
                                                 : graph.MoreFollowed(a.node, b.node);
   });
   list.resize(std::min(list.size(), length));
+  // One that lost may have lost by that.
+  const bool cut = std::ranges::any_of(estimates, &Estimate::cut);
+  for (Suggestion& item : list) item.estimate.cut = cut;
   for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
   return list;
 }

@@ -15,7 +15,7 @@ namespace linkrec {
 // objects beside it, and a few values that can be swapped atomically.
 //
 // Thread-safe. No call waits longer than a few seconds without progress. One fails as NOT_FOUND if
-// what it asks for does not exist, and otherwise with LOG_UNAVAILABLE.
+// what it asks for does not exist, and otherwise as UNAVAILABLE, with a reason.
 class Log {
  public:
   struct Entry {

@@ -1,6 +1,7 @@
 #include "core/log/nats_connection.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <thread>
 
 #include "absl/strings/ascii.h"
@@ -87,7 +88,11 @@ absl::Status NatsStatus(std::string_view doing, natsStatus status) {
   const char* text = nats_GetLastError(&last);
   std::string_view cause = text != nullptr && last == status ? text : natsStatus_GetText(status);
   if (cause.starts_with('(')) cause.remove_prefix(std::min(cause.find("): ") + 3, cause.size()));
-  return Error(Reason::kLogUnavailable, "NATS cannot {}: {}", doing, cause);
+  if (cause.empty()) cause = natsStatus_GetText(status);
+  // A replica with wrong credentials will never catch up, and should not start to serve.
+  const bool refused = status == NATS_CONNECTION_AUTH_FAILED || status == NATS_SSL_ERROR;
+  return Error(refused ? Reason::kCatchingUp : Reason::kLogUnavailable, "NATS cannot {}: {}", doing,
+               cause);
 }
 
 absl::StatusOr<ConnectionOptions> ConnectionOptionsFrom(const NatsOptions& given) {
@@ -141,9 +146,18 @@ size_t NatsConnection::most_bytes() const {
   return std::clamp<int64_t>(natsConnection_GetMaxPayload(connection_.get()) / 2, 1024, 256 << 10);
 }
 
+int NatsConnection::ServerCount() const {
+  char** urls = nullptr;
+  int count = 0;
+  natsConnection_GetServers(connection_.get(), &urls, &count);
+  std::for_each_n(urls, count, std::free);
+  std::free(static_cast<void*>(urls));
+  return count;
+}
+
 absl::Status NatsConnection::AddStream(const std::string& name, jsStreamConfig config,
                                        std::vector<const char*> subjects) const {
-  const absl::Status existing = Describe(name).status();
+  absl::Status existing = Describe(name).status();
   if (!absl::IsNotFound(existing)) return existing;
   config.Name = name.c_str();
   config.Subjects = subjects.data();
@@ -154,7 +168,8 @@ absl::Status NatsConnection::AddStream(const std::string& name, jsStreamConfig c
   config.Duplicates = 120 * kSecond;
   jsErrCode code{};
   natsStatus status = js_AddStream(nullptr, jetstream(), &config, nullptr, &code);
-  if (code == JSStreamReplicasNotSupportedErr) {
+  // With several servers that are no cluster, each would get a log of its own.
+  if (code == JSStreamReplicasNotSupportedErr && ServerCount() == 1) {
     config.Replicas = 1;
     status = js_AddStream(nullptr, jetstream(), &config, nullptr, &code);
   }
@@ -198,7 +213,8 @@ absl::StatusOr<uint64_t> NatsConnection::Publish(const std::string& subject, con
     // A duplicate of a message that is not stored yet has no sequence number.
     if (status == NATS_OK && answer->Sequence > 0) return answer->Sequence;
     if (std::chrono::steady_clock::now() > end)
-      return NatsStatus("store a message", status == NATS_OK ? NATS_TIMEOUT : status);
+      return NatsStatus("confirm a message, which may yet be stored",
+                        status == NATS_OK ? NATS_TIMEOUT : status);
     std::this_thread::sleep_for(milliseconds(100));
   }
 }

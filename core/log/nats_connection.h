@@ -27,7 +27,7 @@ inline std::string BytesOf(const NatsMessage& message) {
 // For the call that this thread has just made.
 absl::Status NatsStatus(std::string_view doing, natsStatus status);
 
-absl::StatusOr<ConnectionOptions> ConnectionOptionsFrom(const NatsOptions& options);
+absl::StatusOr<ConnectionOptions> ConnectionOptionsFrom(const NatsOptions& given);
 
 // One connection, which reconnects by itself until it is closed. Thread-safe.
 class NatsConnection : public std::enable_shared_from_this<NatsConnection> {
@@ -62,6 +62,8 @@ class NatsConnection : public std::enable_shared_from_this<NatsConnection> {
   absl::Status Purge(const std::string& stream, const char* subject, uint64_t before = 0) const;
 
  private:
+  int ServerCount() const;
+
   Owned<natsConnection, natsConnection_Destroy> connection_;
   Owned<jsCtx, jsCtx_Destroy> jetstream_;
 };

@@ -21,7 +21,7 @@ using Eigen::VectorXf;
 constexpr int kSteps = 30;
 constexpr float kRate = 0.2F;
 constexpr size_t kMostLinks = 64;
-// A node of whose links a smaller share has changed would hardly move.
+// A node whose number of links has changed by a smaller share would hardly move.
 constexpr float kLeastChange = 0.1F;
 constexpr int kZeroLinks = 16;
 // Of a link to a node that training never saw. Its features are a guess, and at full weight they

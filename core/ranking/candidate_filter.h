@@ -23,6 +23,8 @@ class CandidateFilter {
                            const Restrictions& restrictions = {})
       : graph_(graph), source_(source), restrictions_(restrictions) {}
 
+  NodeId source() const { return source_; }
+
   bool Allows(NodeId candidate) const {
     if (source_ != kNoNode && (candidate == source_ || graph_.HasLink(source_, candidate))) {
       return false;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/container/flat_hash_map.h"
+#include "core/ranking/popular.h"
 
 namespace linkrec {
 namespace {
@@ -63,7 +64,9 @@ class PoolBuilder {
       }
     }
     if (pool_.size() >= scale_ * kUsualLength) return;
-    graph.ForEachByPopularity([&](NodeId node) {
+    // Where this cuts, the walk was cut too.
+    WorkBudget budget = WorkBudget::Quick();
+    ForEachPopular(graph, filter_, budget, [&](NodeId node) {
       Offer(node, kStrongRanks);
       return pool_.size() < scale_ * kUsualLength;
     });

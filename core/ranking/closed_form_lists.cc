@@ -5,6 +5,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "core/base/lanes.h"
+#include "core/ranking/popular.h"
 #include "core/ranking/top_list.h"
 #include "core/similarity/formulas.h"
 #include "core/similarity/pair_strength.h"
@@ -78,8 +79,8 @@ std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId
   // The list is short, so it holds every allowed node that has evidence.
   std::vector<NodeId> listed = NodesOf(list);
   std::ranges::sort(listed);
-  graph.ForEachByPopularity([&](NodeId node) {
-    if (filter.Allows(node) && !std::ranges::binary_search(listed, node)) {
+  ForEachPopular(graph, filter, budget, [&](NodeId node) {
+    if (!std::ranges::binary_search(listed, node)) {
       const double strength = Strength(graph, scorer, source, node, 0);
       list.push_back(
           {node, EstimateOf(graph, scorer, node, strength, budget.cut), Origin::kPopular});

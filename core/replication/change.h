@@ -34,9 +34,11 @@ struct ModelChoice {
 // Has each replica keep its contents for a while.
 struct MakeCheckpoint {};
 
+struct Nothing {};
+
 struct Change {
   // The order of the alternatives, here and in Command, is stored.
-  using What = std::variant<Elsewhere, Command, NewModel, ModelChoice, MakeCheckpoint>;
+  using What = std::variant<Elsewhere, Command, NewModel, ModelChoice, MakeCheckpoint, Nothing>;
 
   std::string Encode() const;
   // Nothing if the bytes are malformed, or of a later layout.

@@ -2,10 +2,9 @@
 
 #include <ctime>
 
-#include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/ticker.h"
-#include "core/log/sha256.h"
+#include "core/replication/trimmed_entries.h"
 
 namespace linkrec {
 namespace {
@@ -16,10 +15,6 @@ constexpr milliseconds kRetryInterval(250);
 constexpr milliseconds kInspectionInterval(500);
 constexpr size_t kMostEntries = 2000;
 constexpr size_t kMostBytes = 4 << 20;
-
-uint64_t FingerprintOf(std::string_view entry) {
-  return ByteReader(Sha256::Of(entry)).BigEndian<uint64_t>();
-}
 
 absl::Status Mismatch(std::string_view cause) {
   return Error(Reason::kLogMismatch,
@@ -48,7 +43,13 @@ Follower::Follower(Log& log, Snapshots& snapshots, Standing& standing, Replicate
 
 void Follower::Loop(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    absl::Status fault = Follow(stop);
+    absl::Status fault;
+    try {
+      fault = Follow(stop);
+    } catch (const std::bad_alloc&) {
+      fault =
+          Error(Reason::kOutOfMemory, "this replica has no memory left for an entry or a snapshot");
+    }
     if (fault.ok()) continue;
     if (ReasonOf(fault).empty()) fault = MakeError(Reason::kLogUnavailable, MessageOf(fault));
     Report(fault);
@@ -72,7 +73,6 @@ absl::Status Follower::Follow(const std::stop_token& stop) {
     const absl::Status next = log_.Get(mark().position + 1).status();
     if (!next.ok()) return absl::IsNotFound(next) ? Leap() : next;
   }
-  if (ahead_) return Mismatch("it has writes that the log has lost");
   LINKREC_ASSIGN_OR_RETURN(const auto reader, log_.Read(mark().position + 1));
 
   auto inspected = Standing::Clock::now();
@@ -105,8 +105,9 @@ absl::Status Follower::Join() {
     return state_.committer.Commit({}, LogMark{.identity = extent.identity}).status();
   if (state_.committer.Current()->revision == 0) return snapshots_.Install(extent.identity, 0);
   return Mismatch(
-      "its store has data of its own, and the log was started from other data. Give it an empty "
-      "--data, or a new --nats-name");
+      "its store has data of its own, and the log was started from other data. If this data is the "
+      "right "
+      "one, start this replica first, with a new --nats-name");
 }
 
 absl::StatusOr<uint64_t> Follower::Inspect() {
@@ -118,25 +119,26 @@ absl::StatusOr<uint64_t> Follower::Inspect() {
   if (extent->identity != own.identity)
     return Mismatch("another log has taken the name of the one that it has followed");
   if (extent->last < own.position) {
-    ahead_ = true;
     return Mismatch(
         fmt::format("it has applied {} entries, and the log has lost some of them", own.position));
   }
-  const absl::StatusOr<std::string> entry =
-      own.position == 0 ? absl::NotFoundError("") : log_.Get(own.position);
-  if (!entry.ok() && !absl::IsNotFound(entry.status())) return entry.status();
-  // A new leader can lack the last entries for a moment, so finding them again clears the doubt.
-  if (entry.ok()) ahead_ = FingerprintOf(*entry) != own.fingerprint;
-  if (entry.ok() && ahead_)
-    return Mismatch(
-        fmt::format("the log has rewritten entry {}, which it has applied", own.position));
+  if (own.position > 0) {
+    const absl::StatusOr<std::string> entry = log_.Get(own.position);
+    if (!entry.ok() && !absl::IsNotFound(entry.status())) return entry.status();
+    LINKREC_ASSIGN_OR_RETURN(const bool differs, entry.ok()
+                                                     ? FingerprintOf(*entry) != own.fingerprint
+                                                     : HadAnotherEntry(log_, own));
+    if (differs)
+      return Mismatch(
+          fmt::format("the log has rewritten entry {}, which it has applied", own.position));
+  }
   standing_.Saw(extent->last, asked);
   return extent->last;
 }
 
 // Over an entry that the log no longer has.
 absl::Status Follower::Leap() {
-  if (ahead_) return Mismatch("it has writes that the log has lost");
+  LINKREC_RETURN_IF_ERROR(Inspect().status());
   const LogMark own = mark();
   LINKREC_ASSIGN_OR_RETURN(const bool possible, snapshots_.Reach(own.identity, own.position + 1));
   if (!possible)
@@ -210,7 +212,7 @@ absl::Status Follower::ApplyAlone(const Change& change, const LogMark& mark) {
     outcome.model_version = stored.value_or(info).version();
   } else if (const auto* chosen = std::get_if<ModelChoice>(&change.what)) {
     outcome.status = state_.shelf.Use(chosen->graph, chosen->version, mark.fingerprint);
-  } else {
+  } else if (std::holds_alternative<MakeCheckpoint>(change.what)) {
     Contents contents = state_.Pin();
     contents.checkpoint = mark.position;
     standing_.Keep(std::move(contents));

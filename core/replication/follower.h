@@ -11,7 +11,7 @@ namespace linkrec {
 // The one thread that changes a replica's store. It applies the log's entries in order, each with
 // its position in the same commit, and starts over after any fault.
 //
-// It only goes on while the log still has the last entry that it applied, or has trimmed it.
+// It only goes on while the log has, or had until it was trimmed, the last entry that it applied.
 class Follower {
  public:
   // All three must outlive it.
@@ -36,8 +36,6 @@ class Follower {
   Snapshots& snapshots_;
   Standing& standing_;
   const Replicated state_;
-  // The store holds writes that the log has lost, which no snapshot may replace.
-  bool ahead_ = false;
   std::string reported_ = "nothing";
   std::jthread thread_;
 };

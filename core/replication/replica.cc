@@ -68,17 +68,12 @@ class Replica final : public Sequencer {
       return train(held);
     };
     while (true) {
-      const absl::Status fault = standing_.status().fault;
-      if (fault.ok()) {
-        const std::optional<absl::Status> result =
-            training_lease_.TryToHold(progress, when_up_to_date);
-        if (started) return *result;
-      }
-      LINKREC_RETURN_IF_ERROR(
-          progress
-              .Part(0, 0,
-                    fault.ok() ? "waiting for another replica's training" : "waiting for the log")
-              .Report(0));
+      std::optional<absl::Status> result = standing_.status().fault;
+      if (result->ok()) result = training_lease_.TryToHold(progress, when_up_to_date);
+      if (started) return *result;
+      const std::string stage = result ? fmt::format("waiting for the log: {}", MessageOf(*result))
+                                       : "waiting for another replica's training";
+      LINKREC_RETURN_IF_ERROR(progress.Part(0, 0, stage).Report(0));
       std::this_thread::sleep_for(kTurnInterval);
     }
   }
@@ -118,7 +113,16 @@ class Replica final : public Sequencer {
   void MakeSnapshot(uint64_t entries) {
     const ReplicaStatus status = standing_.status();
     if (!status.fault.ok() || status.lag_seconds > kSnapshotLagSeconds) return;
-    const absl::Status made = snapshots_.MakeIfDue(entries);
+    absl::Status made;
+    try {
+      made = snapshots_.MakeIfDue(entries, [&] {
+        return Submit({RandomName(), Nothing{}}).status();
+      });
+    } catch (const std::bad_alloc&) {
+      made = Error(Reason::kOutOfMemory, "there is no memory left for it");
+    }
+    // What goes with the log may have been deleted.
+    if (absl::IsNotFound(made) && log_->GetExtent().ok()) log_->Create().IgnoreError();
     if (std::exchange(snapshot_fault_, made) == made || made.ok()) return;
     state_.log(Severity::kError, fmt::format("a snapshot is put off: {}", MessageOf(made)));
   }

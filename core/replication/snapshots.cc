@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/secrets.h"
 #include "core/replication/digest.h"
+#include "core/replication/trimmed_entries.h"
 
 namespace linkrec {
 namespace {
@@ -15,6 +16,9 @@ namespace {
 constexpr uint64_t kLongestAge = 86'400;
 // Far longer than it takes from storing an object to naming it in the log or the record.
 constexpr std::chrono::hours kObjectGrace(1);
+
+// At whether the newest snapshot is still there.
+constexpr uint64_t kCallsBetweenLooks = 10;
 
 std::string KeyOf(const std::string& identity) { return "snapshots-" + identity; }
 
@@ -79,40 +83,52 @@ absl::Status Snapshots::Install(const std::string& identity, uint64_t least_posi
   return absl::NotFoundError("the log has no sound snapshot that is late enough");
 }
 
-absl::Status Snapshots::MakeIfDue(uint64_t entries) {
-  const LogMark mark = state_.committer.Current()->log;
-  const auto is_due = [&](const Record& record) {
-    const Snapshot& last = record.kept[0];
-    const bool old = last.time + kLongestAge < static_cast<uint64_t>(std::time(nullptr));
-    return record.version == 0 || mark.position >= last.position + entries ||
-           (old && mark.position > record.kept[1].position);
-  };
-  LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(mark.identity));
-  if (!is_due(record)) return absl::OkStatus();
+absl::StatusOr<bool> Snapshots::IsDue(const Record& record, uint64_t entries, bool looks) {
+  const Snapshot& last = record.kept[0];
+  const uint64_t position = state_.committer.Current()->log.position;
+  if (position < last.position) return false;
+  if (position >= last.position + entries ||
+      last.time + kLongestAge < static_cast<uint64_t>(std::time(nullptr)))
+    return true;
+  if (!looks) return false;
+  LINKREC_ASSIGN_OR_RETURN(const std::vector<Log::Object> objects, log_.ListObjects());
+  return std::ranges::count(objects, last.object, &Log::Object::name) == 0;
+}
+
+absl::Status Snapshots::MakeIfDue(uint64_t entries, absl::FunctionRef<absl::Status()> advance) {
+  const std::string identity = state_.committer.Current()->log.identity;
+  const bool looks = ++calls_ % kCallsBetweenLooks == 0;
+  LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(identity));
+  LINKREC_ASSIGN_OR_RETURN(bool due, IsDue(record, entries, looks));
+  if (!due) return absl::OkStatus();
   const auto make = [&](const Progress&) -> absl::Status {
-    LINKREC_ASSIGN_OR_RETURN(record, ReadRecord(mark.identity));
-    if (!is_due(record) || mark.position < record.kept[0].position) return absl::OkStatus();
+    LINKREC_ASSIGN_OR_RETURN(record, ReadRecord(identity));
+    LINKREC_ASSIGN_OR_RETURN(due, IsDue(record, entries, looks));
+    if (!due) return absl::OkStatus();
+    // The entry at a snapshot's position outlasts the others, so it should name no node.
+    LINKREC_RETURN_IF_ERROR(advance());
     LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot, state_.store.Snapshot());
     const std::string displaced = record.kept[1].object;
     LINKREC_RETURN_IF_ERROR(Publish(snapshot, record));
     state_.log(Severity::kInfo,
                fmt::format("made a snapshot of position {}", snapshot.mark.position));
-    return Tidy(record, displaced);
+    return Tidy(identity, record, displaced);
   };
   return lease_.TryToHold({}, make).value_or(absl::OkStatus());
 }
 
-absl::Status Snapshots::Tidy(const Record& record, const std::string& displaced) {
-  LINKREC_RETURN_IF_ERROR(log_.Trim(record.kept[1].position));
+absl::Status Snapshots::Tidy(const std::string& identity, const Record& record,
+                             const std::string& displaced) {
   LINKREC_ASSIGN_OR_RETURN(const std::vector<Log::Object> objects, log_.ListObjects());
   const auto older = std::ranges::find(objects, record.kept[1].object, &Log::Object::name);
   for (const Log::Object& object : objects) {
+    if (IsAboutTrimmedEntries(object)) continue;
     if (object.name == displaced ||
         (older != objects.end() && object.time < older->time - kObjectGrace)) {
       LINKREC_RETURN_IF_ERROR(log_.DeleteObject(object.name));
     }
   }
-  return absl::OkStatus();
+  return TrimAndRemember(log_, identity, record.kept[1].position);
 }
 
 }  // namespace linkrec

@@ -22,9 +22,10 @@ class Snapshots {
   // Replaces the store's contents by such a one.
   absl::Status Install(const std::string& identity, uint64_t least_position);
 
-  // Makes one, unless another replica is at it, once the last is `entries` entries or a day old.
-  // For one thread, and a replica that is up to date.
-  absl::Status MakeIfDue(uint64_t entries);
+  // Makes one, unless another replica is at it, once the last is `entries` entries or a day old, or
+  // is missing. For one thread, and a replica that is up to date. `advance` puts an entry of no
+  // consequence into the log, and applies it.
+  absl::Status MakeIfDue(uint64_t entries, absl::FunctionRef<absl::Status()> advance);
 
  private:
   struct Snapshot {
@@ -42,11 +43,14 @@ class Snapshots {
   absl::StatusOr<Record> ReadRecord(const std::string& identity);
   // Stores the snapshot, reads it back, and only then puts it first in the record.
   absl::Status Publish(const StoreSnapshot& snapshot, Record& record);
-  absl::Status Tidy(const Record& record, const std::string& displaced);
+  absl::StatusOr<bool> IsDue(const Record& record, uint64_t entries, bool looks);
+  absl::Status Tidy(const std::string& identity, const Record& record,
+                    const std::string& displaced);
 
   Log& log_;
   const Replicated state_;
   Lease lease_;
+  uint64_t calls_ = 0;
 };
 
 }  // namespace linkrec

@@ -55,7 +55,9 @@ absl::StatusOr<BackupInfo> Backups::Create(const Store& store, uint32_t kept,
     return Error(Reason::kBackupFailed, "{}", MessageOf(made));
   }
   const absl::StatusOr<FolderLock> lock = FolderLock::Take(folder_);
-  if (!lock.ok()) return Error(Reason::kBackupFailed, "another backup is being made or restored");
+  if (!lock.ok())
+    return Error(Reason::kBackupFailed,
+                 "--backup-dir is in use: by another backup or restore, or as a store");
   rocksdb::BackupEngine* opened = nullptr;
   LINKREC_RETURN_IF_ERROR(
       Check("open the backups",
@@ -67,11 +69,16 @@ absl::StatusOr<BackupInfo> Backups::Create(const Store& store, uint32_t kept,
     if (!progress.Report(0).ok()) engine->StopBackup();
   };
   rocksdb::BackupID id = 0;
-  LINKREC_RETURN_IF_ERROR(store.WithDatabase([&](const Database& db) -> absl::Status {
+  const auto back_up = [&](const Database& db) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(const Revision revision, db.ReadRevision());
+    // The server reads from memory, so this may be the first to meet damage on its disk.
+    if (store.NeedsRoom().ok())
+      db->Flush({}, {db->DefaultColumnFamily(), db.models()}).PermitUncheckedError();
+    LINKREC_RETURN_IF_ERROR(Check("back up a store whose files are damaged", db->VerifyChecksum()));
     return Check("make the backup",
                  engine->CreateNewBackupWithMetadata(options, db.get(), Note(revision), &id));
-  }));
+  };
+  LINKREC_RETURN_IF_ERROR(store.WithDatabase(back_up));
   if (const rocksdb::Status sound = engine->VerifyBackup(id, /*verify_with_checksum=*/true);
       !sound.ok()) {
     engine->DeleteBackup(id).PermitUncheckedError();
@@ -80,10 +87,15 @@ absl::StatusOr<BackupInfo> Backups::Create(const Store& store, uint32_t kept,
         "away)",
         sound);
   }
-  rocksdb::BackupInfo made;
-  LINKREC_RETURN_IF_ERROR(Check("read the backup", engine->GetBackupInfo(id, &made)));
-  LINKREC_RETURN_IF_ERROR(Check("delete the oldest backups", engine->PurgeOldBackups(kept)));
-  return InfoOf(made);
+  std::vector<rocksdb::BackupInfo> all;
+  engine->GetBackupInfo(&all);
+  const BackupInfo made = InfoOf(all.back());
+  for (size_t i = 0; i + kept < all.size(); ++i) {
+    // As when the server was started on an empty folder by mistake.
+    if (InfoOf(all[i]).revision > made.revision) continue;
+    LINKREC_RETURN_IF_ERROR(Check("delete an old backup", engine->DeleteBackup(all[i].backup_id)));
+  }
+  return made;
 }
 
 absl::StatusOr<std::vector<BackupInfo>> Backups::List() const {
@@ -133,6 +145,7 @@ absl::StatusOr<BackupInfo> Backups::Restore(
       Check("restore the backup",
             engine->RestoreDBFromBackup(backup.backup_id, staged / "db", staged / "db")));
   LINKREC_RETURN_IF_ERROR(SealFolder(env, staged));
+  RevisionMark(staged).Write(InfoOf(backup).revision);
   LINKREC_RETURN_IF_ERROR(check(staged));
   LINKREC_RETURN_IF_ERROR(MoveStore(env, staged, data));
   return InfoOf(backup);

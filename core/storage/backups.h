@@ -22,7 +22,7 @@ class Backups {
   explicit Backups(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   // Backs up the store while it is in use, verifies the copy by checksum, and then deletes all but
-  // the newest `kept`. Fails at once if another is being made.
+  // the newest `kept` and those of a later revision. Fails at once if another is being made.
   absl::StatusOr<BackupInfo> Create(const Store& store, uint32_t kept,
                                     const Progress& progress = {}) const;
 

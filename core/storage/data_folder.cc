@@ -78,6 +78,8 @@ absl::Status CheckVersion(rocksdb::Env& env, const fs::path& folder) {
   LINKREC_RETURN_IF_ERROR(Check(folder, ReadFileToString(&env, folder / kFormatFile, &line)));
   absl::StripAsciiWhitespace(&line);
   if (line == FormatLine()) return absl::OkStatus();
+  if (!line.starts_with("linkrec store format "))
+    return Unusable(folder, "its FORMAT file is damaged");
   return Unusable(folder, fmt::format("it holds {}, and this linkrecd reads only \"{}\"; use the "
                                       "version that wrote it, or a later one",
                                       Quoted(line), FormatLine()));
@@ -111,13 +113,17 @@ absl::Status SealFolder(rocksdb::Env& env, const fs::path& folder) {
 absl::Status CheckRoomForStore(const fs::path& folder, bool replace) {
   std::vector<std::string> entries = EntriesOf(*rocksdb::Env::Default(), folder);
   const auto has = [&](const char* name) { return std::ranges::count(entries, name) > 0; };
-  if (has(kFormatFile) || has(kNewFormatFile) || (has(kStagingFolder) && entries.size() > 1)) {
+  std::error_code unknown;
+  if (has(kFormatFile) || has(kNewFormatFile) || fs::exists(folder / "db" / "CURRENT", unknown) ||
+      (has(kStagingFolder) && has("db"))) {
     return replace ? absl::OkStatus()
                    : Unusable(folder, "it holds a store; give --replace to delete that");
   }
   std::erase(entries, kStagingFolder);
-  return entries.empty() ? absl::OkStatus()
-                         : Unusable(folder, "it is neither empty nor a linkrec store");
+  if (entries.empty() || (replace && !has("db"))) return absl::OkStatus();
+  return Unusable(folder,
+                  fmt::format("it holds no store, but other files, such as {}; move them away",
+                              Quoted(entries[0])));
 }
 
 absl::Status MoveStore(rocksdb::Env& env, const fs::path& from, const fs::path& to) {

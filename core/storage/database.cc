@@ -24,6 +24,13 @@ class NoAutomaticRecovery : public rocksdb::EventListener {
   }
 };
 
+// RocksDB's own log file would stop the process once a write to it has found the disk full. What
+// goes wrong reaches the store as a status anyway.
+class NoLog : public rocksdb::Logger {
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
 rocksdb::Options DatabaseOptions() {
   rocksdb::Options options;
   options.create_missing_column_families = true;
@@ -39,8 +46,7 @@ rocksdb::Options DatabaseOptions() {
   options.listeners.push_back(std::make_shared<NoAutomaticRecovery>());
   options.db_host_id = "";
   options.max_open_files = 512;
-  options.keep_log_file_num = 4;
-  options.max_log_file_size = 8 << 20;
+  options.info_log = std::make_shared<NoLog>();
   return options;
 }
 

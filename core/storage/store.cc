@@ -123,7 +123,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   LINKREC_ASSIGN_OR_RETURN(FolderLock lock, FolderLock::Take(folder));
   LINKREC_ASSIGN_OR_RETURN(const FolderState state, PrepareFolder(*env, folder));
   std::unique_ptr<Store> store(new Store(*env, folder, std::move(lock)));
-  const absl::Status opened = store->OpenDatabase(state);
+  absl::Status opened = store->OpenDatabase(state);
   if (!opened.ok() && !(store->needs_room_ && store->db_ != nullptr)) return opened;
   if (state == FolderState::kNew) LINKREC_RETURN_IF_ERROR(SealFolder(*env, folder));
   return store;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <thread>
 
 #include "gtest/gtest.h"
 
@@ -28,9 +29,19 @@ TEST(RunLoad, AccountsForEveryCallThatWasDue) {
       RunLoad({.clients = 3, .seconds = 0.25, .rate = 400}, [](size_t, uint64_t number) {
         return number == 0 ? absl::AbortedError("the first") : absl::OkStatus();
       });
-  EXPECT_EQ(result.latencies.count() + result.failed + result.unsent, 100);
+  EXPECT_EQ(result.succeeded + result.failed + result.unsent, 100);
+  EXPECT_EQ(result.latencies.count(), 100);
   EXPECT_EQ(result.failed, 1);
   EXPECT_EQ(result.first_failure.message(), "the first");
+}
+
+TEST(RunLoad, CallsThatAStallLeftUnsentCountInTheLatencies) {
+  const LoadResult result = RunLoad({.seconds = 0.1, .rate = 100}, [](size_t, uint64_t) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+    return absl::OkStatus();
+  });
+  EXPECT_GE(result.unsent, 9);
+  EXPECT_EQ(result.latencies.count(), 10);
 }
 
 }  // namespace

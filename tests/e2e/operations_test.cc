@@ -3,10 +3,12 @@
 #include <csignal>
 #include <sstream>
 
+#include "fmt/format.h"
 #include "gmock/gmock.h"
 #include "nlohmann/json.hpp"
 #include "tests/e2e/programs.h"
 #include "tests/support/certificates.h"
+#include "tests/support/eventually.h"
 
 namespace linkrec {
 namespace {
@@ -87,14 +89,14 @@ TEST_F(OperationsTest, SpeaksTlsAndMutualTls) {
 }
 
 TEST_F(OperationsTest, AFlagBeatsTheEnvironmentWhichBeatsTheConfigFile) {
-  const std::string config =
-      folder_.Write("linkrecd.conf",
-                    "# notes\r\nno-auto-train = true\r\nbackup-dir = \"" + data_ + "-file\"\r\n");
+  const std::string config = folder_.Write(
+      "linkrecd.conf", "\xef\xbb\xbf# notes\r\nno-auto-train = 'true'\r\nbackup_dir=" + data_ +
+                           "-a file,#1 # here\r\n");
   const Words from_environment = {"env", "LINKRECD_CONFIG=" + config,
                                   "LINKRECD_BACKUP_DIR=" + data_ + "-environment",
                                   "LINKRECD_TYPO=1"};
   for (const auto& [winner, flags, wrapper] :
-       {std::tuple("-file", Words{"--config", config}, Words{}),
+       {std::tuple("-a file,#1", Words{"--config", config}, Words{}),
         {"-environment", {}, from_environment},
         {"-flag", {"--backup-dir", data_ + "-flag"}, from_environment}}) {
     Restart(flags, wrapper);
@@ -104,8 +106,55 @@ TEST_F(OperationsTest, AFlagBeatsTheEnvironmentWhichBeatsTheConfigFile) {
   Tsv({"import", "-"}, "a,b\nb,c\n");
   EXPECT_THAT(Tsv({"jobs"}), Not(HasSubstr("default")));
   EXPECT_THAT(Restart({}), HasSubstr("LINKRECD_TYPO is not a setting"));
-  EXPECT_THAT(Linkrecd({"--config", folder_.Write("typo.conf", "lisen = 1")}).err,
-              HasSubstr("lisen"));
+}
+
+TEST_F(OperationsTest, RefusesSettingsThatWouldLeaveItOpenAndRepeatsNoToken) {
+  for (const char* line : {"lisen = 1", "admin:secret-0123456789", "read:secret-0123456789==",
+                           "tokens-file =", "tokens = \"read:secret-0123456789"}) {
+    EXPECT_THAT(Linkrecd({"--config", folder_.Write("conf", std::string("\n") + line)}).err,
+                testing::AllOf(HasSubstr("line 2"), Not(HasSubstr("secret"))));
+  }
+  for (const char* variable :
+       {"LINKRECD_TOKENS=", "LINKRECD_TLS_CLIENT_CA=", "LINKRECD_TOKEN=x", "LINKRECD_CONFIG="}) {
+    EXPECT_EQ(Process({"env", variable, PathOf("linkrecd"), "--data", data_}).Wait().status, 2)
+        << variable;
+  }
+  EXPECT_THAT(Linkrecd({"--tokens=admin:secret-0123456789"}).err,
+              testing::AllOf(HasSubstr("LINKRECD_TOKENS"), Not(HasSubstr("secret"))));
+}
+
+TEST_F(OperationsTest, SurvivesADiskThatIsReallyFull) {
+  const Words on_a_small_disk = {
+      "unshare",     "--map-root-user",
+      "--mount",     "sh",
+      "-c",          R"(mount -t tmpfs -o size=8m tmpfs "$0" && exec "$@")",
+      folder_.path()};
+  Words probe = on_a_small_disk;
+  probe.emplace_back("true");
+  if (Process(probe).Wait().status != 0) GTEST_SKIP() << "this user cannot mount a file system";
+  const TempFolder backups;
+  Restart({"--no-auto-train", "--backup-dir", backups.path()}, on_a_small_disk);
+  const std::string filler =
+      fmt::format("/proc/{}/root{}/filler", server_->pid(), folder_.path().string());
+  int acknowledged = 0;
+  const auto add = [&] {
+    const Outcome outcome =
+        Linkrec({"add", "a", std::string(250, 'x') + std::to_string(acknowledged)});
+    acknowledged += outcome.status == 0 ? 1 : 0;
+    return outcome.err;
+  };
+  for (int round = 0; round < 2; ++round) {
+    ASSERT_TRUE(Eventually([&] { return add().empty(); }));
+    std::ofstream(filler) << std::string(9 << 20, 'x');
+    ASSERT_TRUE(Eventually([&] { return !add().empty(); }));
+    EXPECT_THAT(add(), HasSubstr("full"));
+    Linkrec({"backup"});
+    Linkrec({"train"});
+    EXPECT_THAT(Tsv({"node", "a"}), HasSubstr(fmt::format("a\t{}\t", acknowledged)));
+    fs::remove(filler);
+  }
+  EXPECT_TRUE(Eventually([&] { return add().empty(); }));
+  EXPECT_EQ(Stop(SIGTERM).status, 0);
 }
 
 TEST_F(OperationsTest, LogsJsonLinesThatNoTextCanForge) {

@@ -192,5 +192,18 @@ TEST_F(FaultsTest, ADamagedBackupIsNoticedAndReplacesNothing) {
   EXPECT_EQ(Links("later"), 3);
 }
 
+TEST_F(FaultsTest, NeitherADamagedNorAnEmptyStorePushesOutGoodBackups) {
+  const TempFolder elsewhere;
+  const Backups backups(elsewhere.path() / "backups");
+  ASSERT_OK(Edit(Star("first", 3)));
+  ASSERT_OK(backups.Create(engine_->store(), 1));
+  ASSERT_OK(Edit(PlantedLinks()));
+  Reopen();
+  FlipBits(LargestTable(folder_.path()));
+  EXPECT_THAT(backups.Create(engine_->store(), 1), FailsWith("BACKUP_FAILED", "damaged"));
+  ASSERT_OK(backups.Create(*Must(Store::Open(elsewhere.path() / "empty")), 1));
+  EXPECT_EQ(Must(backups.List()).at(0).id, 1);
+}
+
 }  // namespace
 }  // namespace linkrec

@@ -5,6 +5,7 @@
 #include "core/ranking/closed_form_lists.h"
 #include "core/ranking/lane_leaders.h"
 #include "core/ranking/neighborhood.h"
+#include "core/ranking/popular.h"
 #include "core/ranking/reasons.h"
 #include "gmock/gmock.h"
 #include "tests/support/naive_graph.h"
@@ -105,6 +106,24 @@ TEST(WorkBudget, TheRankersWalkIsMarkedAndStillKnowsEveryTie) {
   const Graph small = GraphOf({{"a", "b"}, {"b", "c"}});
   neighborhood.Walk(small, profiles, 0);
   EXPECT_FALSE(neighborhood.cut());
+}
+
+TEST(WorkBudget, TheFillOfOneWhoFollowsAllThePopularIsMarkedAndAllowed) {
+  std::vector<NamedEdit> edits = {{"a", "b"}, {"c", "b"}, {"d", "a"}};
+  for (int i = 0; i < 4000; ++i) {
+    for (const char* follower : {"me", "x", "y"}) edits.push_back({follower, std::to_string(i)});
+  }
+  const Graph graph = GraphOf(edits);
+  const CandidateFilter filter(graph, graph.Find("me"));
+  for (WorkBudget budget : {WorkBudget(), WorkBudget::Quick()}) {
+    std::string names;
+    ForEachPopular(graph, filter, budget, [&](NodeId node) {
+      names += graph.Name(node);
+      return true;
+    });
+    EXPECT_EQ(names, "bacdxy");
+    EXPECT_EQ(budget.cut, budget.middles < 4000);
+  }
 }
 
 }  // namespace

@@ -91,11 +91,17 @@ TEST(NatsLog, UsesAPasswordAndMutualTls) {
         {&NatsOptions::ca_file, strangers.ca}}) {
     NatsOptions wrong = right;
     wrong.*field = value;
-    EXPECT_THAT(Must(OpenNatsLog(wrong))->Create(),
-                FailsWith("LOG_UNAVAILABLE", "cannot be reached"));
+    EXPECT_THAT(Must(OpenNatsLog(wrong))->Create(), FailsWith("CATCHING_UP", "cannot be reached"));
   }
   EXPECT_THAT(OpenNatsLog({.urls = "me:secret@127.0.0.1"}),
               testing::AllOf(FailsSaying("expected nats://"), testing::Not(FailsSaying("secret"))));
+}
+
+TEST(NatsLog, IsNotMadeOnServersThatAreNoCluster) {
+  const Cluster one(1);
+  const Cluster another(1);
+  EXPECT_THAT(Must(OpenNatsLog({.urls = one.NatsUrls() + "," + another.NatsUrls()}))->Create(),
+              FailsSaying("non-clustered"));
 }
 
 }  // namespace

@@ -122,6 +122,7 @@ TEST_F(ReplicasTest, AnotherStreamOfTheSameNameIsNotFollowed) {
   EXPECT_TRUE(AwaitFault(0, "another log has taken the name"));
   EXPECT_EQ(Linkrec({0}, {"add", "a", "c"}).status, 1);
   EXPECT_EQ(StandingOf(0).revision(), 1);
+  EXPECT_THAT(Linkrec({0, 1}, {"replicas"}).err, HasSubstr("different logs"));
 }
 
 TEST_F(ReplicasTest, ALogThatLostOrRewroteAppliedEntriesIsNotFollowed) {
@@ -148,7 +149,31 @@ TEST_F(ReplicasTest, ALogThatLostOrRewroteAppliedEntriesIsNotFollowed) {
   for (const char* target : {"c", "d", "e", "f"}) Ask({1}, {"add", "a", target});
   EXPECT_TRUE(AwaitFault(0, "has rewritten entry"));
   EXPECT_THAT(Linkrec({0}, {"add", "x", "y"}).err, HasSubstr("refuses writes"));
+  EXPECT_THAT(Linkrec({0}, {"--min-revision", "2", "stats"}).err, HasSubstr("has rewritten entry"));
+
+  // Nor does a snapshot replace its writes, once that entry is trimmed.
+  cluster_.KillReplica(0);
+  cluster_.usual_flags.insert(cluster_.usual_flags.end(), {"--snapshot-entries", "10"});
+  ASSERT_TRUE(Start({1}));
+  ASSERT_TRUE(Eventually(
+      [&] {
+        Ask({1}, {"add", "a", "g"});
+        return cluster_.AskNats("$JS.API.STREAM.MSG.GET.linkrec", R"({"seq": 5})")
+                   .find("no message found") != std::string::npos;
+      },
+      kPatience));
+  cluster_.StartReplica(0);
+  EXPECT_TRUE(AwaitFault(0, "has rewritten entry"));
   Ask({0}, {"node", "lost"});
+}
+
+TEST_F(ReplicasTest, LostBucketsAreMadeAgain) {
+  ASSERT_TRUE(Start({0}));
+  Ask({0}, {"add", "a", "b"});
+  cluster_.AskNats("$JS.API.STREAM.DELETE.KV_linkrec");
+  cluster_.AskNats("$JS.API.STREAM.DELETE.OBJ_linkrec");
+  ASSERT_TRUE(Start({1}));
+  Ask({0, 1}, {"replicas", "--compare"});
 }
 
 }  // namespace

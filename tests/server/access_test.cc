@@ -112,7 +112,8 @@ TEST(Access, OnlyLoopbackGoesWithoutCredentials) {
   for (const char* address :
        {"0.0.0.0:1", "[::]:1", "10.0.0.1:1", "127.0.0.1.example:1", "localhost.example:1"}) {
     EXPECT_THAT(none.CheckListen(address), FailsSaying("--tokens-file"));
-    EXPECT_THAT(none.CheckMetricsListen(address), FailsSaying("metrics:TOKEN"));
+    EXPECT_THAT(none.CheckMetricsListen(address),
+                FailsSaying(address[0] == '[' ? "IPv4" : "metrics:TOKEN"));
     EXPECT_OK(Must(Access::Load({.tokens = kTokens})).CheckListen(address));
     EXPECT_OK(Must(Access::Load({.allow_anyone = true})).CheckListen(address));
   }

@@ -95,6 +95,7 @@ TEST_F(LargeGraphTest, TheReplySaysWhenTheBudgetCutIt) {
   const auto quick = Must(client_->Recommend(Proto{R"(node: "hub" limit: 1)"}));
   EXPECT_TRUE(quick.cut());
   EXPECT_EQ(quick.suggestions(0).candidate(), "star");
+  EXPECT_TRUE(Must(client_->FindSimilar(Proto{R"(node: "hub")"})).cut());
   const auto exact = Must(
       client_->BatchRecommend(Proto{R"(nodes: "hub" limit: 1 scorer: SCORER_COMMON_NEIGHBORS)"}));
   EXPECT_FALSE(exact.lists(0).cut());
@@ -103,6 +104,19 @@ TEST_F(LargeGraphTest, TheReplySaysWhenTheBudgetCutIt) {
       Proto{R"(pairs { source: "hub" target: "star" } pairs { source: "star" target: "hub" })"}));
   EXPECT_EQ(std::pair(pairs.predictions(0).cut(), pairs.predictions(1).cut()),
             std::pair(true, false));
+}
+
+TEST_F(OverloadTest, AChoiceIsMarkedWhenACandidateThatLostWasCut) {
+  // The sample takes every other middle node, and "x" is followed only by those between.
+  Batch batch;
+  for (int i = 0; i < 6000; ++i) batch.Add("me", "m" + std::to_string(i));
+  for (int i = 0; i < 7000; ++i) batch.Add((i % 2 == 1 ? "m" : "other") + std::to_string(i), "x");
+  batch.Add("m0", "y");
+  Must(engine_->Write({kDefaultGraph, EditLinks{std::move(batch)}}));
+  const auto reply =
+      Must(client_->Recommend(Proto{R"(node: "me" limit: 1 only { ids: ["x", "y"] })"}));
+  EXPECT_EQ(reply.suggestions(0).candidate(), "y");
+  EXPECT_TRUE(reply.cut());
 }
 
 }  // namespace

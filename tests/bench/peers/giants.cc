@@ -10,14 +10,16 @@ namespace {
 
 constexpr int kStars = 5;
 
-// "collector" follows all ordinary nodes but every tenth. "fan" follows the stars, who follow a few
-// ordinary nodes, and each other's followers follow them.
+// "collector" follows nine ordinary nodes in ten, and "completist" all nodes that anyone follows.
+// "fan" follows the stars, each of whom follows a hundred ordinary nodes.
 void WriteGiants(const std::string& path, uint32_t ordinary, uint64_t followers) {
   auto file = fmt::output_file(path);
   for (uint32_t node = 0; node < ordinary; ++node) {
     if (node % 10 != 0) file.print("collector\t{}\n", node);
+    file.print("completist\t{}\n", node);
   }
   for (int star = 0; star < kStars; ++star) {
+    file.print("completist\tstar{}\n", star);
     file.print("fan\tstar{0}\nfan\t{0}\n", star);
     for (int node = 0; node < 100; ++node) file.print("star{}\t{}\n", star, 100 * star + node);
     for (uint64_t follower = 0; follower < followers; ++follower) {
@@ -45,9 +47,11 @@ void BenchGiants(const BenchSettings& settings) {
   server.Run({"import", files.path() / "giants.tsv"});
   server.AwaitRest();
 
-  for (const auto& [node, who] : {std::pair("collector", "follows 100,000"),
-                                  {"fan", "follows five giants"},
-                                  {"star0", "is a giant"}}) {
+  for (const auto& [node, who] :
+       {std::pair("collector", fmt::format("follows {}", ordinary / 10 * 9)),
+        {"completist", "follows all who have a follower"},
+        {"fan", "follows five giants"},
+        {"star0", "is a giant"}}) {
     v1::RecommendRequest request;
     request.set_node(node);
     const v1::RecommendResponse response = OrThrow(callers.client().Recommend(request));

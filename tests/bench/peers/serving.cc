@@ -1,7 +1,7 @@
 // One graph over gRPC, against PostgreSQL and against a call that does nothing.
 
 #include <algorithm>
-#include <csignal>
+#include <atomic>
 #include <future>
 #include <numeric>
 
@@ -112,26 +112,30 @@ class Serving {
       return 1000 * callers().Recommend(half, v1::SCORER_AUTO, users_).latencies.Quantile(0.99);
     };
     std::array<std::vector<double>, 3> tails;
+    double write_rate = 1000;
     const Callers writers(callers().client().options().address);
     for (int round = 0; round < kRounds; ++round) {
       tails[0].push_back(p99());
       auto writing = std::async(std::launch::async, [&] {
-        writers.Write({8, half.seconds, 1000}, users_);
+        return writers.Write({8, half.seconds, 1000}, users_).rate();
       });
       tails[1].push_back(p99());
-      writing.get();
+      write_rate = std::min(write_rate, writing.get());
       server_.AwaitRest();
 
-      Process training(server_.Linkrec({"train"}));
+      // Each round meets a later stage of it.
+      std::atomic<bool> measured = false;
+      auto training = std::async(std::launch::async, [&] {
+        while (!measured) Process(server_.Linkrec({"train"})).Wait();
+      });
       std::this_thread::sleep_for(std::chrono::duration<double>(0.1 + round * half.seconds));
       tails[2].push_back(p99());
-      v1::CancelJobRequest cancel;
-      cancel.set_id(OrThrow(callers().client().ListJobs({})).jobs().rbegin()->id());
-      OrThrow(callers().client().CancelJob(cancel));
-      training.Wait();
+      measured = true;
+      while (training.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
+        CancelLatestJob();
     }
-    Comparison{name_, "p99 of auto, 1,000 writes/s / quiet", "ms", Median(tails[1]),
-               Median(tails[0])}
+    Comparison{name_, fmt::format("p99 of auto, {:.0f} writes/s / quiet", write_rate), "ms",
+               Median(tails[1]), Median(tails[0])}
         .AtMost(2);
     Comparison{name_, "p99 of auto, training / quiet", "ms", Median(tails[2]), Median(tails[0])}
         .AtMost(3);
@@ -177,6 +181,13 @@ class Serving {
 
  private:
   const Callers& callers() const { return server_.callers(); }
+
+  void CancelLatestJob() const {
+    const v1::ListJobsResponse listed = OrThrow(callers().client().ListJobs({}));
+    v1::CancelJobRequest request;
+    request.set_id(listed.jobs().empty() ? 0 : listed.jobs().rbegin()->id());
+    callers().client().CancelJob(request).IgnoreError();
+  }
 
   double BatchRate(const LoadPlan& plan) const {
     constexpr size_t kNodes = MaxBatchNodes(kDefaultListLength);

@@ -25,4 +25,4 @@ start_scratch_server "$root/build/bin" --no-auto-train
 sleep 1
 "$here/contents.sh" >"$here/$1/contents.txt"
 cp -r "$scratch/data" "$here/$1/data"
-rm "$here/$1"/data/db/{LOG*,LOCK}
+rm "$here/$1/data/db/LOCK"

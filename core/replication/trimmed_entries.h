@@ -1,0 +1,23 @@
+#pragma once
+
+// What is remembered of entries once they are trimmed, so that a replica which comes back late can
+// still tell whether the log had its last one. Each trimming leaves an object
+// "trimmed-<log>-<first>-<end>-<random>" with four bytes of each entry's fingerprint,
+// most significant first, or zeros for one that was missing.
+
+#include "core/graph/catalog.h"
+#include "core/log/log.h"
+
+namespace linkrec {
+
+uint64_t FingerprintOf(std::string_view entry);
+
+bool IsAboutTrimmedEntries(const Log::Object& object);
+
+// Trims the log before that position. Only the latest hundred trimmings are remembered.
+absl::Status TrimAndRemember(Log& log, const std::string& identity, uint64_t first_kept);
+
+// Whether the log is remembered to have had another entry at the mark.
+absl::StatusOr<bool> HadAnotherEntry(Log& log, const LogMark& mark);
+
+}  // namespace linkrec
