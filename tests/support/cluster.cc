@@ -85,7 +85,7 @@ int Cluster::Leader() const {
   }
 }
 
-void Cluster::StartReplica(int index, std::optional<Words> flags) {
+void Cluster::StartReplica(int index, const std::optional<Words>& flags) {
   Member& member = replicas_[index];
   if (member.port == 0) member.port = FreePort();
   Words words = flags.value_or(Words{"--log", NatsUrls()});

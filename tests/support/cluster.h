@@ -29,7 +29,7 @@ class Cluster {
   int Leader() const;
 
   // With `flags`, which by default only name the log. Returns once it listens.
-  void StartReplica(int index, std::optional<Words> flags = std::nullopt);
+  void StartReplica(int index, const std::optional<Words>& flags = std::nullopt);
   void KillReplica(int index) { replicas_.at(index).process.reset(); }
   Process& Replica(int index) { return *replicas_.at(index).process; }
   // Empty unless it runs.

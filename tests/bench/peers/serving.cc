@@ -96,11 +96,16 @@ class Serving {
     Comparison{name_, "auto over gRPC / PostgreSQL", "calls/s", auto_rate_, sql}.AtLeast(3);
     Comparison{name_, "pi in batches / PostgreSQL", "lists/s", Median(rates[4]), sql}.AtLeast(30);
 
-    const double all_cores = BatchRate({1, plan.seconds});
+    const auto one_at_a_time = [&] {
+      std::vector<double> turns(kRounds);
+      for (double& rate : turns) rate = BatchRate({1, plan.seconds});
+      return Median(turns);
+    };
+    const double all_cores = one_at_a_time();
     server_.Restart({"taskset", "--cpu-list", std::to_string(sched_getcpu())});
     server_.AwaitRest();
     Comparison{name_, fmt::format("one batch at a time, {} cores / 1", CoreCount()), "lists/s",
-               all_cores, BatchRate({1, plan.seconds})}
+               all_cores, one_at_a_time()}
         .ForTheRecord();
     server_.Restart();
     server_.AwaitRest();
