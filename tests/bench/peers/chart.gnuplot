@@ -1,13 +1,13 @@
-# Draws, for each row of the benchmark's table that has a target, how far it is from it.
+# Reads rows of the benchmark's table that have a target, and draws how far each is from it.
 set datafile separator tab
 set table $rows separator tab
-plot ARG1 skip 1 using (strcol(1).": ".strcol(2)):(strcol(8)) with table if (strcol(8) ne "")
+plot "< cat" using (strcol(1).": ".strcol(2)):(strcol(8)) with table
 unset table
 
-set terminal svg size 900, 90 + 20 * |$rows| font "sans-serif,12" background "white" noenhanced
-set title "Measured ratio against its target (right of 1: the target holds)"
+set terminal svg size 800, 90 + 20 * |$rows| font "sans-serif,12" background "white" noenhanced
+set title "The ratio over its target; right of 1, it holds"
 set logscale x 2
-set xrange [0.125:32]
+set xrange [0.125:128]
 set yrange [|$rows| - 0.4:-0.6]
 set format x "%g"
 set ytics scale 0
