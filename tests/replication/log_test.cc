@@ -80,7 +80,7 @@ TEST(NatsLog, UsesAPasswordAndMutualTls) {
       1, fmt::format("authorization {{ user: me, password: secret }}\n"
                      "tls {{ cert_file: \"{}\", key_file: \"{}\", ca_file: \"{}\", verify: true }}",
                      ours.certificate, ours.key, ours.ca));
-  const NatsOptions right{.urls = cluster.NatsUrls("tls://localhost"),
+  const NatsOptions right{.urls = cluster.NatsUrls("tls://127.0.0.1"),
                           .login_file = ours.folder.Write("login", "me:secret\n"),
                           .ca_file = ours.ca,
                           .certificate_file = ours.certificate,

@@ -5,6 +5,7 @@
 namespace linkrec {
 
 // A new CA, and a certificate from it for loopback and "linkrec", which serves a client too.
+// libnats looks for an address among the names.
 struct Certificates {
   Certificates() {
     const Words make = {
@@ -13,7 +14,7 @@ struct Certificates {
     for (Words words :
          {Words{"-subj", "/CN=test CA", "-keyout", ca_key, "-out", ca},
           Words{"-subj", "/CN=linkrec", "-keyout", key, "-out", certificate, "-CA", ca, "-CAkey",
-                ca_key, "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost,DNS:linkrec"}}) {
+                ca_key, "-addext", "subjectAltName=IP:127.0.0.1,DNS:127.0.0.1,DNS:linkrec"}}) {
       words.insert(words.begin(), make.begin(), make.end());
       OutputOf(words);
     }
