@@ -55,6 +55,7 @@ absl::Status Serve(Settings& settings) {
   }
 
   spdlog::info("linkrecd {} is opening {}", Version(), settings.engine.data.string());
+  settings.engine.models.auto_train = !settings.no_auto_train;
   settings.engine.models.log = [](Severity severity, const std::string& line) {
     spdlog::log(severity == Severity::kInfo ? spdlog::level::info : spdlog::level::err, "{}", line);
   };

@@ -41,9 +41,7 @@ void DeclareServing(CLI::App& app, Settings& settings) {
   AddPath(app, "--backup-dir", "DIR", server.backup_folder, "Where `linkrec backup` puts backups");
   Add(app, "--backups-kept", "N", server.backups_kept, "How many of them")
       ->check(CLI::Range(1, 10'000).description(""));
-  settings.engine.models.auto_train = true;
-  app.add_flag("--no-auto-train{false}", settings.engine.models.auto_train,
-               "Never train a model unasked");
+  app.add_flag("--no-auto-train", settings.no_auto_train, "Never train a model unasked");
   Add(app, "--retrain-share", "SHARE", settings.engine.models.retrain_share,
       "Train again when this share of a graph's links has changed")
       ->check(CLI::Range(0.001, 100.0).description(""));

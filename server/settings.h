@@ -19,6 +19,7 @@ struct Settings {
   EngineOptions engine;
   ServerOptions server;  // without its access
   AccessSettings access;
+  bool no_auto_train = false;
   NatsOptions nats;  // without URLs for a single server
   uint64_t snapshot_entries = 200'000;
   std::string log_level = "info";
