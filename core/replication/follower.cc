@@ -59,7 +59,7 @@ void Follower::Loop(const std::stop_token& stop) {
 
 void Follower::Report(const absl::Status& fault) {
   standing_.SetFault(fault);
-  if (std::exchange(reported_, fault.ToString()) == fault.ToString()) return;
+  if (std::exchange(reported_, fault) == fault) return;
   state_.log(fault.ok() ? Severity::kInfo : Severity::kError,
              fault.ok() ? fmt::format("following the log from position {}", mark().position)
                         : std::string(fault.message()));
@@ -106,8 +106,7 @@ absl::Status Follower::Join() {
   if (state_.committer.Current()->revision == 0) return snapshots_.Install(extent.identity, 0);
   return Mismatch(
       "its store has data of its own, and the log was started from other data. If this data is the "
-      "right "
-      "one, start this replica first, with a new --nats-name");
+      "right one, start this replica first, with a new --nats-name");
 }
 
 absl::StatusOr<uint64_t> Follower::Inspect() {

@@ -36,7 +36,7 @@ class Follower {
   Snapshots& snapshots_;
   Standing& standing_;
   const Replicated state_;
-  std::string reported_ = "nothing";
+  std::optional<absl::Status> reported_;
   std::jthread thread_;
 };
 

@@ -50,10 +50,12 @@ absl::Status Snapshots::Publish(const StoreSnapshot& snapshot, Record& record) {
 }
 
 absl::StatusOr<bool> Snapshots::Offer(const Log::Extent& extent) {
-  LINKREC_ASSIGN_OR_RETURN(const std::string digest, DigestOf(state_.Pin()));
+  if (offered_digest_.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(offered_digest_, DigestOf(state_.Pin()));
+  }
   LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(extent.identity));
-  if (record.version != 0 || extent.last > 0) return record.first_digest == digest;
-  record.first_digest = digest;
+  if (record.version != 0 || extent.last > 0) return record.first_digest == offered_digest_;
+  record.first_digest = offered_digest_;
   LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot,
                            state_.store.Snapshot(LogMark{.identity = extent.identity}));
   LINKREC_RETURN_IF_ERROR(Publish(snapshot, record));

@@ -51,6 +51,7 @@ class Snapshots {
   const Replicated state_;
   Lease lease_;
   uint64_t calls_ = 0;
+  std::string offered_digest_;  // a store does not change until it has joined a log
 };
 
 }  // namespace linkrec

@@ -72,8 +72,7 @@ absl::StatusOr<BackupInfo> Backups::Create(const Store& store, uint32_t kept,
   const auto back_up = [&](const Database& db) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(const Revision revision, db.ReadRevision());
     // The server reads from memory, so this may be the first to meet damage on its disk.
-    if (store.NeedsRoom().ok())
-      db->Flush({}, {db->DefaultColumnFamily(), db.models()}).PermitUncheckedError();
+    if (store.NeedsRoom().ok()) db.Flush().IgnoreError();
     LINKREC_RETURN_IF_ERROR(Check("back up a store whose files are damaged", db->VerifyChecksum()));
     return Check("make the backup",
                  engine->CreateNewBackupWithMetadata(options, db.get(), Note(revision), &id));

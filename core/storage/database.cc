@@ -107,12 +107,15 @@ absl::Status Database::WriteSynced(rocksdb::WriteBatch& batch) const {
   rocksdb::WriteOptions synced;
   synced.sync = true;
   LINKREC_RETURN_IF_ERROR(StatusOf(db_->Write(synced, &batch)));
-  if (batch.GetDataSize() >= kFlushBytes) {
-    rocksdb::FlushOptions in_background;
-    in_background.wait = false;
-    db_->Flush(in_background, handles_).PermitUncheckedError();  // the log already holds the data
-  }
+  // The log already holds the data.
+  if (batch.GetDataSize() >= kFlushBytes) Flush(/*wait=*/false).IgnoreError();
   return absl::OkStatus();
+}
+
+absl::Status Database::Flush(bool wait) const {
+  rocksdb::FlushOptions options;
+  options.wait = wait;
+  return StatusOf(db_->Flush(options, handles_));
 }
 
 absl::Status Database::ClearModels() {

@@ -34,6 +34,8 @@ class Database {
 
   absl::StatusOr<Revision> ReadRevision() const;
   absl::Status WriteSynced(rocksdb::WriteBatch& batch) const;
+  // Moves what both families have in the log to tables.
+  absl::Status Flush(bool wait = true) const;
 
   // Replaces the models' family by an empty one. Nothing else may use the database meanwhile.
   absl::Status ClearModels();

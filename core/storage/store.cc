@@ -113,7 +113,7 @@ Store::Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock)
 // A store that was closed properly does not depend on its log.
 Store::~Store() {
   if (db_ == nullptr || needs_room_) return;
-  (*db_)->Flush({}, {(*db_)->DefaultColumnFamily(), db_->models()}).PermitUncheckedError();
+  db_->Flush().IgnoreError();
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& folder,
@@ -274,8 +274,7 @@ absl::Status Store::Purge(GraphKey graph, Revision revision) {
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   options.exclusive_manual_compaction = false;
-  LINKREC_RETURN_IF_ERROR(
-      Noting(StatusOf(db->Flush({}, {db->DefaultColumnFamily(), db.models()}))));
+  LINKREC_RETURN_IF_ERROR(Noting(db.Flush()));
   for (const auto& [family, prefix] : {std::pair(db->DefaultColumnFamily(), &records::GraphPrefix),
                                        {db.models(), &records::ModelsPrefix}}) {
     const std::string begin = prefix(graph);
