@@ -12,5 +12,6 @@ if(NOT LINKREC_SANITIZE)
   target_link_libraries(linkrec_allocator PUBLIC PkgConfig::jemalloc)
 endif()
 
-add_executable(linkrecd main.cc setting_sources.cc settings.cc)
-target_link_libraries(linkrecd PRIVATE linkrec_allocator linkrec_server CLI11::CLI11 spdlog::spdlog)
+add_executable(linkrecd fatal_signals.cc main.cc setting_sources.cc settings.cc)
+target_link_libraries(linkrecd
+  PRIVATE linkrec_allocator linkrec_server absl::symbolize absl::time CLI11::CLI11 spdlog::spdlog)

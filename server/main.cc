@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "core/base/address.h"
+#include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
@@ -11,6 +12,7 @@
 #include "core/engine/store_check.h"
 #include "core/replication/replica.h"
 #include "core/storage/backups.h"
+#include "server/fatal_signals.h"
 #include "server/logging.h"
 #include "server/settings.h"
 #include "spdlog/spdlog.h"
@@ -133,7 +135,10 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a full disk
   linkrec::StopDeadlockDetection();
   linkrec::StartLogging(settings.log_level, settings.log_format == "json");
-  const absl::Status status = linkrec::Perform(settings);
+  linkrec::LogFatalSignals(settings.log_format == "json");
+  linkrec::WaitForMemoryOutsideAttempts();
+  const absl::Status status =
+      linkrec::Attempt("opening its store", [&] { return linkrec::Perform(settings); });
   if (!status.ok()) spdlog::critical("{}", linkrec::MessageOf(status));
   return status.ok() ? 0 : 1;
 }

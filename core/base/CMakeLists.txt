@@ -1,5 +1,5 @@
 linkrec_library(base
-  SOURCES address.cc error.cc matrix_product.cc memory.cc parallel.cc secrets.cc
+  SOURCES address.cc attempt.cc error.cc matrix_product.cc memory.cc parallel.cc secrets.cc
           text.cc vector_math.cc version.cc
   PUBLIC $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads
          absl::function_ref absl::status absl::statusor absl::strings fmt::fmt

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
+#include "core/base/attempt.h"
 
 namespace linkrec {
 
@@ -57,6 +58,7 @@ void LowerThreadPriority() {
 void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work) {
   std::atomic<size_t> next = 0;
   const auto drain = [&] {
+    const OnNoMemory throwing(OnNoMemory::kThrow);
     for (size_t index = next++; index < count; index = next++) work(index);
   };
   std::vector<std::future<void>> helpers;

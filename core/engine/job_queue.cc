@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <new>
 
+#include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 
@@ -17,15 +17,6 @@ constexpr auto kWatchInterval = std::chrono::milliseconds(250);
 constexpr auto kIsWaiting = [](const auto& entry) {
   return entry->job.state() == v1::JOB_STATE_WAITING;
 };
-
-// Background work only builds things of its own, so the server can outlive its lack of memory.
-absl::Status Attempt(const JobQueue::Work& work, const Progress& progress, v1::Job& results) {
-  try {
-    return work(progress, results);
-  } catch (const std::bad_alloc&) {
-    return Error(Reason::kOutOfMemory, "the server ran out of memory for this job");
-  }
-}
 
 }  // namespace
 
@@ -149,7 +140,7 @@ void JobQueue::Loop() {
       return !entry->cancelled;
     });
     v1::Job results;
-    absl::Status status = Attempt(entry->work, progress, results);
+    absl::Status status = Attempt("this job", [&] { return entry->work(progress, results); });
 
     lock.lock();
     entry->job.clear_stage();

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace linkrec {
+
+// Makes a fatal signal, such as SIGSEGV or SIGABRT, write its name and the thread's stack to
+// standard error in the log's format. The signal then ends the process as it would have.
+void LogFatalSignals(bool json);
+
+}  // namespace linkrec
