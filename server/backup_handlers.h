@@ -11,7 +11,7 @@ namespace linkrec {
 // The calls of AdminService about backups. Thread-safe.
 class BackupHandlers {
  public:
-  BackupHandlers(const Engine& engine, const ServerOptions& options)
+  BackupHandlers(Engine& engine, const ServerOptions& options)
       : engine_(engine), options_(options) {}
 
   absl::Status CreateBackup(const v1::CreateBackupRequest& request,
@@ -22,7 +22,7 @@ class BackupHandlers {
  private:
   absl::Status CheckEnabled() const;
 
-  const Engine& engine_;
+  Engine& engine_;
   const ServerOptions& options_;
 };
 

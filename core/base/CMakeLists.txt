@@ -1,6 +1,6 @@
 linkrec_library(base
-  SOURCES address.cc attempt.cc error.cc matrix_product.cc memory.cc parallel.cc secrets.cc
-          text.cc vector_math.cc version.cc
+  SOURCES address.cc attempt.cc error.cc file_limit.cc matrix_product.cc memory.cc parallel.cc
+          secrets.cc text.cc vector_math.cc version.cc
   PUBLIC $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads
          absl::function_ref absl::status absl::statusor absl::strings fmt::fmt
   PRIVATE absl::cord absl::synchronization PkgConfig::utf8proc)

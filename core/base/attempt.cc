@@ -1,37 +1,32 @@
 #include "core/base/attempt.h"
 
-#include <chrono>
+#include <memory>
 #include <new>
 #include <system_error>
-#include <thread>
-#include <utility>
 
 #include "core/base/error.h"
 
 namespace linkrec {
 namespace {
 
-constexpr std::chrono::milliseconds kRetryInterval(20);
-
 thread_local OnNoMemory::Action current_action = OnNoMemory::kWait;
 
 }  // namespace
 
-OnNoMemory::OnNoMemory(Action action) : outer_(std::exchange(current_action, action)) {}
+OnNoMemory::Action OnNoMemory::current() { return current_action; }
+
+OnNoMemory::OnNoMemory(Action action) : outer_(current_action) {
+  // jemalloc crashes if it finds no memory for a thread's cache, which the first allocation makes.
+  thread_local const auto first_allocation = std::make_unique<char>();
+  current_action = action;
+}
 
 OnNoMemory::~OnNoMemory() { current_action = outer_; }
 
-void WaitForMemoryOutsideAttempts() {
-  // When the handler returns, operator new tries again.
-  std::set_new_handler([] {
-    if (current_action == OnNoMemory::kThrow) throw std::bad_alloc();
-    std::this_thread::sleep_for(kRetryInterval);
-  });
-}
-
-absl::Status Attempt(std::string_view what, absl::FunctionRef<absl::Status()> work) {
+absl::Status Attempt(std::string_view what, absl::FunctionRef<absl::Status()> work,
+                     OnNoMemory::Action action) {
   try {
-    const OnNoMemory throwing(OnNoMemory::kThrow);
+    const OnNoMemory throwing(action);
     return work();
   } catch (const std::bad_alloc&) {
     return Error(Reason::kOutOfMemory, "the server ran out of memory for {}", what);

@@ -1,8 +1,8 @@
 // What happens when memory or threads run out.
 //
 // linkrec's own work runs inside Attempt, where a failed allocation ends the work with an error.
-// RocksDB and gRPC cannot survive an exception, so everywhere else a failed allocation waits until
-// other work has given memory back.
+// RocksDB and gRPC cannot survive that, so everywhere else the server's allocator does not fail: it
+// draws on a reserve, or waits until other work has given memory back.
 
 #pragma once
 
@@ -13,18 +13,16 @@
 
 namespace linkrec {
 
-// Returns work(), or an error if it throws: OUT_OF_MEMORY where memory or a thread could not be
-// had, and otherwise INTERNAL. `what` names the work in the message, as in "this call". The work
-// must leave shared state whole when it throws.
-absl::Status Attempt(std::string_view what, absl::FunctionRef<absl::Status()> work);
-
-// Makes failed allocations outside Attempt wait instead of throwing. The server calls it at start.
-void WaitForMemoryOutsideAttempts();
-
 // Sets what a failed allocation does on this thread, for as long as the object lives.
 class OnNoMemory {
  public:
-  enum Action { kWait, kThrow };
+  enum Action {
+    kWait,           // draws on the reserve, and then waits
+    kBorrowOrThrow,  // draws on a part of the reserve, so that short calls outlast a greedy job
+    kThrow,
+  };
+
+  static Action current();
 
   explicit OnNoMemory(Action action);
   OnNoMemory(const OnNoMemory&) = delete;
@@ -34,5 +32,11 @@ class OnNoMemory {
  private:
   Action outer_;
 };
+
+// Returns work(), or an error if it throws: OUT_OF_MEMORY where memory or a thread could not be
+// had, and otherwise INTERNAL. `what` names the work in the message, as in "this call". The work
+// must leave shared state whole when it throws.
+absl::Status Attempt(std::string_view what, absl::FunctionRef<absl::Status()> work,
+                     OnNoMemory::Action action = OnNoMemory::kThrow);
 
 }  // namespace linkrec

@@ -17,6 +17,10 @@ inline size_t ScoringThreads() { return std::max(2 * CoreCount(), 4); }
 // For programs to call as they start.
 void StopDeadlockDetection();
 
+// Gives the threads that start from now on a stack of a mebibyte. Eight is the default, so under a
+// limit on address space a burst of calls would take all the room.
+void UseSmallThreadStacks();
+
 // Lets the calling thread, and those that it starts, yield to the ones that answer requests.
 void LowerThreadPriority();
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/engine/draft.h"
 
@@ -10,6 +11,12 @@ namespace {
 
 absl::Status Refusal(const absl::Status& cause) {
   if (absl::IsResourceExhausted(cause)) return cause;
+  if (absl::IsDataLoss(cause)) {
+    return Error(Reason::kStorageFailed,
+                 "{}. The only whole copy is now in the server's memory, so do not stop it: it "
+                 "writes the store anew from there, and then takes writes again",
+                 MessageOf(cause));
+  }
   return Error(
       Reason::kStorageFailed,
       "the store failed to sync a write, and refuses writes until the server is restarted: {}",
@@ -29,6 +36,7 @@ std::shared_ptr<const Catalog> Committer::Current() const {
 }
 
 absl::Status Committer::failure() const {
+  if (const absl::Status damage = store_.damage(); !damage.ok()) return Refusal(damage);
   const std::lock_guard lock(state_mutex_);
   return failure_;
 }
@@ -51,20 +59,25 @@ absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> comman
   LINKREC_RETURN_IF_ERROR(failure());
   const auto start = std::chrono::steady_clock::now();
   const std::shared_ptr<const Catalog> base = Current();
-  Draft draft(*base);
   Results results;
-  try {
+  std::shared_ptr<Catalog> next;
+  absl::Status stored;
+  // Nothing is stored if this throws, because the store does not throw once it has begun to write.
+  const auto store = [&] {
+    Draft draft(*base);
     for (Command& command : commands) results.push_back(draft.Apply(std::move(command)));
-  } catch (const std::bad_alloc&) {
-    return Error(Reason::kOutOfMemory,
-                 "the server ran out of memory, and did not store this write");
-  }
-  if (draft.catalog().revision == base->revision && !mark) return results;
+    if (draft.catalog().revision == base->revision && !mark) return absl::OkStatus();
+    next = std::make_shared<Catalog>(draft.catalog());
+    if (mark) next->log = *mark;
+    stored = store_.Commit(*base, *next);
+    return absl::OkStatus();
+  };
+  LINKREC_RETURN_IF_ERROR(
+      Attempt("this write, and did not store it", store, OnNoMemory::kBorrowOrThrow));
+  if (next == nullptr) return results;
 
-  auto next = std::make_shared<Catalog>(draft.catalog());
-  if (mark) next->log = *mark;
-  if (const absl::Status stored = store_.Commit(*base, *next); !stored.ok())
-    return Fail(stored, std::move(next));
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  if (!stored.ok()) return Fail(stored, std::move(next));
   Publish(std::move(next), absl::OkStatus());
   if (observer_)
     observer_(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
@@ -74,16 +87,24 @@ absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> comman
 absl::Status Committer::Install(std::string_view snapshot) {
   const std::lock_guard lock(commit_mutex_);
   LINKREC_RETURN_IF_ERROR(failure());
-  const absl::Status stored = store_.Install(snapshot, *Current());
-  if (!stored.ok()) return ReasonOf(stored) == "LOG_MISMATCH" ? stored : Fail(stored, nullptr);
-  absl::StatusOr<Catalog> loaded = store_.Load();
-  if (!loaded.ok()) return Fail(loaded.status(), nullptr);
-  Publish(std::make_shared<const Catalog>(*std::move(loaded)), absl::OkStatus());
+  absl::StatusOr<Catalog> installed = store_.Install(snapshot, *Current());
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  if (const absl::Status& status = installed.status(); !status.ok())
+    return ReasonOf(status) == "LOG_MISMATCH" ? status : Fail(status, nullptr);
+  Publish(std::make_shared<const Catalog>(*std::move(installed)), absl::OkStatus());
+  return absl::OkStatus();
+}
+
+absl::Status Committer::Rebuild(Store::Filler fill) {
+  const std::lock_guard lock(commit_mutex_);
+  LINKREC_RETURN_IF_ERROR(store_.Rebuild(fill));
+  in_doubt_ = nullptr;
+  Publish(nullptr, absl::OkStatus());
   return absl::OkStatus();
 }
 
 absl::Status Committer::Fail(const absl::Status& cause, std::shared_ptr<const Catalog> in_doubt) {
-  // A write that was too large for the room left has changed nothing.
+  // A write that was too large for the room or the memory left has changed nothing.
   if (absl::IsResourceExhausted(cause) && store_.NeedsRoom().ok()) return cause;
   in_doubt_ = std::move(in_doubt);
   Publish(nullptr, Refusal(cause));
@@ -98,8 +119,9 @@ void Committer::Recover() {
   const std::shared_ptr<const Catalog> doubted = std::exchange(in_doubt_, nullptr);
   if (*stored == Current()->revision) return Publish(nullptr, absl::OkStatus());
   if (doubted != nullptr && *stored == doubted->revision) return Publish(doubted, absl::OkStatus());
-  Publish(nullptr,
-          Refusal(absl::DataLossError(fmt::format("it turned out to be at revision {}", *stored))));
+  Publish(
+      nullptr,
+      Refusal(absl::UnavailableError(fmt::format("it turned out to be at revision {}", *stored))));
 }
 
 }  // namespace linkrec

@@ -16,8 +16,8 @@ namespace linkrec {
 // difference in one commit, and only then shows the draft to readers. So nobody ever sees a write
 // that a crash could take back.
 //
-// After a failed commit all others fail: until Recover finds room if the disk was full, and
-// otherwise for good. Thread-safe. The store must outlive it.
+// After a failed commit all others fail: until Recover finds room if the disk was full, until
+// Rebuild if the store is damaged, and otherwise for good. Thread-safe. The store must outlive it.
 class Committer {
  public:
   using Results = std::vector<absl::StatusOr<WriteResult>>;
@@ -40,6 +40,9 @@ class Committer {
 
   // To be called now and then.
   void Recover();
+
+  // Has `fill` write the current catalog into a store that replaces the damaged one. Commits wait.
+  absl::Status Rebuild(Store::Filler fill);
 
   // `observer`, which may be null, gets the seconds that each commit took.
   void Observe(std::function<void(double)> observer);

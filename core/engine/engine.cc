@@ -1,7 +1,6 @@
 #include "core/engine/engine.h"
 
 #include "core/base/error.h"
-#include "core/base/ticker.h"
 #include "core/engine/draft.h"
 #include "core/engine/standalone.h"
 
@@ -9,7 +8,7 @@ namespace linkrec {
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& options) {
   LINKREC_ASSIGN_OR_RETURN(auto store, Store::Open(options.data, options.env));
-  LINKREC_ASSIGN_OR_RETURN(Catalog loaded, store->Load());
+  Catalog loaded = store->TakeOpenedCatalog();
   if (!loaded.log.identity.empty() && !options.make_sequencer) {
     return absl::FailedPreconditionError(
         "the store is a replica's; give --log, or run `linkrecd leave-log` to make it a single "
@@ -23,40 +22,21 @@ Engine::Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions
       store_(std::move(store)),
       committer_(*store_, std::move(loaded)),
       shelf_(*store_, committer_),
-      sequencer_(StartSequencer()),
-      keeper_(committer_, shelf_, *sequencer_, options.models) {
-  Mend();
-  mender_ = Every(std::chrono::milliseconds(500), [this] { Mend(); });
-}
-
-std::unique_ptr<Sequencer> Engine::StartSequencer() {
-  const Replicated state{*store_, committer_, shelf_, options_.models.log};
-  for (const std::string& fault : shelf_.LoadAll()) state.log(Severity::kError, fault);
-  if (options_.make_sequencer) return options_.make_sequencer(state);
-  return std::make_unique<Standalone>(state);
-}
+      store_keeper_(state(), options.verify_interval),
+      sequencer_(options.make_sequencer ? options.make_sequencer(state())
+                                        : std::make_unique<Standalone>(state())),
+      keeper_(committer_, shelf_, *sequencer_, options.models) {}
 
 absl::Status Engine::LeaveLog(const std::filesystem::path& data) {
   LINKREC_RETURN_IF_ERROR(Store::OpenToRead(data).status());
   LINKREC_ASSIGN_OR_RETURN(const auto store, Store::Open(data));
-  LINKREC_ASSIGN_OR_RETURN(Catalog loaded, store->Load());
-  return Committer(*store, std::move(loaded)).Commit({}, LogMark()).status();
+  return Committer(*store, store->TakeOpenedCatalog()).Commit({}, LogMark()).status();
 }
 
 absl::Status Engine::WriteFailure() const {
   absl::Status failure = committer_.failure();
   if (const auto replica = replica_status()) failure.Update(replica->fault);
   return failure;
-}
-
-void Engine::Mend() {
-  committer_.Recover();
-  absl::Status fault = committer_.failure();
-  if (fault.ok()) fault = PurgeDeleted();
-  const std::string kind = ReasonOf(fault);
-  if (std::exchange(logged_fault_, kind) == kind) return;
-  options_.models.log(fault.ok() ? Severity::kInfo : Severity::kError,
-                      fault.ok() ? "writes work again" : std::string(fault.message()));
 }
 
 absl::StatusOr<WriteResult> Engine::Write(Command command) {
@@ -70,29 +50,8 @@ absl::StatusOr<WriteResult> Engine::Write(Command command) {
   if (imports) keeper_.TrainWhereDue();  // at once, so that the importer finds the job
   if (deletes_graph)
     keeper_.jobs().CancelIf([&](const v1::Job& job) { return job.graph() == graph; });
-  if (deletes_graph || deletes_nodes) LINKREC_RETURN_IF_ERROR(PurgeDeleted());
+  if (deletes_graph || deletes_nodes) LINKREC_RETURN_IF_ERROR(store_keeper_.PurgeDeleted());
   return result;
-}
-
-absl::Status Engine::PurgeDeleted() {
-  const auto purge = [&]() -> absl::Status {
-    const std::lock_guard one_at_a_time(purge_mutex_);
-    LINKREC_ASSIGN_OR_RETURN(const auto due, store_->PurgesDue());
-    for (const auto& [graph, revision] : due) {
-      // The store can be a deletion ahead of what is visible. That one's own caller comes here
-      // next.
-      const Revision visible = std::min(revision, catalog()->revision);
-      LINKREC_RETURN_IF_ERROR(shelf_.ForgetDeleted(graph));
-      LINKREC_RETURN_IF_ERROR(store_->Purge(graph, visible));
-    }
-    return absl::OkStatus();
-  };
-  const absl::Status status = purge();
-  if (status.ok()) return absl::OkStatus();
-  return Error(
-      Reason::kStorageFailed,
-      "what was deleted is no longer served, but could not be erased from the disk yet: {}",
-      MessageOf(status));
 }
 
 absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) const {

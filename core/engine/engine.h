@@ -1,13 +1,14 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <memory>
-#include <mutex>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "core/engine/command.h"
 #include "core/engine/model_keeper.h"
+#include "core/engine/store_keeper.h"
 #include "core/engine/view.h"
 #include "core/storage/store.h"
 
@@ -17,6 +18,8 @@ struct EngineOptions {
   std::filesystem::path data;
   rocksdb::Env* env = nullptr;  // replaces the file system if set
   KeeperOptions models;
+  // How often all of the store's files are read, to find damage while memory has a good copy.
+  std::chrono::milliseconds verify_interval = std::chrono::hours(1);
   // Set for a replica.
   std::function<std::unique_ptr<Sequencer>(const Replicated&)> make_sequencer;
 };
@@ -39,7 +42,6 @@ class Engine {
   absl::StatusOr<View> Pin(std::string_view graph, Revision min_revision = 0) const;
 
   std::shared_ptr<const Catalog> catalog() const { return committer_.Current(); }
-  const Store& store() const { return *store_; }
 
   // Why all writes are refused, if they are.
   absl::Status WriteFailure() const;
@@ -48,26 +50,22 @@ class Engine {
   }
 
   ModelKeeper& keeper() { return keeper_; }
+  StoreKeeper& store_keeper() { return store_keeper_; }
   Sequencer& sequencer() { return *sequencer_; }
   std::optional<ReplicaStatus> replica_status() const { return sequencer_->replica_status(); }
 
  private:
   Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions& options);
 
-  std::unique_ptr<Sequencer> StartSequencer();
-  absl::Status PurgeDeleted();
-  // Takes up what a fault has interrupted.
-  void Mend();
+  Replicated state() { return {*store_, committer_, shelf_, options_.models.log}; }
 
   const EngineOptions options_;
-  std::mutex purge_mutex_;
   std::unique_ptr<Store> store_;
   Committer committer_;
   ModelShelf shelf_;
+  StoreKeeper store_keeper_;
   std::unique_ptr<Sequencer> sequencer_;
   ModelKeeper keeper_;
-  std::string logged_fault_;  // Mend's own
-  std::jthread mender_;
 };
 
 }  // namespace linkrec

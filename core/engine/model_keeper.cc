@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/ticker.h"
@@ -14,6 +15,7 @@ namespace linkrec {
 namespace {
 
 constexpr auto kRoundInterval = std::chrono::milliseconds(200);
+constexpr auto kPauseAfterFault = std::chrono::milliseconds(2000);
 // So that a tiny graph is not trained again after every write.
 constexpr uint64_t kFewestEdits = 100;
 
@@ -143,7 +145,7 @@ void ModelKeeper::TrainWhereDue() {
   const std::lock_guard scheduling(scheduling_mutex_);
   const std::shared_ptr<const Catalog> catalog = committer_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
-    if (IsTraining(name) || !IsDue(entry)) continue;
+    if (IsTraining(name) || shelf_.IsPostponed(entry.key) || !IsDue(entry)) continue;
     const auto work = [this, next = shelf_.NextVersion(entry.key),
                        imported = entry.edits_at_import](const View& view, const Progress& progress,
                                                          v1::Job& results) {
@@ -165,10 +167,15 @@ void ModelKeeper::TrainWhereDue() {
 void ModelKeeper::Loop(const std::stop_token& stop) {
   LowerThreadPriority();
   const Progress until_stopped([&](const std::string&, double) { return !stop.stop_requested(); });
-  while (Sleep(stop, kRoundInterval)) {
-    // It fails only when stopping.
-    shelf_.FollowGraphs(until_stopped).IgnoreError();
-    TrainWhereDue();
+  absl::Status logged;
+  while (Sleep(stop, logged.ok() ? kRoundInterval : kPauseAfterFault)) {
+    const absl::Status status = Attempt("keeping the models up to date", [&] {
+      LINKREC_RETURN_IF_ERROR(shelf_.FollowGraphs(until_stopped));
+      TrainWhereDue();
+      return absl::OkStatus();
+    });
+    if (std::exchange(logged, status) != status && !status.ok() && !stop.stop_requested())
+      options_.log(Severity::kError, std::string(status.message()));
   }
 }
 

@@ -5,12 +5,16 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "core/base/attempt.h"
 #include "core/base/error.h"
+#include "core/base/memory.h"
 
 namespace linkrec {
 namespace {
 
 constexpr int kModelsKept = 5;
+// A model that is being cleaned is held as it was, as it will be, and twice in its stored form.
+constexpr double kCopiesWhileCleaning = 4;
 
 // Takes the models that are old and not served out of the index, and returns their versions.
 std::vector<uint64_t> Prune(v1::ModelIndex& index) {
@@ -78,16 +82,55 @@ absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph
 std::vector<std::string> ModelShelf::LoadAll() {
   std::vector<std::string> faults;
   const std::shared_ptr<const Catalog> catalog = committer_.Current();
-  if (const absl::Status status = store_.DropDamagedModelFiles(*catalog); !status.ok()) {
-    faults.push_back(fmt::format("damaged models could not be dropped: {}", MessageOf(status)));
-  }
+  const std::lock_guard lock(change_mutex_);
+  const absl::Status checked =
+      Attempt("checking them", [&] { return store_.DropDamagedModelFiles(*catalog); });
+  if (!checked.ok())
+    faults.push_back(fmt::format("the models' files are not checked: {}", MessageOf(checked)));
   for (const auto& [name, entry] : catalog->graphs) {
-    if (const absl::Status status = Load(entry.key); !status.ok()) {
-      faults.push_back(
-          fmt::format("the models of graph {} are set aside: {}", name, MessageOf(status)));
-    }
+    const absl::Status status = LoadOrPostpone(entry.key);
+    if (status.ok()) continue;
+    faults.push_back(fmt::format(
+        "the models of graph {} are set aside until {}: {}", name,
+        absl::IsDataLoss(status) ? "it is trained again" : "they can be read", MessageOf(status)));
   }
   return faults;
+}
+
+bool ModelShelf::IsPostponed(GraphKey graph) const {
+  const std::lock_guard lock(entries_mutex_);
+  return postponed_.contains(graph);
+}
+
+absl::Status ModelShelf::LoadPostponed() {
+  std::unique_lock looking(entries_mutex_);
+  const std::set<GraphKey> graphs = postponed_;
+  looking.unlock();
+  absl::Status all;
+  for (const GraphKey graph : graphs) {
+    const std::lock_guard lock(change_mutex_);
+    all.Update(EnsureLoaded(graph));
+  }
+  return all;
+}
+
+absl::Status ModelShelf::EnsureLoaded(GraphKey graph) {
+  if (!IsPostponed(graph)) return absl::OkStatus();
+  const absl::Status status = LoadOrPostpone(graph);
+  if (status.ok() || absl::IsDataLoss(status)) return absl::OkStatus();
+  return Error(Reason::kStorageFailed, "the stored models cannot be loaded now: {}",
+               MessageOf(status));
+}
+
+absl::Status ModelShelf::LoadOrPostpone(GraphKey graph) {
+  absl::Status status = Attempt("loading them", [&] { return Load(graph); });
+  const std::lock_guard lock(entries_mutex_);
+  if (status.ok() || absl::IsDataLoss(status)) {
+    postponed_.erase(graph);
+  } else {
+    postponed_.insert(graph);
+  }
+  return status;
 }
 
 uint64_t ModelShelf::NextVersion(GraphKey graph) const {
@@ -96,7 +139,7 @@ uint64_t ModelShelf::NextVersion(GraphKey graph) const {
 }
 
 absl::Status ModelShelf::Load(GraphKey graph) {
-  const std::lock_guard lock(change_mutex_);
+  if (!Current(graph).ok()) return absl::OkStatus();
   LINKREC_ASSIGN_OR_RETURN(const std::string bytes, store_.ReadModelIndex(graph));
   Entry entry;
   if (!entry.index.ParseFromString(bytes)) return absl::DataLossError("their list is damaged");
@@ -108,7 +151,10 @@ absl::Status ModelShelf::Load(GraphKey graph) {
   unserved.index.clear_orfp_version();
   unserved.index.clear_auto_version();
   // What a snapshot replaces is served until its successor is ready.
-  absl::Cleanup set_aside = [&] { Publish(graph, std::move(unserved)); };
+  absl::Cleanup set_aside = [&] {
+    const OnNoMemory waiting(OnNoMemory::kWait);
+    Publish(graph, std::move(unserved));
+  };
   LINKREC_ASSIGN_OR_RETURN(entry.served.for_orfp, Read(graph, entry.index, for_orfp));
   if (for_auto == for_orfp) {
     entry.served.for_auto = entry.served.for_orfp;
@@ -132,6 +178,8 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
   std::vector<uint64_t> dropped = Prune(entry.index);
   absl::Status stored = store_.ChangeModels(
       graph, {entry.index.SerializeAsString(), version, body, std::move(dropped)});
+  // What is stored must also be served.
+  const OnNoMemory waiting(OnNoMemory::kWait);
   if (absl::IsResourceExhausted(stored)) return stored;
   if (!stored.ok()) {
     return Error(Reason::kStorageFailed, "the model could not be stored: {}", MessageOf(stored));
@@ -143,6 +191,7 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
 absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
                                               const Progress& progress, uint64_t change) {
   std::unique_lock lock(change_mutex_);
+  LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
   if (change != 0 && Get(graph)->index.last_change() == change)
     return *Get(graph)->index.models().rbegin();
   // Catching up is slow, so it is done outside the lock, and again if a node was deleted meanwhile.
@@ -163,8 +212,11 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
   if (entry.served.for_orfp == nullptr) {
     // Those that were set aside as damaged were only kept for their version numbers.
     auto& models = *entry.index.mutable_models();
-    const auto is_lost = [&](const v1::ModelInfo& old) { return !ReadStored(graph, old).ok(); };
-    models.erase(std::remove_if(models.begin(), models.end(), is_lost), models.end());
+    for (auto old = models.begin(); old != models.end();) {
+      const absl::Status read = ReadStored(graph, *old).status();
+      if (!read.ok() && !absl::IsDataLoss(read)) return read;
+      old = read.ok() ? old + 1 : models.erase(old);
+    }
   }
   const v1::ModelInfo info = *entry.index.add_models() = model.info();
   LINKREC_RETURN_IF_ERROR(
@@ -174,6 +226,7 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
 
 absl::Status ModelShelf::Use(GraphKey graph, uint64_t version, uint64_t change) {
   const std::lock_guard lock(change_mutex_);
+  LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
   Entry entry = *Get(graph);
   entry.index.set_last_change(change);
   LINKREC_ASSIGN_OR_RETURN(auto model, Read(graph, entry.index, version));
@@ -190,26 +243,63 @@ absl::Status ModelShelf::ForgetDeleted(GraphKey graph) {
     entries_.erase(graph);
     return absl::OkStatus();
   }
+  LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
+  const std::shared_ptr<const Entry> before = Get(graph);
+  for (const v1::ModelInfo& info : before->index.models())
+    LINKREC_RETURN_IF_ERROR(ForgetDeletedIn(graph, info, *current));
+  return absl::OkStatus();
+}
+
+absl::Status ModelShelf::ForgetDeletedIn(GraphKey graph, const v1::ModelInfo& info,
+                                         const std::shared_ptr<const Graph>& current) {
   Entry entry = *Get(graph);
-  const std::string index = entry.index.SerializeAsString();
-  for (const v1::ModelInfo& info : entry.index.models()) {
-    const absl::StatusOr<LiveModel> stored = ReadStored(graph, info);
-    std::optional<LiveModel> rest =
-        stored.ok() ? stored->WithoutDeletedNodes(**current) : std::nullopt;
-    if (stored.ok() && !rest) continue;
-    // One that is damaged cannot be cleaned, and is of no use.
-    const std::string body = rest ? rest->Encode() : "";
-    LINKREC_RETURN_IF_ERROR(
-        store_.ChangeModels(graph, {index, info.version(), body, {info.version()}}));
-    const bool for_orfp = info.version() == entry.index.orfp_version();
-    const bool for_auto = info.version() == entry.index.auto_version();
-    if (!rest || !(for_orfp || for_auto)) continue;
-    LINKREC_RETURN_IF_ERROR(rest->Follow(*current));
-    const auto served = std::make_shared<const LiveModel>(*std::move(rest));
-    if (for_orfp) entry.served.for_orfp = served;
-    if (for_auto) entry.served.for_auto = served;
+  const auto replace_body = [&](std::string_view body) {
+    return store_.ChangeModels(
+        graph, {entry.index.SerializeAsString(), info.version(), body, {info.version()}});
+  };
+  const bool for_orfp = info.version() == entry.index.orfp_version();
+  const bool for_auto = info.version() == entry.index.auto_version();
+  // A served model is built anew, with its features for each node.
+  const double served_bytes =
+      current->node_count() * sizeof(float) * info.orfp().settings().centres();
+  std::optional<LiveModel> rest;
+  {
+    LINKREC_ASSIGN_OR_RETURN(const std::string body, store_.ReadModel(graph, info.version()));
+    LINKREC_RETURN_IF_ERROR(CheckMemory(
+        "cleaning a model",
+        kCopiesWhileCleaning * body.size() + (for_orfp || for_auto ? served_bytes : 0)));
+    const absl::StatusOr<LiveModel> stored = LiveModel::Decode(info, body);
+    // One that was read whole and still makes no sense cannot be cleaned, and is of no use.
+    if (!stored.ok()) return replace_body("");
+    rest = stored->WithoutDeletedNodes(*current);
   }
-  Publish(graph, std::move(entry));
+  if (!rest) return absl::OkStatus();
+  if (!for_orfp && !for_auto) return replace_body(rest->Encode());
+
+  // Once the stored model is clean nothing comes back to it, so the served one is changed first.
+  LINKREC_RETURN_IF_ERROR(rest->Follow(current));
+  const auto served = std::make_shared<const LiveModel>(*std::move(rest));
+  if (for_orfp) entry.served.for_orfp = served;
+  if (for_auto) entry.served.for_auto = served;
+  Publish(graph, entry);
+  return replace_body(served->Encode());
+}
+
+absl::Status ModelShelf::CopyTo(Store& other, const CatalogEntry& graph) {
+  // The graphs must be saved even if their models cannot be.
+  EnsureLoaded(graph.key).IgnoreError();
+  const std::shared_ptr<const Entry> entry = Get(graph.key);
+  const std::string index = entry->index.SerializeAsString();
+  for (const v1::ModelInfo& info : entry->index.models()) {
+    absl::StatusOr<LiveModel> model = ReadStored(graph.key, info);
+    for (const auto& served : {entry->served.for_orfp, entry->served.for_auto}) {
+      if (!model.ok() && served != nullptr && served->info().version() == info.version())
+        model = *served;
+    }
+    std::string body;
+    if (model.ok()) body = model->WithoutDeletedNodes(*graph.graph).value_or(*model).Encode();
+    LINKREC_RETURN_IF_ERROR(other.ChangeModels(graph.key, {index, info.version(), body}));
+  }
   return absl::OkStatus();
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "absl/status/statusor.h"
 #include "core/engine/committer.h"
@@ -30,8 +31,11 @@ class ModelShelf {
 
   // Serves what the store says is served, and returns a line for each fault. Models can be trained
   // again, so those are no reason to fail: such a graph has no served model, but its list of models
-  // if that was readable.
+  // if that was readable. After a fault that may pass, its loading is postponed, and its stored
+  // models cannot be changed until that has worked.
   std::vector<std::string> LoadAll();
+  absl::Status LoadPostponed();
+  bool IsPostponed(GraphKey graph) const;
 
   uint64_t NextVersion(GraphKey graph) const;
 
@@ -49,8 +53,20 @@ class ModelShelf {
   // Lets all served models catch up with their graphs.
   absl::Status FollowGraphs(const Progress& progress);
 
+  // No model changes while the lock is held.
+  std::unique_lock<std::mutex> Hold() { return std::unique_lock(change_mutex_); }
+  // Writes the graph's models into another store. One that cannot be read is taken from memory if
+  // it is served, and is otherwise left out. Needs the lock of Hold.
+  absl::Status CopyTo(Store& other, const CatalogEntry& graph);
+
  private:
+  // These need change_mutex_.
+  absl::Status LoadOrPostpone(GraphKey graph);
   absl::Status Load(GraphKey graph);
+  absl::Status ForgetDeletedIn(GraphKey graph, const v1::ModelInfo& info,
+                               const std::shared_ptr<const Graph>& current);
+  // Fails if the graph's loading was postponed and still does not work.
+  absl::Status EnsureLoaded(GraphKey graph);
 
   // The graph as it is now.
   absl::StatusOr<std::shared_ptr<const Graph>> Current(GraphKey graph) const;
@@ -68,6 +84,7 @@ class ModelShelf {
   std::mutex change_mutex_;  // held from reading an entry to publishing the next
   mutable std::mutex entries_mutex_;
   std::map<GraphKey, std::shared_ptr<const Entry>> entries_;
+  std::set<GraphKey> postponed_;  // guarded like entries_
 };
 
 }  // namespace linkrec

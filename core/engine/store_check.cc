@@ -23,7 +23,7 @@ absl::StatusOr<int> CheckModels(const Store& store, GraphKey graph) {
 
 absl::StatusOr<StoreReport> CheckStore(const std::filesystem::path& folder) {
   LINKREC_ASSIGN_OR_RETURN(const auto store, Store::OpenToRead(folder));
-  LINKREC_ASSIGN_OR_RETURN(const Catalog catalog, store->Load());
+  const Catalog catalog = store->TakeOpenedCatalog();
   StoreReport report{{fmt::format("revision {}", catalog.revision)}};
   for (const auto& [name, entry] : catalog.graphs) {
     const absl::StatusOr<int> models = CheckModels(*store, entry.key);

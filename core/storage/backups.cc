@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
+#include "core/base/attempt.h"
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/storage/database.h"
@@ -13,6 +14,9 @@ namespace linkrec {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Holds a store that is written from memory, while it is being backed up.
+constexpr char kScratchFolder[] = "from-memory";
 
 absl::Status Check(std::string_view what, const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();
@@ -46,10 +50,30 @@ bool HasBackups(const fs::path& folder) {
   return fs::exists(folder / "meta", error) || error;
 }
 
+// Calls `use` with the store's own database, or with a new one in `scratch` if that is not sound.
+absl::Status WithSoundDatabase(const Store& store, Store::Filler from_memory,
+                               const fs::path& scratch,
+                               absl::FunctionRef<absl::Status(const Database&)> use) {
+  std::error_code ignored;
+  fs::remove_all(scratch, ignored);
+  if (store.Verify().ok()) return store.WithDatabase(use);
+  const absl::Cleanup tidy = [&] { fs::remove_all(scratch, ignored); };
+  const absl::StatusOr<std::unique_ptr<Store>> copy = Store::Open(scratch);
+  absl::Status written =
+      copy.ok() ? Attempt("the copy", [&] { return from_memory(**copy); }) : copy.status();
+  if (written.ok()) written = (*copy)->Verify();
+  if (written.ok()) return (*copy)->WithDatabase(use);
+  return Error(Reason::kBackupFailed,
+               "the store's files are not sound, and its copy in memory could not be written to "
+               "--backup-dir: {}",
+               MessageOf(written));
+}
+
 }  // namespace
 
-absl::StatusOr<BackupInfo> Backups::Create(const Store& store, uint32_t kept,
-                                           const Progress& progress) const {
+absl::StatusOr<BackupInfo> Backups::Create(const Store& store, Store::Filler from_memory,
+                                           uint32_t kept, const Progress& progress) const {
+  const OnNoMemory waiting(OnNoMemory::kWait);
   rocksdb::Env& env = *rocksdb::Env::Default();
   if (const absl::Status made = CreatePrivateFolder(env, folder_); !made.ok()) {
     return Error(Reason::kBackupFailed, "{}", MessageOf(made));
@@ -71,13 +95,10 @@ absl::StatusOr<BackupInfo> Backups::Create(const Store& store, uint32_t kept,
   rocksdb::BackupID id = 0;
   const auto back_up = [&](const Database& db) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(const Revision revision, db.ReadRevision());
-    // The server reads from memory, so this may be the first to meet damage on its disk.
-    if (store.NeedsRoom().ok()) db.Flush().IgnoreError();
-    LINKREC_RETURN_IF_ERROR(Check("back up a store whose files are damaged", db->VerifyChecksum()));
     return Check("make the backup",
                  engine->CreateNewBackupWithMetadata(options, db.get(), Note(revision), &id));
   };
-  LINKREC_RETURN_IF_ERROR(store.WithDatabase(back_up));
+  LINKREC_RETURN_IF_ERROR(WithSoundDatabase(store, from_memory, folder_ / kScratchFolder, back_up));
   if (const rocksdb::Status sound = engine->VerifyBackup(id, /*verify_with_checksum=*/true);
       !sound.ok()) {
     engine->DeleteBackup(id).PermitUncheckedError();
@@ -98,6 +119,7 @@ absl::StatusOr<BackupInfo> Backups::Create(const Store& store, uint32_t kept,
 }
 
 absl::StatusOr<std::vector<BackupInfo>> Backups::List() const {
+  const OnNoMemory waiting(OnNoMemory::kWait);
   std::vector<rocksdb::BackupInfo> found;
   if (HasBackups(folder_)) {
     LINKREC_ASSIGN_OR_RETURN(const auto engine, OpenToRead(folder_));
@@ -144,7 +166,7 @@ absl::StatusOr<BackupInfo> Backups::Restore(
       Check("restore the backup",
             engine->RestoreDBFromBackup(backup.backup_id, staged / "db", staged / "db")));
   LINKREC_RETURN_IF_ERROR(SealFolder(env, staged));
-  RevisionMark(staged).Write(InfoOf(backup).revision);
+  RevisionMark(staged).Write({.revision = InfoOf(backup).revision});
   LINKREC_RETURN_IF_ERROR(check(staged));
   LINKREC_RETURN_IF_ERROR(MoveStore(env, staged, data));
   return InfoOf(backup);

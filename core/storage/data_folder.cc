@@ -8,8 +8,11 @@
 #include <system_error>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/storage/database.h"
 #include "core/storage/records.h"
 #include "core/storage/revision_mark.h"
 #include "rocksdb/env.h"
@@ -21,6 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr char kFormatFile[] = "FORMAT";
 constexpr char kNewFormatFile[] = "FORMAT.new";
+constexpr char kRebuiltFolder[] = "rebuilt";
 
 std::string FormatLine() { return fmt::format("linkrec store format {}", records::kFormatVersion); }
 
@@ -39,12 +43,29 @@ absl::Status SyncFolder(rocksdb::Env& env, const fs::path& folder) {
   return Check(folder, directory->Fsync());
 }
 
-// Nothing if it cannot be read.
-std::vector<std::string> EntriesOf(rocksdb::Env& env, const fs::path& folder) {
+absl::StatusOr<std::vector<std::string>> EntriesOf(rocksdb::Env& env, const fs::path& folder) {
   std::vector<std::string> entries;
-  env.GetChildren(folder, &entries).PermitUncheckedError();
+  LINKREC_RETURN_IF_ERROR(Check(folder, env.GetChildren(folder, &entries)));
   std::erase(entries, "lost+found");  // at the root of every ext4 volume
   return entries;
+}
+
+absl::Status Remove(rocksdb::Env& env, const fs::path& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  return error ? Unusable(path.parent_path(), error.message())
+               : SyncFolder(env, path.parent_path());
+}
+
+absl::Status Rename(rocksdb::Env& env, const fs::path& from, const fs::path& to) {
+  LINKREC_RETURN_IF_ERROR(Check(to.parent_path(), env.RenameFile(from, to)));
+  return SyncFolder(env, to.parent_path());
+}
+
+absl::Status BadFormatFile(const fs::path& folder, std::string_view how) {
+  return Unusable(folder, fmt::format("its FORMAT file is {}. If nothing else is, write that file "
+                                      "again with the one line \"{}\"; otherwise restore a backup",
+                                      how, FormatLine()));
 }
 
 }  // namespace
@@ -69,33 +90,46 @@ absl::Status CreatePrivateFolder(rocksdb::Env& env, const fs::path& folder) {
   if (error) return Unusable(folder, error.message());
   // This fails for a volume that belongs to another user. What is made in it is private all the
   // same.
-  if (EntriesOf(env, folder).empty()) fs::permissions(folder, fs::perms::owner_all, error);
+  LINKREC_ASSIGN_OR_RETURN(const std::vector<std::string> entries, EntriesOf(env, folder));
+  if (entries.empty()) fs::permissions(folder, fs::perms::owner_all, error);
   return created ? SyncFolder(env, folder / "..") : absl::OkStatus();
 }
 
 absl::Status CheckVersion(rocksdb::Env& env, const fs::path& folder) {
+  if (env.FileExists(folder / kFormatFile).IsNotFound()) {
+    if (env.FileExists(folder / "db" / "CURRENT").ok()) return BadFormatFile(folder, "missing");
+    return Unusable(folder, "it is neither empty nor a linkrec store (it has no FORMAT file)");
+  }
   std::string line;
   LINKREC_RETURN_IF_ERROR(Check(folder, ReadFileToString(&env, folder / kFormatFile, &line)));
   absl::StripAsciiWhitespace(&line);
   if (line == FormatLine()) return absl::OkStatus();
-  if (!line.starts_with("linkrec store format "))
-    return Unusable(folder, "its FORMAT file is damaged");
-  return Unusable(folder, fmt::format("it holds {}, and this linkrecd reads only \"{}\"; use the "
-                                      "version that wrote it, or a later one",
-                                      Quoted(line), FormatLine()));
+  absl::string_view number = line;
+  if (int version = 0; !absl::ConsumePrefix(&number, "linkrec store format ") ||
+                       !absl::SimpleAtoi(number, &version) || version < 1)
+    return BadFormatFile(folder, "damaged");
+  return Unusable(folder,
+                  fmt::format("its FORMAT file says {}, and this linkrecd reads only \"{}\"; "
+                              "use the version that wrote it, or a later one",
+                              Quoted(line), FormatLine()));
+}
+
+absl::Status CheckFormatFile(rocksdb::Env& env, const fs::path& folder) {
+  std::string line;
+  LINKREC_RETURN_IF_ERROR(StatusOf(ReadFileToString(&env, folder / kFormatFile, &line)));
+  absl::StripAsciiWhitespace(&line);
+  return line == FormatLine() ? absl::OkStatus() : Damaged("its FORMAT file is garbled");
 }
 
 absl::StatusOr<FolderState> PrepareFolder(rocksdb::Env& env, const fs::path& folder) {
-  const std::vector<std::string> entries = EntriesOf(env, folder);
-  if (std::ranges::count(entries, kFormatFile) > 0) {
+  LINKREC_ASSIGN_OR_RETURN(const std::vector<std::string> entries, EntriesOf(env, folder));
+  const auto has = [&](const char* name) { return std::ranges::count(entries, name) > 0; };
+  if (has(kFormatFile) || !(entries.empty() || has(kNewFormatFile))) {
     LINKREC_RETURN_IF_ERROR(CheckVersion(env, folder));
     // A copy may have lost its permissions.
     std::error_code ignored;
     fs::permissions(folder / "db", fs::perms::owner_all, ignored);
     return FolderState::kExisting;
-  }
-  if (!entries.empty() && std::ranges::count(entries, kNewFormatFile) == 0) {
-    return Unusable(folder, "it is neither empty nor a linkrec store (it has no FORMAT file)");
   }
   LINKREC_RETURN_IF_ERROR(
       Check(folder, WriteStringToFile(&env, FormatLine() + "\n", folder / kNewFormatFile, true)));
@@ -105,13 +139,39 @@ absl::StatusOr<FolderState> PrepareFolder(rocksdb::Env& env, const fs::path& fol
 }
 
 absl::Status SealFolder(rocksdb::Env& env, const fs::path& folder) {
-  LINKREC_RETURN_IF_ERROR(
-      Check(folder, env.RenameFile(folder / kNewFormatFile, folder / kFormatFile)));
-  return SyncFolder(env, folder);
+  return Rename(env, folder / kNewFormatFile, folder / kFormatFile);
+}
+
+fs::path FolderOfCurrentStore(const fs::path& folder) {
+  std::error_code unknown;
+  return fs::exists(folder / kRebuiltFolder / "db", unknown) ? folder / kRebuiltFolder : folder;
+}
+
+absl::Status ReplaceByRebuiltStore(rocksdb::Env& env, const fs::path& folder) {
+  // An earlier attempt may have failed halfway.
+  LINKREC_RETURN_IF_ERROR(AdoptRebuiltStore(env, folder));
+  LINKREC_RETURN_IF_ERROR(Remove(env, folder / kRebuiltFolder));
+  LINKREC_RETURN_IF_ERROR(Rename(env, folder / kRebuildingFolder, folder / kRebuiltFolder));
+  return AdoptRebuiltStore(env, folder);
+}
+
+absl::Status AdoptRebuiltStore(rocksdb::Env& env, const fs::path& folder) {
+  const fs::path rebuilt = folder / kRebuiltFolder;
+  if (env.FileExists(rebuilt / kFormatFile).IsNotFound()) return absl::OkStatus();
+  LINKREC_RETURN_IF_ERROR(CheckVersion(env, rebuilt));
+  LINKREC_ASSIGN_OR_RETURN(const std::vector<std::string> entries, EntriesOf(env, rebuilt));
+  if (std::ranges::count(entries, "db") > 0) {
+    LINKREC_RETURN_IF_ERROR(Remove(env, RevisionMark::Path(folder)));
+    LINKREC_RETURN_IF_ERROR(Remove(env, folder / "db"));
+    LINKREC_RETURN_IF_ERROR(Rename(env, rebuilt / "db", folder / "db"));
+  }
+  LINKREC_RETURN_IF_ERROR(Rename(env, rebuilt / kFormatFile, folder / kFormatFile));
+  return Remove(env, rebuilt);
 }
 
 absl::Status CheckRoomForStore(const fs::path& folder, bool replace) {
-  std::vector<std::string> entries = EntriesOf(*rocksdb::Env::Default(), folder);
+  LINKREC_ASSIGN_OR_RETURN(std::vector<std::string> entries,
+                           EntriesOf(*rocksdb::Env::Default(), folder));
   const auto has = [&](const char* name) { return std::ranges::count(entries, name) > 0; };
   std::error_code unknown;
   if (has(kFormatFile) || has(kNewFormatFile) || fs::exists(folder / "db" / "CURRENT", unknown) ||
@@ -127,17 +187,12 @@ absl::Status CheckRoomForStore(const fs::path& folder, bool replace) {
 }
 
 absl::Status MoveStore(rocksdb::Env& env, const fs::path& from, const fs::path& to) {
-  for (const fs::path& old :
-       {to / kFormatFile, to / kNewFormatFile, RevisionMark::Path(to), to / "db"}) {
-    std::error_code error;
-    fs::remove_all(old, error);
-    if (error) return Unusable(to, error.message());
-    LINKREC_RETURN_IF_ERROR(SyncFolder(env, to));
+  for (const fs::path& old : {to / kRebuiltFolder, to / kFormatFile, to / kNewFormatFile,
+                              RevisionMark::Path(to), to / "db"}) {
+    LINKREC_RETURN_IF_ERROR(Remove(env, old));
   }
-  for (const char* part : {"db", kFormatFile}) {
-    LINKREC_RETURN_IF_ERROR(Check(to, env.RenameFile(from / part, to / part)));
-    LINKREC_RETURN_IF_ERROR(SyncFolder(env, to));
-  }
+  for (const char* part : {"db", kFormatFile})
+    LINKREC_RETURN_IF_ERROR(Rename(env, from / part, to / part));
   return absl::OkStatus();
 }
 

@@ -7,6 +7,9 @@
 //
 // A new store starts with FORMAT.new, which is renamed once db/ exists. So a crash during creation
 // is told apart from a store that has lost a part.
+//
+// A store that replaces a damaged one is written in rebuilding/. Renaming that to rebuilt/ decides
+// for it; its parts are then moved up one by one, which the next start finishes after a crash.
 
 #pragma once
 
@@ -44,6 +47,9 @@ absl::Status CreatePrivateFolder(rocksdb::Env& env, const std::filesystem::path&
 // Fails unless the folder holds a store of this format version.
 absl::Status CheckVersion(rocksdb::Env& env, const std::filesystem::path& folder);
 
+// The same for a store that is open, where a wrong version can only be damage.
+absl::Status CheckFormatFile(rocksdb::Env& env, const std::filesystem::path& folder);
+
 // Checks the format version, or starts a new store where `folder` is empty. Changes
 // nothing in a folder that it refuses.
 absl::StatusOr<FolderState> PrepareFolder(rocksdb::Env& env, const std::filesystem::path& folder);
@@ -53,6 +59,15 @@ absl::Status SealFolder(rocksdb::Env& env, const std::filesystem::path& folder);
 
 // Where a store is put together, inside the data folder, before it is moved into place.
 inline constexpr char kStagingFolder[] = "restoring";
+
+inline constexpr char kRebuildingFolder[] = "rebuilding";
+
+// Lets the complete, closed store in kRebuildingFolder take the place of the folder's own.
+absl::Status ReplaceByRebuiltStore(rocksdb::Env& env, const std::filesystem::path& folder);
+// Finishes that if it was interrupted, and otherwise does nothing.
+absl::Status AdoptRebuiltStore(rocksdb::Env& env, const std::filesystem::path& folder);
+// The folder itself, or the rebuilt store that is about to take its place.
+std::filesystem::path FolderOfCurrentStore(const std::filesystem::path& folder);
 
 // Fails if the folder holds a store, or a part of one, unless `replace` is set.
 absl::Status CheckRoomForStore(const std::filesystem::path& folder, bool replace);

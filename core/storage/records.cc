@@ -86,6 +86,20 @@ std::optional<About> DecodeAbout(std::string_view value) {
   return about;
 }
 
+std::string EncodeChecksum(const Checksum& checksum) {
+  std::string value;
+  for (const uint64_t number :
+       {checksum.revision, checksum.writes, checksum.graphs, checksum.models})
+    PutVarint(value, number);
+  return value;
+}
+
+std::optional<Checksum> DecodeChecksum(std::string_view value) {
+  ByteReader reader(value);
+  const Checksum checksum{reader.Varint(), reader.Varint(), reader.Varint(), reader.Varint()};
+  return reader.complete() ? std::optional(checksum) : std::nullopt;
+}
+
 std::string EncodeLogMark(const LogMark& mark) {
   std::string value;
   PutString(value, mark.identity);

@@ -23,6 +23,9 @@
 //       the revision of a deletion that may linger in the files
 //   'r'
 //       the store's revision
+//   's'
+//       the store's Checksum; one that is missing, or is for
+//       another revision, says nothing
 //
 // A run's value is 2 * (number of nodes) + (1 if it has times); then the gap from each node to the
 // next; then, with times, for each link 0 if it has none, or else 1 + the zigzag code of its time
@@ -48,6 +51,7 @@ inline constexpr int kFormatVersion = 1;
 
 inline constexpr std::string_view kRevisionKey = "r";
 inline constexpr std::string_view kLogKey = "l";
+inline constexpr std::string_view kChecksumKey = "s";
 inline constexpr char kGraphPrefix = 'g';
 inline constexpr char kModelsPrefix = 'm';
 inline constexpr char kAbout = 'a';
@@ -86,6 +90,19 @@ struct About {
 
 std::string EncodeAbout(const std::string& name, const CatalogEntry& entry);
 std::optional<About> DecodeAbout(std::string_view value);
+
+// See Inventory.
+struct Checksum {
+  bool operator==(const Checksum&) const = default;
+
+  Revision revision = 0;
+  uint64_t writes = 0;  // the batches ever written, of which some take no revision
+  uint64_t graphs = 0;  // a sum over every name, link, time and rule
+  uint64_t models = 0;  // a sum over the model indexes
+};
+
+std::string EncodeChecksum(const Checksum& checksum);
+std::optional<Checksum> DecodeChecksum(std::string_view value);
 
 std::string EncodeLogMark(const LogMark& mark);
 std::optional<LogMark> DecodeLogMark(std::string_view value);

@@ -3,16 +3,33 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <fstream>
+#include <sstream>
 #include <tuple>
 
+#include "core/storage/database.h"
 #include "fmt/core.h"
+#include "rocksdb/env.h"
 
 namespace linkrec {
+namespace {
 
-Revision RevisionMark::Read(const std::filesystem::path& folder) {
-  Revision revision = 0;
-  return std::ifstream(Path(folder)) >> revision ? revision : 0;
+// Always as long, so that it is replaced in place.
+std::string TextOf(RevisionMark::Reached reached) {
+  return fmt::format("{:020}\n{:020} {:020}\n", reached.revision, reached.writes,
+                     reached.revision + reached.writes);
+}
+
+}  // namespace
+
+absl::StatusOr<RevisionMark::Reached> RevisionMark::Read(const std::filesystem::path& folder) {
+  std::string text;
+  const absl::Status read =
+      StatusOf(ReadFileToString(rocksdb::Env::Default(), Path(folder), &text));
+  if (!read.ok() && !absl::IsDataLoss(read)) return read;
+  Reached reached;
+  std::istringstream(text) >> reached.revision >> reached.writes;
+  const std::string whole = TextOf(reached);
+  return text == whole || text == whole.substr(0, whole.find('\n') + 1) ? reached : Reached();
 }
 
 RevisionMark::RevisionMark(const std::filesystem::path& folder)
@@ -22,10 +39,10 @@ RevisionMark::~RevisionMark() {
   if (file_ >= 0) close(file_);
 }
 
-void RevisionMark::Write(Revision revision) const {
-  // Always as long, so that it is replaced in place. If that fails, the note only lags.
-  const std::string line = fmt::format("{:020}\n", revision);
-  std::ignore = pwrite(file_, line.data(), line.size(), 0);
+void RevisionMark::Write(Reached reached) const {
+  // If this fails, the note only lags.
+  const std::string text = TextOf(reached);
+  std::ignore = pwrite(file_, text.data(), text.size(), 0);
 }
 
 }  // namespace linkrec

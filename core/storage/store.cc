@@ -3,13 +3,13 @@
 #include <optional>
 #include <string>
 
+#include "core/base/attempt.h"
 #include "core/base/bytes.h"
 #include "core/base/error.h"
-#include "core/base/text.h"
+#include "core/base/memory.h"
 #include "core/storage/database.h"
-#include "core/storage/graph_loader.h"
 #include "core/storage/records.h"
-#include "rocksdb/write_batch.h"
+#include "core/storage/store_reader.h"
 
 namespace linkrec {
 namespace {
@@ -18,28 +18,21 @@ namespace {
 constexpr size_t kLargeBatch = 256 << 10;
 // For RocksDB's own files.
 constexpr uint64_t kSpareBytes = 2 << 20;
+// For the buffers with which RocksDB writes a table.
+constexpr uint64_t kTableWritingMemory = 8 << 20;
 
 absl::Status CannotOpen(const std::filesystem::path& folder, const absl::Status& cause) {
-  if (absl::IsDataLoss(cause)) return cause;
+  if (absl::IsDataLoss(cause)) {
+    return absl::DataLossError(fmt::format(
+        "{}. Nothing in {} was changed. Keep a copy of it, and bring back a backup with `linkrecd "
+        "restore`, or start a replica on an empty folder",
+        MessageOf(cause), folder.string()));
+  }
   return absl::FailedPreconditionError(
       fmt::format("cannot open the store in {}: {}", folder.string(), MessageOf(cause)));
 }
 
-// Looks without writing, because a real open would discard the log beyond a damaged spot.
-absl::StatusOr<std::unique_ptr<Database>> OpenIfNothingIsLost(rocksdb::Env& env,
-                                                              const std::filesystem::path& folder) {
-  const Revision acknowledged = RevisionMark::Read(folder);
-  auto db = Database::Open(env, folder, Database::Mode::kRead);
-  if (!db.ok()) return CannotOpen(folder, db.status());
-  LINKREC_ASSIGN_OR_RETURN(const Revision found, (*db)->ReadRevision());
-  if (found >= acknowledged) return db;
-  return Damaged(fmt::format(
-      "it had reached revision {}, but its log (db/*.log) is missing or unreadable after revision "
-      "{}; restore a backup, or delete {} to go on without the later writes",
-      acknowledged, found, RevisionMark::Path(folder).string()));
-}
-
-void PutLists(rocksdb::WriteBatch& batch, const std::string& prefix, const NeighborLists& before,
+void PutLists(RecordBatch& batch, const std::string& prefix, const NeighborLists& before,
               const NeighborLists& after) {
   const NeighborList none;
   after.ForEachUnshared(before, [&](NodeId source) {
@@ -52,7 +45,7 @@ void PutLists(rocksdb::WriteBatch& batch, const std::string& prefix, const Neigh
   });
 }
 
-void PutChanges(rocksdb::WriteBatch& batch, GraphKey key, const Graph& before, const Graph& after) {
+void PutChanges(RecordBatch& batch, GraphKey key, const Graph& before, const Graph& after) {
   after.names().ForEachEditedPage(before.names(), [&](size_t page) {
     batch.Put(records::NamesKey(key, page), records::EncodeNames(after.names(), page));
   });
@@ -63,48 +56,6 @@ void PutChanges(rocksdb::WriteBatch& batch, GraphKey key, const Graph& before, c
   }
 }
 
-// The graph of `catalog` that has this name and key, or null.
-const Graph* SameGraph(const Catalog& catalog, const std::string& name, GraphKey key) {
-  const auto found = catalog.graphs.find(name);
-  if (found == catalog.graphs.end() || found->second.key != key) return nullptr;
-  return found->second.graph.get();
-}
-
-// Reads the graph whose first record `cursor` is at, and leaves it after the last.
-absl::Status LoadGraph(rocksdb::Iterator& cursor, Catalog& catalog) {
-  const auto key = ByteReader(cursor.key().ToStringView().substr(1)).BigEndian<GraphKey>();
-  const auto about = records::DecodeAbout(cursor.value().ToStringView());
-  if (cursor.key() != records::AboutKey(key) || !about) {
-    return Damaged(fmt::format("unexpected record {}", cursor.key().ToString(true)));
-  }
-  GraphLoader loader(*about);
-  const std::string prefix = records::GraphPrefix(key);
-  for (cursor.Next(); cursor.Valid() && cursor.key().starts_with(prefix); cursor.Next()) {
-    const ByteReader rest(cursor.key().ToStringView().substr(prefix.size()));
-    if (!loader.Add(rest, cursor.value().ToStringView())) {
-      return Damaged(fmt::format("malformed record {}", cursor.key().ToString(true)));
-    }
-  }
-  std::optional<Graph> graph = std::move(loader).Finish();
-  if (!graph)
-    return Damaged(fmt::format("graph {} lacks nodes, links or rules", Quoted(about->name)));
-  catalog.graphs[about->name] = {key, std::make_shared<const Graph>(*std::move(graph)),
-                                 about->edits_at_import};
-  return absl::OkStatus();
-}
-
-absl::StatusOr<std::map<GraphKey, Revision>> ReadPurgeMarks(const Database& db) {
-  std::map<GraphKey, Revision> due;
-  const std::unique_ptr<rocksdb::Iterator> cursor(db->NewIterator({}));
-  for (cursor->Seek(records::PurgeKey(0));
-       cursor->Valid() && cursor->key()[0] == records::kPurgePrefix; cursor->Next()) {
-    due[ByteReader(cursor->key().ToStringView().substr(1)).BigEndian<GraphKey>()] =
-        ByteReader(cursor->value().ToStringView()).Varint();
-  }
-  LINKREC_RETURN_IF_ERROR(StatusOf(cursor->status()));
-  return due;
-}
-
 }  // namespace
 
 Store::Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock)
@@ -112,8 +63,7 @@ Store::Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock)
 
 // A store that was closed properly does not depend on its log.
 Store::~Store() {
-  if (db_ == nullptr || needs_room_) return;
-  db_->Flush().IgnoreError();
+  if (db_ != nullptr && !needs_room_) db_->Flush().IgnoreError();
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& folder,
@@ -121,10 +71,19 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   if (env == nullptr) env = rocksdb::Env::Default();
   LINKREC_RETURN_IF_ERROR(CreatePrivateFolder(*env, folder));
   LINKREC_ASSIGN_OR_RETURN(FolderLock lock, FolderLock::Take(folder));
+  LINKREC_RETURN_IF_ERROR(AdoptRebuiltStore(*env, folder));
   LINKREC_ASSIGN_OR_RETURN(const FolderState state, PrepareFolder(*env, folder));
   std::unique_ptr<Store> store(new Store(*env, folder, std::move(lock)));
-  absl::Status opened = store->OpenDatabase(state);
-  if (!opened.ok() && !(store->needs_room_ && store->db_ != nullptr)) return opened;
+  if (state == FolderState::kExisting) {
+    LINKREC_RETURN_IF_ERROR(store->ReadAtOpening(folder));
+    // Opening for writing reads the log into memory again.
+    store->db_.reset();
+    std::error_code ignored;
+    std::filesystem::remove_all(folder / kRebuildingFolder, ignored);
+  }
+  absl::Status opened = store->OpenForWriting(state);
+  if (store->needs_room_ && state == FolderState::kExisting) opened = store->OpenForReading(folder);
+  if (!opened.ok()) return CannotOpen(folder, opened);
   if (state == FolderState::kNew) LINKREC_RETURN_IF_ERROR(SealFolder(*env, folder));
   return store;
 }
@@ -132,24 +91,36 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
 absl::StatusOr<std::unique_ptr<Store>> Store::OpenToRead(const std::filesystem::path& folder) {
   rocksdb::Env& env = *rocksdb::Env::Default();
   LINKREC_ASSIGN_OR_RETURN(FolderLock lock, FolderLock::Take(folder));
-  LINKREC_RETURN_IF_ERROR(CheckVersion(env, folder));
+  const std::filesystem::path current = FolderOfCurrentStore(folder);
+  LINKREC_RETURN_IF_ERROR(CheckVersion(env, current));
   std::unique_ptr<Store> store(new Store(env, folder, std::move(lock)));
-  LINKREC_ASSIGN_OR_RETURN(store->db_, OpenIfNothingIsLost(env, folder));
+  LINKREC_RETURN_IF_ERROR(store->ReadAtOpening(current));
   return store;
 }
 
-// If the database cannot be opened for writing, it stays open for reading.
-absl::Status Store::OpenDatabase(FolderState state) {
-  if (state == FolderState::kExisting) {
-    LINKREC_ASSIGN_OR_RETURN(db_, OpenIfNothingIsLost(env_, folder_));
-  }
+absl::Status Store::ReadAtOpening(const std::filesystem::path& folder) {
+  const absl::Status opened = OpenForReading(folder);
+  absl::StatusOr<StoreContents> contents = opened.ok() ? ReadAndProveWhole(*db_, folder) : opened;
+  if (!contents.ok()) return CannotOpen(folder, contents.status());
+  opened_catalog_ = std::move(contents->catalog);
+  inventory_ = std::move(contents->inventory);
+  return absl::OkStatus();
+}
+
+absl::Status Store::OpenForReading(const std::filesystem::path& folder) {
+  LINKREC_ASSIGN_OR_RETURN(auto db, Database::Open(env_, folder, Database::Mode::kRead));
+  db_ = std::move(db);
+  return absl::OkStatus();
+}
+
+absl::Status Store::OpenForWriting(FolderState state) {
   auto writable = Database::Open(
       env_, folder_, state == FolderState::kNew ? Database::Mode::kCreate : Database::Mode::kWrite);
-  needs_room_ = absl::IsResourceExhausted(writable.status());
-  if (!writable.ok())
-    return needs_room_ ? writable.status() : CannotOpen(folder_, writable.status());
+  if (!writable.ok()) return NoteFault(writable.status());
   db_ = *std::move(writable);
+  needs_room_ = false;
   mark_.emplace(folder_);
+  mark_->Write({inventory_.checksum().revision, inventory_.writes()});
   return absl::OkStatus();
 }
 
@@ -157,6 +128,20 @@ absl::Status Store::NeedsRoom() const {
   if (!needs_room_) return absl::OkStatus();
   return Error(Reason::kDiskFull,
                "the disk is full; writes resume by themselves once there is room");
+}
+
+absl::Status Store::damage() const {
+  const std::lock_guard lock(damage_mutex_);
+  return damage_;
+}
+
+absl::Status Store::NoteFault(absl::Status status) const {
+  if (absl::IsResourceExhausted(status)) needs_room_ = true;
+  if (absl::IsDataLoss(status)) {
+    const std::lock_guard lock(damage_mutex_);
+    damage_.Update(status);
+  }
+  return status;
 }
 
 absl::Status Store::CheckRoom(uint64_t bytes) const {
@@ -175,25 +160,63 @@ absl::StatusOr<Revision> Store::Reopen() {
   uint64_t log_bytes = 0;
   for (const auto& file : files) log_bytes += file.name.ends_with(".log") ? file.size_bytes : 0;
   LINKREC_RETURN_IF_ERROR(CheckRoom(log_bytes));
+  LINKREC_RETURN_IF_ERROR(CheckMemory("opening the store again", 2.0 * log_bytes));
 
   // A backup may have the database for long.
   const std::unique_lock lock(db_mutex_, std::try_to_lock);
   if (!lock.owns_lock()) return NeedsRoom();
-  LINKREC_RETURN_IF_ERROR(OpenDatabase(FolderState::kExisting));
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  LINKREC_RETURN_IF_ERROR(NoteFault(OpenForReading(folder_)));
+  LINKREC_RETURN_IF_ERROR(NoteFault(SettleWriteInDoubt()));
+  LINKREC_RETURN_IF_ERROR(OpenForWriting(FolderState::kExisting));
   return db_->ReadRevision();
 }
 
-absl::Status Store::Noting(absl::Status status) {
-  if (absl::IsResourceExhausted(status)) needs_room_ = true;
-  return status;
+absl::Status Store::SettleWriteInDoubt() {
+  // The whole proof needs a second copy of the graphs in memory, so it is kept for the case where
+  // opening would delete a table.
+  LINKREC_ASSIGN_OR_RETURN(const std::vector<std::string> unlisted, UnlistedTables(*db_));
+  if (!unlisted.empty()) {
+    const absl::Status proven =
+        Attempt("checking the store", [&] { return ReadAndProveWhole(*db_, folder_).status(); });
+    LINKREC_RETURN_IF_ERROR(proven);
+  }
+  LINKREC_ASSIGN_OR_RETURN(const Revision revision, db_->ReadRevision());
+  LINKREC_ASSIGN_OR_RETURN(const std::optional<records::Checksum> stored, db_->ReadChecksum());
+  if (revision < inventory_.checksum().revision || (stored && stored->writes < inventory_.writes()))
+    return Damaged("its log (db/*.log) has lost acknowledged writes");
+  if (stored && in_doubt_ && *stored == in_doubt_->checksum()) inventory_ = *std::move(in_doubt_);
+  in_doubt_.reset();
+  return absl::OkStatus();
 }
 
-absl::Status Store::Write(rocksdb::WriteBatch& batch) {
+absl::Status Store::Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)> change) {
+  const std::lock_guard lock(write_mutex_);
+  LINKREC_RETURN_IF_ERROR(damage());
   LINKREC_RETURN_IF_ERROR(NeedsRoom());
-  // Once in the log, and once in a table.
-  if (batch.GetDataSize() >= kLargeBatch)
-    LINKREC_RETURN_IF_ERROR(CheckRoom(2 * batch.GetDataSize()));
-  return Noting(db_->WriteSynced(batch));
+  if (const uint64_t bytes = batch.size(); bytes >= kLargeBatch) {
+    // It is written once to the log and once to a table, and copied once in memory.
+    LINKREC_RETURN_IF_ERROR(CheckRoom(2 * bytes));
+    LINKREC_RETURN_IF_ERROR(CheckMemory("storing this", 1.5 * bytes + kTableWritingMemory));
+  }
+  Inventory next = inventory_;
+  change(next);
+  next.set_writes(next.writes() + 1);
+  const records::Checksum checksum = next.checksum();
+  if (inventory_is_current_) {
+    batch.Put(records::kChecksumKey, records::EncodeChecksum(checksum));
+  } else {
+    batch.Delete(records::kChecksumKey);
+  }
+
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  if (const absl::Status written = db_->WriteSynced(batch); !written.ok()) {
+    in_doubt_ = std::move(next);
+    return NoteFault(written);
+  }
+  inventory_ = std::move(next);
+  mark_->Write({checksum.revision, checksum.writes});
+  return absl::OkStatus();
 }
 
 absl::Status Store::WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const {
@@ -201,53 +224,30 @@ absl::Status Store::WithDatabase(absl::FunctionRef<absl::Status(const Database&)
   return use(*db_);
 }
 
-absl::StatusOr<Catalog> Store::Load() const {
-  const std::shared_lock lock(db_mutex_);
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;
-  const std::unique_ptr<rocksdb::Iterator> cursor((*db_)->NewIterator(options));
-  Catalog catalog;
-  LINKREC_ASSIGN_OR_RETURN(catalog.revision, db_->ReadRevision());
-  if (std::string value; (*db_)->Get(options, records::kLogKey, &value).ok()) {
-    const std::optional<LogMark> mark = records::DecodeLogMark(value);
-    if (!mark) return Damaged("its position in the log is malformed");
-    catalog.log = *mark;
-  }
-  absl::Status status;
-  cursor->SeekToFirst();
-  while (status.ok() && cursor->Valid() && cursor->key()[0] == records::kGraphPrefix) {
-    status = LoadGraph(*cursor, catalog);
-  }
-  if (!cursor->status().ok()) return Damaged(cursor->status().ToString());
-  LINKREC_RETURN_IF_ERROR(status);
-  if (catalog.revision == 0 && !catalog.graphs.empty()) return Damaged("it has no revision");
-  return catalog;
-}
-
 absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   std::string revision;
   PutVarint(revision, after.revision);
-  rocksdb::WriteBatch batch;
   const std::shared_lock lock(db_mutex_);
+  RecordBatch batch(*db_);
   std::unique_lock marking(purge_marks_mutex_, std::defer_lock);
   for (const auto& [name, entry] : before.graphs) {
-    const Graph* kept = SameGraph(after, name, entry.key);
-    if (kept == nullptr || kept->names().nameless_count() > entry.graph->names().nameless_count()) {
+    const CatalogEntry* kept = SameGraph(after, name, entry.key);
+    if (kept == nullptr ||
+        kept->graph->names().nameless_count() > entry.graph->names().nameless_count()) {
       if (!marking.owns_lock()) marking.lock();
       batch.Put(records::PurgeKey(entry.key), revision);
     }
     if (kept == nullptr) {
       batch.DeleteRange(records::GraphPrefix(entry.key), records::GraphPrefix(entry.key + 1));
-      batch.DeleteRange(db_->models(), records::ModelsPrefix(entry.key),
-                        records::ModelsPrefix(entry.key + 1));
+      batch.DeleteRange(records::ModelsPrefix(entry.key), records::ModelsPrefix(entry.key + 1));
     }
   }
   const Graph empty;
   for (const auto& [name, entry] : after.graphs) {
-    const Graph* old = SameGraph(before, name, entry.key);
-    if (old != entry.graph.get()) {
+    const CatalogEntry* old = SameGraph(before, name, entry.key);
+    if (old == nullptr || old->graph != entry.graph) {
       batch.Put(records::AboutKey(entry.key), records::EncodeAbout(name, entry));
-      PutChanges(batch, entry.key, old == nullptr ? empty : *old, *entry.graph);
+      PutChanges(batch, entry.key, old == nullptr ? empty : *old->graph, *entry.graph);
     }
   }
   if (!after.log.identity.empty()) {
@@ -256,25 +256,26 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
     batch.Delete(records::kLogKey);
   }
   batch.Put(records::kRevisionKey, revision);
-
-  LINKREC_RETURN_IF_ERROR(Write(batch));
-  mark_->Write(after.revision);
-  return absl::OkStatus();
+  return Write(batch, [&](Inventory& inventory) { inventory.ChangeGraphs(before, after); });
 }
 
 absl::StatusOr<std::map<GraphKey, Revision>> Store::PurgesDue() const {
   const std::shared_lock lock(db_mutex_);
-  return ReadPurgeMarks(*db_);
+  auto due = ReadPurgeMarks(*db_);
+  return due.ok() ? due : NoteFault(due.status());
 }
 
 absl::Status Store::Purge(GraphKey graph, Revision revision) {
   const std::shared_lock lock(db_mutex_);
+  LINKREC_RETURN_IF_ERROR(damage());
   LINKREC_RETURN_IF_ERROR(NeedsRoom());
+  LINKREC_RETURN_IF_ERROR(CheckMemory("rewriting the store's files", kTableWritingMemory));
+  const OnNoMemory waiting(OnNoMemory::kWait);
   const Database& db = *db_;
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   options.exclusive_manual_compaction = false;
-  LINKREC_RETURN_IF_ERROR(Noting(db.Flush()));
+  LINKREC_RETURN_IF_ERROR(NoteFault(db.Flush()));
   for (const auto& [family, prefix] : {std::pair(db->DefaultColumnFamily(), &records::GraphPrefix),
                                        {db.models(), &records::ModelsPrefix}}) {
     const std::string begin = prefix(graph);
@@ -286,13 +287,13 @@ absl::Status Store::Purge(GraphKey graph, Revision revision) {
     uint64_t bytes = 0;
     db->GetApproximateSizes(family, &range, 1, &bytes).PermitUncheckedError();
     LINKREC_RETURN_IF_ERROR(CheckRoom(bytes));
-    LINKREC_RETURN_IF_ERROR(Noting(StatusOf(db->CompactRange(options, family, &from, &to))));
+    LINKREC_RETURN_IF_ERROR(NoteFault(StatusOf(db->CompactRange(options, family, &from, &to))));
   }
   // A deletion that came meanwhile keeps its mark.
   const std::lock_guard marking(purge_marks_mutex_);
   LINKREC_ASSIGN_OR_RETURN(auto due, ReadPurgeMarks(db));
   return due[graph] > revision ? absl::OkStatus()
-                               : Noting(StatusOf(db->Delete({}, records::PurgeKey(graph))));
+                               : NoteFault(StatusOf(db->Delete({}, records::PurgeKey(graph))));
 }
 
 }  // namespace linkrec

@@ -15,16 +15,17 @@
 #include "absl/status/statusor.h"
 #include "core/graph/catalog.h"
 #include "core/storage/data_folder.h"
+#include "core/storage/inventory.h"
 #include "core/storage/revision_mark.h"
 
 namespace rocksdb {
 class Env;
-class WriteBatch;
 }  // namespace rocksdb
 
 namespace linkrec {
 
 class Database;
+class RecordBatch;
 
 // Replaces a graph's model index, and with it maybe adds one model and drops others. The store
 // does not look into the bytes.
@@ -44,7 +45,11 @@ struct StoreSnapshot {
 // open. One thread at a time may call Commit; the rest is thread-safe.
 class Store {
  public:
-  // Creates the store if `folder` is missing or empty. On a full disk it opens, but NeedsRoom.
+  // Writes a catalog and its models into an empty store.
+  using Filler = absl::FunctionRef<absl::Status(Store& empty)>;
+
+  // Creates the store if `folder` is missing or empty. Otherwise it reads every graph, and fails
+  // with the folder unchanged unless nothing is lost. On a full disk it opens, but NeedsRoom.
   // `env`, if given, replaces the file system and must outlive the store.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
                                                      rocksdb::Env* env = nullptr);
@@ -53,8 +58,8 @@ class Store {
 
   ~Store();
 
-  // Reads everything. Fails rather than return part of a damaged store.
-  absl::StatusOr<Catalog> Load() const;
+  // Hands over, once, what the store held when it was opened.
+  Catalog TakeOpenedCatalog() { return std::move(opened_catalog_); }
 
   // Makes the store, which holds `before`, hold `after`: atomically, and synced by the time it
   // returns. Writes only what the two do not share. After a failure it may hold either.
@@ -64,6 +69,15 @@ class Store {
   // succeeds. That returns the revision that the store turned out to hold.
   absl::Status NeedsRoom() const;
   absl::StatusOr<Revision> Reopen();
+
+  // The first damage that any call has met in the files. From then on all writes fail with it,
+  // until a Rebuild succeeds.
+  absl::Status damage() const;
+  // Reads all files, to find damage that would only show at the next start. Slow.
+  absl::Status Verify() const;
+  // Has `fill` write a new store beside this one, which then takes its place. A crash leaves either
+  // whole. Nothing else may write meanwhile, but `fill` may read this store's models.
+  absl::Status Rebuild(Filler fill);
 
   // The graphs that were deleted, or lost nodes, since their last Purge, each with the revision at
   // which that last happened. Durable, so that a crash does not leave a purge undone.
@@ -87,8 +101,9 @@ class Store {
 
   // All that the store holds at one moment; `mark` stands in for one that it does not have yet.
   absl::StatusOr<StoreSnapshot> Snapshot(const std::optional<LogMark>& mark = std::nullopt) const;
-  // Makes the store, which holds `before`, hold that instead. Like Commit in all other ways.
-  absl::Status Install(std::string_view snapshot, const Catalog& before);
+  // Makes the store, which holds `before`, hold that instead, and returns it. Like Commit in all
+  // other ways.
+  absl::StatusOr<Catalog> Install(std::string_view snapshot, const Catalog& before);
 
   // For the other parts of this folder. The database stays open meanwhile.
   absl::Status WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const;
@@ -96,10 +111,17 @@ class Store {
  private:
   Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock);
 
-  // These need db_mutex_.
-  absl::Status OpenDatabase(FolderState state);
-  absl::Status Write(rocksdb::WriteBatch& batch);
-  absl::Status Noting(absl::Status status);
+  // These need db_mutex_ exclusively, and leave db_ as it is if they cannot open another.
+  absl::Status OpenForReading(const std::filesystem::path& folder);
+  absl::Status OpenForWriting(FolderState state);
+  absl::Status ReadAtOpening(const std::filesystem::path& folder);
+  // Finds out whether the write that failed is stored, and that no earlier one is lost.
+  absl::Status SettleWriteInDoubt();
+
+  // Syncs the batch, with the checksum that results from `change`. Needs db_mutex_.
+  absl::Status Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)> change);
+  // Remembers it if RocksDB has reported a full disk or damage, and returns the status.
+  absl::Status NoteFault(absl::Status status) const;
 
   // Fails with DISK_FULL unless that many bytes are free.
   absl::Status CheckRoom(uint64_t bytes) const;
@@ -109,9 +131,19 @@ class Store {
   const FolderLock lock_;
   mutable std::shared_mutex db_mutex_;  // exclusive to replace db_
   std::unique_ptr<Database> db_;
-  std::atomic<bool> needs_room_ = false;
-  std::optional<RevisionMark> mark_;
+  Catalog opened_catalog_;
   std::mutex purge_marks_mutex_;
+
+  // These four need write_mutex_, or db_mutex_ exclusively.
+  std::mutex write_mutex_;
+  Inventory inventory_;
+  bool inventory_is_current_ = true;   // false from an Install until it has been read back
+  std::optional<Inventory> in_doubt_;  // what the last write would have made it, if that failed
+  std::optional<RevisionMark> mark_;
+
+  mutable std::atomic<bool> needs_room_ = false;
+  mutable std::mutex damage_mutex_;
+  mutable absl::Status damage_;
 };
 
 }  // namespace linkrec

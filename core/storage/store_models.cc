@@ -6,96 +6,85 @@
 #include "core/storage/store.h"
 
 namespace linkrec {
-namespace {
-
-// Nothing if there is no such record.
-absl::StatusOr<std::optional<std::string>> Read(const Database& db, const std::string& key) {
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;
-  std::string value;
-  const rocksdb::Status status = db->Get(options, db.models(), key, &value);
-  if (status.IsNotFound()) return std::nullopt;
-  if (!status.ok()) return Damaged(status.ToString());
-  return value;
-}
-
-}  // namespace
 
 absl::Status Store::ChangeModels(GraphKey graph, const ModelChange& change) {
   const std::shared_lock lock(db_mutex_);
-  rocksdb::WriteBatch batch;
+  RecordBatch batch(*db_);
   std::vector<uint64_t> dropped = change.dropped;
   // A write that was reported as failed may have left a model of that version.
   if (!change.body.empty()) dropped.push_back(change.version);
   for (const uint64_t version : dropped) {
-    batch.DeleteRange(db_->models(), records::ModelPieceKey(graph, version, 0),
+    batch.DeleteRange(records::ModelPieceKey(graph, version, 0),
                       records::ModelPieceKey(graph, version + 1, 0));
   }
   for (size_t at = 0; at < change.body.size(); at += records::kModelPieceBytes) {
-    batch.Put(db_->models(),
-              records::ModelPieceKey(graph, change.version, at / records::kModelPieceBytes),
+    batch.Put(records::ModelPieceKey(graph, change.version, at / records::kModelPieceBytes),
               change.body.substr(at, records::kModelPieceBytes));
   }
-  batch.Put(db_->models(), records::ModelIndexKey(graph), change.index);
-  return Write(batch);
+  batch.Put(records::ModelIndexKey(graph), change.index);
+  return Write(batch, [&](Inventory& inventory) { inventory.SetModelIndex(graph, change.index); });
 }
 
 absl::Status Store::DropModels(GraphKey graph) {
   const std::shared_lock lock(db_mutex_);
-  rocksdb::WriteBatch batch;
-  batch.DeleteRange(db_->models(), records::ModelsPrefix(graph), records::ModelsPrefix(graph + 1));
-  return Write(batch);
+  RecordBatch batch(*db_);
+  batch.DeleteRange(records::ModelsPrefix(graph), records::ModelsPrefix(graph + 1));
+  return Write(batch, [&](Inventory& inventory) { inventory.SetModelIndex(graph, ""); });
 }
 
 absl::StatusOr<std::string> Store::ReadModelIndex(GraphKey graph) const {
   const std::shared_lock lock(db_mutex_);
-  LINKREC_ASSIGN_OR_RETURN(const auto index, Read(*db_, records::ModelIndexKey(graph)));
-  return index.value_or("");
+  const auto index = db_->Get(records::ModelIndexKey(graph));
+  if (!index.ok()) return NoteFault(index.status());
+  return index->value_or("");
 }
 
 absl::StatusOr<std::string> Store::ReadModel(GraphKey graph, uint64_t version) const {
   const std::shared_lock lock(db_mutex_);
   std::string body;
   for (uint32_t number = 0;; ++number) {
-    LINKREC_ASSIGN_OR_RETURN(const auto piece,
-                             Read(*db_, records::ModelPieceKey(graph, version, number)));
-    if (!piece) return body;
-    body += *piece;
+    const auto piece = db_->Get(records::ModelPieceKey(graph, version, number));
+    if (!piece.ok()) return NoteFault(piece.status());
+    if (!piece->has_value()) return body;
+    body += **piece;
   }
 }
 
 absl::Status Store::DropDamagedModelFiles(const Catalog& catalog) {
   const std::lock_guard lock(db_mutex_);
   const Database& db = *db_;
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;
-  // Visits the records from `begin` up to `end`, and returns whether all could be read.
-  const auto scan = [&](const std::string& begin, const std::string& end, const auto& visit) {
-    const std::unique_ptr<rocksdb::Iterator> cursor(db->NewIterator(options, db.models()));
-    for (cursor->Seek(begin); cursor->Valid() && cursor->key().compare(end) < 0; cursor->Next()) {
-      visit(*cursor);
-    }
-    return cursor->status().ok();
+  const auto scan = [&](const std::string& prefix, const auto& visit) {
+    Cursor cursor = db.Scan(db.models());
+    for (cursor.Seek(prefix); cursor.IsAt(prefix); cursor.Next()) visit(cursor);
+    return cursor.status();
   };
-  if (scan("m", "n", [](const rocksdb::Iterator&) {})) return absl::OkStatus();
+  if (absl::Status all = scan("", [](const Cursor&) {}); !absl::IsDataLoss(all)) return all;
 
-  std::vector<std::pair<std::string, std::string>> sound;
+  std::map<std::string, std::string> sound;
   for (const auto& [name, entry] : catalog.graphs) {
-    const size_t before = sound.size();
-    const auto keep = [&](const rocksdb::Iterator& at) {
-      sound.emplace_back(at.key().ToString(), at.value().ToString());
-    };
-    if (scan(records::ModelsPrefix(entry.key), records::ModelsPrefix(entry.key + 1), keep))
-      continue;
-    sound.resize(before);
-    // With the index, versions go on where they were.
-    const std::string key = records::ModelIndexKey(entry.key);
-    if (const auto index = Read(db, key).value_or(std::nullopt)) sound.emplace_back(key, *index);
+    std::map<std::string, std::string> own;
+    absl::Status read = scan(records::ModelsPrefix(entry.key),
+                             [&](const Cursor& at) { own.emplace(at.key(), at.value()); });
+    if (absl::IsDataLoss(read)) {
+      // With the index, versions go on where they were.
+      const std::string key = records::ModelIndexKey(entry.key);
+      const auto index = db.Get(key);
+      own.clear();
+      if (index.ok() && index->has_value()) own[key] = **index;
+      read = index.status();
+    }
+    if (!read.ok() && !absl::IsDataLoss(read)) return read;
+    sound.merge(own);
   }
+  LINKREC_RETURN_IF_ERROR(NeedsRoom());
   LINKREC_RETURN_IF_ERROR(db_->ClearModels());
-  rocksdb::WriteBatch batch;
-  for (const auto& [key, value] : sound) batch.Put(db.models(), key, value);
-  return Write(batch);
+  RecordBatch batch(*db_);
+  for (const auto& [key, value] : sound) batch.Put(key, value);
+  return Write(batch, [&](Inventory& inventory) {
+    inventory.ClearModelIndexes();
+    for (const auto& [name, entry] : catalog.graphs)
+      inventory.SetModelIndex(entry.key, sound[records::ModelIndexKey(entry.key)]);
+  });
 }
 
 }  // namespace linkrec

@@ -1,64 +1,69 @@
 // The parts of Store that copy all of it at once.
 //
 // A snapshot is the format version as a varint, and then for each record its key and its value,
-// each with its length in front.
+// each with its length in front. The checksum is left out, as each store keeps its own.
 
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/storage/database.h"
 #include "core/storage/records.h"
 #include "core/storage/store.h"
+#include "core/storage/store_reader.h"
 
 namespace linkrec {
 
 absl::StatusOr<StoreSnapshot> Store::Snapshot(const std::optional<LogMark>& mark) const {
   const std::shared_lock lock(db_mutex_);
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;
-  std::vector<rocksdb::Iterator*> opened;
-  LINKREC_RETURN_IF_ERROR(StatusOf(
-      (*db_)->NewIterators(options, {(*db_)->DefaultColumnFamily(), db_->models()}, &opened)));
-  const std::vector<std::unique_ptr<rocksdb::Iterator>> cursors(opened.begin(), opened.end());
-
+  LINKREC_ASSIGN_OR_RETURN(std::vector<Cursor> cursors, db_->ScanAll());
   StoreSnapshot snapshot;
   PutVarint(snapshot.bytes, records::kFormatVersion);
   const auto add = [&](std::string_view key, std::string_view value) {
+    if (key == records::kChecksumKey) return;
     if (key == records::kLogKey) snapshot.mark = records::DecodeLogMark(value).value_or(LogMark());
     PutString(snapshot.bytes, key);
     PutString(snapshot.bytes, value);
   };
-  for (const auto& cursor : cursors) {
-    for (cursor->SeekToFirst(); cursor->Valid(); cursor->Next())
-      add(cursor->key().ToStringView(), cursor->value().ToStringView());
-    LINKREC_RETURN_IF_ERROR(StatusOf(cursor->status()));
+  for (Cursor& cursor : cursors) {
+    for (cursor.Seek(""); cursor.IsAt(); cursor.Next()) add(cursor.key(), cursor.value());
+    LINKREC_RETURN_IF_ERROR(NoteFault(cursor.status()));
   }
   if (mark) add(records::kLogKey, records::EncodeLogMark(*mark));
   return snapshot;
 }
 
-absl::Status Store::Install(std::string_view snapshot, const Catalog& before) {
+absl::StatusOr<Catalog> Store::Install(std::string_view snapshot, const Catalog& before) {
   ByteReader reader(snapshot);
   if (reader.Varint() != records::kFormatVersion) {
     return Error(Reason::kLogMismatch, "the log's snapshot is from another version of linkrecd");
   }
-  const std::shared_lock lock(db_mutex_);
-  const std::lock_guard marking(purge_marks_mutex_);
-  rocksdb::WriteBatch batch;
-  batch.DeleteRange(records::GraphPrefix(0), std::string(1, records::kGraphPrefix + 1));
-  batch.DeleteRange(db_->models(), records::ModelsPrefix(0),
-                    std::string(1, records::kModelsPrefix + 1));
+  // No other write may come between the batch and its inventory.
+  const std::lock_guard lock(db_mutex_);
+  std::optional<RecordBatch> batch(std::in_place, *db_);
+  batch->DeleteRange(records::GraphPrefix(0), std::string(1, records::kGraphPrefix + 1));
+  batch->DeleteRange(records::ModelsPrefix(0), std::string(1, records::kModelsPrefix + 1));
   // Nodes or graphs may have been deleted in the entries that are skipped.
   std::string revision;
   PutVarint(revision, before.revision);
-  for (const auto& [name, entry] : before.graphs) batch.Put(records::PurgeKey(entry.key), revision);
+  for (const auto& [name, entry] : before.graphs)
+    batch->Put(records::PurgeKey(entry.key), revision);
   while (reader.remaining() > 0 && reader.ok()) {
     const std::string_view key = reader.String();
-    batch.Put(
-        key.starts_with(records::kModelsPrefix) ? db_->models() : (*db_)->DefaultColumnFamily(),
-        key, reader.String());
+    batch->Put(key, reader.String());
   }
   if (!reader.ok()) return Error(Reason::kLogMismatch, "the log's snapshot is cut short");
-  return Write(batch);
+
+  // What the snapshot holds is only known once it has been read back.
+  inventory_is_current_ = false;
+  LINKREC_RETURN_IF_ERROR(Write(*batch, [](Inventory&) {}));
+  batch.emplace(*db_);
+  absl::StatusOr<StoreContents> contents = ReadContents(*db_);
+  if (!contents.ok()) return NoteFault(contents.status());
+  contents->inventory.set_writes(inventory_.writes());
+  inventory_ = std::move(contents->inventory);
+  inventory_is_current_ = true;
+  // This only stores the checksum, which the next write does too.
+  Write(*batch, [](Inventory&) {}).IgnoreError();
+  return std::move(contents->catalog);
 }
 
 }  // namespace linkrec

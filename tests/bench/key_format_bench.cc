@@ -51,7 +51,7 @@ Figures PackedRuns(const Graph& graph) {
   std::unique_ptr<Store> store;
   figures.load_seconds = Seconds([&] {
     store = Store::Open(folder.path()).value();
-    catalog = store->Load().value();
+    catalog = store->TakeOpenedCatalog();
   });
   for (int i = 0; i < kSingleWrites; ++i) {
     auto edited = std::make_shared<Graph>(*catalog.graphs["g"].graph);

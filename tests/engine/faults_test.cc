@@ -4,6 +4,7 @@
 #include <fstream>
 #include <random>
 
+#include "core/engine/standalone.h"
 #include "core/engine/store_check.h"
 #include "core/storage/backups.h"
 #include "tests/engine/engine_fixture.h"
@@ -22,6 +23,10 @@ class FaultsTest : public EngineFixture {
     plan.orfp.set_sweeps(2);
     LINKREC_ASSIGN_OR_RETURN(const uint64_t job, engine_->keeper().StartTraining(graph, plan));
     return engine_->keeper().jobs().Watch(job, [](const v1::Job&) { return true; });
+  }
+
+  absl::StatusOr<BackupInfo> BackUp(const Backups& backups, uint32_t kept) {
+    return engine_->store_keeper().BackUp(backups, kept, {});
   }
 
   // A batch that links `source` to that many nodes.
@@ -164,7 +169,7 @@ TEST_F(FaultsTest, BackupsUnderWritesAreWholeAndOnlyTheNewestAreKept) {
       for (int i = 0; !stop.stop_requested(); ++i) EXPECT_OK(Edit(Star(std::to_string(i), 30)));
     });
     ASSERT_TRUE(Eventually([&] { return engine_->catalog()->revision > 0; }));
-    for (int i = 0; i < 3; ++i) ASSERT_OK(backups.Create(engine_->store(), 2));
+    for (int i = 0; i < 3; ++i) ASSERT_OK(BackUp(backups, 2));
   }
   ASSERT_THAT(Must(backups.List()), testing::ElementsAre(testing::Field(&BackupInfo::id, 2),
                                                          testing::Field(&BackupInfo::id, 3)));
@@ -180,9 +185,9 @@ TEST_F(FaultsTest, ADamagedBackupIsNoticedAndReplacesNothing) {
   Reopen();
   const TempFolder elsewhere;
   const Backups backups(elsewhere.path());
-  ASSERT_OK(backups.Create(engine_->store(), 5));
+  ASSERT_OK(BackUp(backups, 5));
   FlipBits(LargestTable(elsewhere.path()));
-  EXPECT_THAT(backups.Create(engine_->store(), 5), FailsWith("BACKUP_FAILED", "verify"));
+  EXPECT_THAT(BackUp(backups, 5), FailsWith("BACKUP_FAILED", "verify"));
 
   ASSERT_OK(Edit(Star("later", 3)));
   engine_.reset();
@@ -192,17 +197,135 @@ TEST_F(FaultsTest, ADamagedBackupIsNoticedAndReplacesNothing) {
   EXPECT_EQ(Links("later"), 3);
 }
 
-TEST_F(FaultsTest, NeitherADamagedNorAnEmptyStorePushesOutGoodBackups) {
+TEST_F(FaultsTest, AnEmptyStoreDoesNotPushOutGoodBackups) {
   const TempFolder elsewhere;
   const Backups backups(elsewhere.path() / "backups");
   ASSERT_OK(Edit(Star("first", 3)));
-  ASSERT_OK(backups.Create(engine_->store(), 1));
-  ASSERT_OK(Edit(PlantedLinks()));
-  Reopen();
-  FlipBits(LargestTable(folder_.path()));
-  EXPECT_THAT(backups.Create(engine_->store(), 1), FailsWith("BACKUP_FAILED", "damaged"));
-  ASSERT_OK(backups.Create(*Must(Store::Open(elsewhere.path() / "empty")), 1));
+  ASSERT_OK(BackUp(backups, 1));
+  engine_ = Must(Engine::Open({.data = elsewhere.path() / "empty"}));
+  ASSERT_OK(BackUp(backups, 1));
+  engine_.reset();
   EXPECT_EQ(Must(backups.List()).at(0).id, 1);
+}
+
+// A store with links, rules and a model, whose files go bad while it is open.
+class RotTest : public FaultsTest {
+ protected:
+  void SetUp() override {
+    ASSERT_OK(Edit(PlantedLinks()));
+    ASSERT_OK(engine_->Write(
+        {"g", EditRules{{{RuleKind::kBlocked, "n1", "n2"}, {RuleKind::kHidden, "n3"}}}}));
+    ASSERT_OK(TrainOrfp());
+    links_ = Pin().graph->link_count();
+    Reopen();
+  }
+
+  void ExpectWhole(const fs::path& folder) {
+    EXPECT_THAT(Must(CheckStore(folder)).damaged_models, testing::IsEmpty());
+    const View view = Must(Must(Engine::Open({.data = folder}))->Pin("g"));
+    EXPECT_EQ(view.graph->link_count(), links_);
+    EXPECT_EQ(view.graph->rules(RuleKind::kBlocked).size(), 1);
+    EXPECT_TRUE(view.graph->IsHidden(view.graph->Find("n3")));
+    EXPECT_NE(view.models.for_orfp, nullptr);
+  }
+
+  void RotTables() {
+    for (const auto& [path, contents] : ReadFiles(folder_.path())) {
+      if (path.extension() == ".sst") FlipBits(folder_.path() / path);
+    }
+  }
+
+  uint64_t links_ = 0;
+};
+
+TEST_F(RotTest, AStopRewritesWhicheverFileWasCutFlippedOrRemoved) {
+  for (const char* kind : {".sst", "MANIFEST", "CURRENT", "FORMAT"}) {
+    for (const std::string harm : {"cut", "flip", "remove"}) {
+      SCOPED_TRACE(harm + " " + kind);
+      for (const auto& [path, contents] : ReadFiles(folder_.path())) {
+        if (path.string().find(kind) == std::string::npos) continue;
+        const fs::path file = folder_.path() / path;
+        if (harm == "cut") fs::resize_file(file, contents.size() / 2);
+        if (harm == "flip") FlipBits(file);
+        if (harm == "remove") fs::remove(file);
+      }
+      engine_.reset();
+      ExpectWhole(folder_.path());
+      Reopen();
+    }
+  }
+}
+
+TEST_F(RotTest, TheRegularCheckFindsItAndWritesGoOnInANewStore) {
+  std::atomic<bool> rebuilt = false;
+  const auto log = [&](Severity, const std::string& line) {
+    if (line.find("has been written anew") != std::string::npos) rebuilt = true;
+  };
+  engine_.reset();
+  engine_ = Must(Engine::Open({.data = folder_.path(),
+                               .env = disk_.env(),
+                               .models = {.log = log},
+                               .verify_interval = std::chrono::milliseconds(1)}));
+  FlipBits(LargestTable(folder_.path()));
+  ASSERT_TRUE(Eventually([&] { return rebuilt.load(); }));
+  ASSERT_OK(Edit(Star("later", 3)));
+  links_ += 3;
+  CutThePower();
+  engine_.reset();
+  ExpectWhole(folder_.path());
+}
+
+TEST_F(RotTest, WithoutRoomForANewStoreABackupSavesWhatIsInMemory) {
+  RotTables();
+  disk_.SetRoom(0);
+  const TempFolder elsewhere;
+  const Backups backups(elsewhere.path() / "backups");
+  ASSERT_OK(BackUp(backups, 1));
+  EXPECT_THAT(Edit({{"a", "b"}}), FailsWith("STORAGE_FAILED", "do not stop it"));
+  const auto check = [](const fs::path& folder) { return CheckStore(folder).status(); };
+  ASSERT_OK(backups.Restore(0, elsewhere.path() / "data", false, check));
+  ExpectWhole(elsewhere.path() / "data");
+
+  disk_.SetRoom(FaultyDisk::kPlenty);
+  EXPECT_TRUE(Eventually([&] { return Edit({{"a", "b"}}).ok(); }));
+}
+
+TEST_F(RotTest, ADeletionThatMeetsItIsStillErased) {
+  ASSERT_OK(Edit({{"leaver", "n1"}}));
+  RotTables();
+  EXPECT_THAT(engine_->Write({"g", DeleteNodes{{"leaver"}}}), FailsSaying("the store is damaged"));
+  ASSERT_TRUE(Eventually([&] { return engine_->WriteFailure().ok(); }));
+  engine_.reset();
+  for (const auto& [path, contents] : ReadFiles(folder_.path()))
+    EXPECT_EQ(contents.find("leaver"), std::string::npos) << path;
+  ExpectWhole(folder_.path());
+}
+
+TEST_F(RotTest, AReadErrorThatPassesCostsNoModel) {
+  disk_.FailReads(".sst", FaultyDisk::kPlenty, EMFILE);
+  EXPECT_THAT(engine_->Write({"g", DeleteNodes{{"n399"}}}), FailsSaying("Too many open files"));
+  links_ = Pin().graph->link_count();
+  disk_.FailReads("", 0, 0);
+  engine_.reset();
+  ExpectWhole(folder_.path());
+}
+
+TEST_F(RotTest, ModelsThatCannotBeReadForAWhileAreLoadedLater) {
+  engine_.reset();
+  const auto store_ready = [&](const Replicated& state) -> std::unique_ptr<Sequencer> {
+    disk_.FailReads(".sst", FaultyDisk::kPlenty, EIO);
+    EXPECT_THAT(state.shelf.LoadAll(),
+                testing::Contains(testing::HasSubstr("until they can be read")));
+    disk_.FailReads("", 0, 0);
+    return std::make_unique<Standalone>(state);
+  };
+  engine_ = Must(
+      Engine::Open({.data = folder_.path(), .env = disk_.env(), .make_sequencer = store_ready}));
+  EXPECT_TRUE(Eventually([&] { return !engine_->keeper().shelf().IsPostponed(Pin().key); }));
+  ASSERT_OK(TrainOrfp());
+  EXPECT_EQ(engine_->keeper().shelf().Get(Pin().key)->index.models_size(), 2);
+  engine_.reset();
+  ExpectWhole(folder_.path());
 }
 
 }  // namespace

@@ -1,1 +1,3 @@
-linkrec_test(storage SOURCES store_test.cc LIBRARIES linkrec_storage RocksDB::rocksdb-shared)
+linkrec_test(storage
+  SOURCES damage_test.cc inventory_test.cc store_test.cc
+  LIBRARIES linkrec_faulty_disk linkrec_storage RocksDB::rocksdb-shared)

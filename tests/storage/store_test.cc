@@ -35,24 +35,18 @@ class StoreTest : public testing::Test {
 
   absl::StatusOr<Catalog> Reload() {
     LINKREC_ASSIGN_OR_RETURN(const auto store, Store::Open(folder_.path()));
-    return store->Load();
+    return store->TakeOpenedCatalog();
   }
 
   std::unique_ptr<Database> RawDatabase() {
     return Must(Database::Open(*rocksdb::Env::Default(), folder_.path(), Database::Mode::kWrite));
   }
 
-  std::map<fs::path, std::string> Files() {
-    std::map<fs::path, std::string> files;
-    for (const auto& entry : fs::recursive_directory_iterator(folder_.path())) {
-      files[entry.path()] = entry.is_regular_file() ? ReadFile(entry.path()) : "";
-    }
-    return files;
-  }
+  std::map<fs::path, std::string> Files() { return ReadFiles(folder_.path()); }
 
   fs::path LogFile() {
     for (const auto& [path, contents] : Files()) {
-      if (path.extension() == ".log" && !contents.empty()) return path;
+      if (path.extension() == ".log" && !contents.empty()) return folder_.path() / path;
     }
     return {};
   }
@@ -75,14 +69,29 @@ TEST_F(StoreTest, WritesFormatVersionOne) {
     records[cursor->key().ToString()] = cursor->value().ToString();
   }
   const std::string graph = "g\0\0\0\0\0\0\0\1"s;
-  EXPECT_EQ(records,
-            (std::map<std::string, std::string>{{graph + "a", "\1g\0\6\4\6\0\1\0\0"s},
-                                                {graph + "n\0\0\0\0"s, "\4a\4b\6c\14dé\0\5f"s},
-                                                {graph + "o\0\0\0\0\0\0\0\1"s, "\7\1\1\xc9\1\0\4"s},
-                                                {graph + "o\0\0\0\2\0\0\0\0"s, "\2"},
-                                                {graph + "r\1\0\0\0\1\0\0\0\5"s, "\3\3"},
-                                                {"r", "\1"}}));
+  EXPECT_EQ(records, (std::map<std::string, std::string>{
+                         {graph + "a", "\1g\0\6\4\6\0\1\0\0"s},
+                         {graph + "n\0\0\0\0"s, "\4a\4b\6c\14dé\0\5f"s},
+                         {graph + "o\0\0\0\0\0\0\0\1"s, "\7\1\1\xc9\1\0\4"s},
+                         {graph + "o\0\0\0\2\0\0\0\0"s, "\2"},
+                         {graph + "r\1\0\0\0\1\0\0\0\5"s, "\3\3"},
+                         {"r", "\1"},
+                         {"s", "\1\1\x9d\xb2\xcb\xa1\xe0\xbe\xfc\xb9\xa0\1\0"s}}));
   EXPECT_EQ(ReadFile(folder_.path() / "FORMAT"), "linkrec store format 1\n");
+}
+
+// The image's RocksDB 7.8 reads no later one.
+TEST_F(StoreTest, WritesTablesOfFormatFiveWhateverRocksDbPrefers) {
+  Fill({{{"a", "b"}}});
+  ASSERT_OK(Reload());
+  int tables = 0;
+  for (const auto& [path, contents] : Files()) {
+    if (path.extension() != ".sst") continue;
+    ++tables;
+    // A table ends with its format version and a magic number of eight bytes.
+    EXPECT_EQ(contents.substr(contents.size() - 12, 4), "\5\0\0\0"s);
+  }
+  EXPECT_GT(tables, 0);
 }
 
 TEST_F(StoreTest, RefusesAnUnknownVersionUntouched) {
@@ -102,7 +111,7 @@ TEST_F(StoreTest, RefusesAFolderOfOtherFilesUntouched) {
 TEST_F(StoreTest, DoesNotStartAfreshWhenTheDatabaseIsGone) {
   Fill({{{"a", "b"}}});
   fs::remove_all(folder_.path() / "db");
-  EXPECT_THAT(Reload(), FailsSaying("cannot open the store"));
+  EXPECT_THAT(Reload(), FailsSaying("a file is missing"));
 }
 
 TEST_F(StoreTest, FinishesAnInterruptedCreation) {
@@ -132,7 +141,7 @@ TEST_F(StoreTest, ReportsMissingAndMalformedRecords) {
 
 TEST_F(StoreTest, DropsATornUnacknowledgedWriteWhole) {
   Fill({{{"a", "b"}}, {{"b", "c"}, {"c", "d"}}});
-  RevisionMark(folder_.path()).Write(1);
+  RevisionMark(folder_.path()).Write({.revision = 1, .writes = 1});
   std::string log = ReadFile(LogFile());
   log.replace(log.size() - 10, 10, 10, '\0');
   folder_.Write(LogFile(), log);
@@ -167,7 +176,7 @@ TEST_F(StoreTest, APurgedGraphLeavesTheDisk) {
   Fill({{{"secret-name", "b"}}});
   const auto store = Must(Store::Open(folder_.path()));
   ASSERT_OK(store->ChangeModels(1, {.index = "secret-index", .version = 1, .body = "secret-body"}));
-  ASSERT_OK(store->Commit(Must(store->Load()), {2, {}}));
+  ASSERT_OK(store->Commit(store->TakeOpenedCatalog(), {2, {}}));
   ASSERT_OK(store->Purge(1, 1));
   EXPECT_THAT(Must(store->PurgesDue()), testing::ElementsAre(testing::Pair(1, 2)));
   ASSERT_OK(store->Purge(1, 2));

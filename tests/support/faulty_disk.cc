@@ -22,6 +22,17 @@ struct FaultyDisk::State {
   int held = 0;
   int log_syncs = 0;
   std::map<std::string, uint64_t> synced_sizes;
+  std::string unreadable_part;
+  int64_t read_failures_left = 0;
+  int read_error = 0;
+  int64_t renames_left = kPlenty;
+
+  rocksdb::IOStatus TryRead(const std::string& path) {
+    const std::lock_guard lock(mutex);
+    if (read_failures_left == 0 || path.find(unreadable_part) == std::string::npos) return {};
+    --read_failures_left;
+    return rocksdb::IOStatus::IOError(path, std::generic_category().message(read_error));
+  }
 };
 
 namespace {
@@ -74,6 +85,22 @@ class FaultyFile : public rocksdb::FSWritableFileOwnerWrapper {
   FaultyDisk::State& state_;
 };
 
+class FaultyReader : public rocksdb::FSRandomAccessFileOwnerWrapper {
+ public:
+  FaultyReader(std::unique_ptr<FSRandomAccessFile> file, std::string path, FaultyDisk::State& state)
+      : FSRandomAccessFileOwnerWrapper(std::move(file)), path_(std::move(path)), state_(state) {}
+
+  IOStatus Read(uint64_t offset, size_t size, const IOOptions& options, rocksdb::Slice* result,
+                char* scratch, IODebugContext* debug) const override {
+    const IOStatus status = state_.TryRead(path_);
+    return status.ok() ? target()->Read(offset, size, options, result, scratch, debug) : status;
+  }
+
+ private:
+  std::string path_;
+  FaultyDisk::State& state_;
+};
+
 class FaultyFileSystem : public rocksdb::FileSystemWrapper {
  public:
   explicit FaultyFileSystem(std::shared_ptr<FaultyDisk::State> state)
@@ -86,6 +113,41 @@ class FaultyFileSystem : public rocksdb::FileSystemWrapper {
     const std::lock_guard lock(state_->mutex);
     *bytes = state_->room;
     return IOStatus::OK();
+  }
+
+  IOStatus NewRandomAccessFile(const std::string& path, const rocksdb::FileOptions& options,
+                               std::unique_ptr<rocksdb::FSRandomAccessFile>* file,
+                               IODebugContext* debug) override {
+    IOStatus status = target()->NewRandomAccessFile(path, options, file, debug);
+    if (status.ok()) *file = std::make_unique<FaultyReader>(std::move(*file), path, *state_);
+    return status;
+  }
+
+  IOStatus NewSequentialFile(const std::string& path, const rocksdb::FileOptions& options,
+                             std::unique_ptr<rocksdb::FSSequentialFile>* file,
+                             IODebugContext* debug) override {
+    const IOStatus status = state_->TryRead(path);
+    return status.ok() ? target()->NewSequentialFile(path, options, file, debug) : status;
+  }
+
+  IOStatus GetChildren(const std::string& path, const IOOptions& options,
+                       std::vector<std::string>* children, IODebugContext* debug) override {
+    const IOStatus status = state_->TryRead(path);
+    return status.ok() ? target()->GetChildren(path, options, children, debug) : status;
+  }
+
+  IOStatus RenameFile(const std::string& from, const std::string& to, const IOOptions& options,
+                      IODebugContext* debug) override {
+    const std::lock_guard lock(state_->mutex);
+    if (state_->renames_left-- <= 0) return IOStatus::IOError("injected rename failure");
+    // The files of a folder keep their synced sizes, and those that it replaces are gone.
+    std::map<std::string, uint64_t> sizes;
+    for (const auto& [path, size] : state_->synced_sizes) {
+      if (path.starts_with(from + "/")) sizes[to + path.substr(from.size())] = size;
+      if (!path.starts_with(from + "/") && !path.starts_with(to + "/")) sizes[path] = size;
+    }
+    state_->synced_sizes = std::move(sizes);
+    return target()->RenameFile(from, to, options, debug);
   }
 
   IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
@@ -121,6 +183,23 @@ void FaultyDisk::FailSyncs(bool fail, bool as_full) {
 void FaultyDisk::FailSyncsAfter(int count) {
   const std::lock_guard lock(state_->mutex);
   state_->syncs_left = count;
+}
+
+void FaultyDisk::FailReads(std::string part, int64_t count, int error) {
+  const std::lock_guard lock(state_->mutex);
+  state_->unreadable_part = std::move(part);
+  state_->read_failures_left = count;
+  state_->read_error = error;
+}
+
+int64_t FaultyDisk::read_failures_left() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->read_failures_left;
+}
+
+void FaultyDisk::FailRenamesAfter(int64_t count) {
+  const std::lock_guard lock(state_->mutex);
+  state_->renames_left = count;
 }
 
 void FaultyDisk::SetRoom(uint64_t bytes) {

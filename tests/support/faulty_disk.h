@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <string>
 
 namespace rocksdb {
 class Env;
@@ -19,6 +21,12 @@ class FaultyDisk {
   // Whether syncs fail from now on.
   void FailSyncs(bool fail, bool as_full = false);
   void FailSyncsAfter(int count);
+
+  // Makes the next `count` reads, of files or folders whose path has `part`, fail with that errno.
+  void FailReads(std::string part, int64_t count, int error);
+  int64_t read_failures_left() const;
+  // Makes renames fail after that many more.
+  void FailRenamesAfter(int64_t count);
 
   // How many more bytes can be written. A write that does not fit leaves its beginning.
   static constexpr uint64_t kPlenty = uint64_t{1} << 50;

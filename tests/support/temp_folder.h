@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,16 @@ namespace linkrec {
 inline std::string ReadFile(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
+}
+
+// All that is below the folder, by relative path. A folder's contents are empty.
+inline std::map<std::filesystem::path, std::string> ReadFiles(const std::filesystem::path& folder) {
+  std::map<std::filesystem::path, std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    files[entry.path().lexically_relative(folder)] =
+        entry.is_regular_file() ? ReadFile(entry.path()) : "";
+  }
+  return files;
 }
 
 // A new folder that is removed with the object.

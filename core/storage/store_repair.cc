@@ -1,0 +1,69 @@
+// The parts of Store that find damage to its files while it is open, and replace those files.
+
+#include "absl/cleanup/cleanup.h"
+#include "core/base/attempt.h"
+#include "core/base/error.h"
+#include "core/storage/database.h"
+#include "core/storage/store.h"
+
+namespace linkrec {
+namespace {
+
+// A file that the disk fails to read this many times in a row counts as damaged.
+constexpr int kReadAttempts = 3;
+
+// Whether the files, read as the next start would read them, name the tables that are in use.
+absl::Status CheckListOfTables(const Database& db, const std::filesystem::path& folder) {
+  LINKREC_RETURN_IF_ERROR(StatusOf(db->PauseBackgroundWork()));
+  const absl::Cleanup resume = [&] { db->ContinueBackgroundWork().PermitUncheckedError(); };
+  LINKREC_ASSIGN_OR_RETURN(const auto as_stored,
+                           Database::Open(*db->GetEnv(), folder, Database::Mode::kRead));
+  if (as_stored->Tables() == db.Tables()) return absl::OkStatus();
+  return Damaged("its list of files (db/MANIFEST-*) is cut short or garbled");
+}
+
+}  // namespace
+
+absl::Status Store::Verify() const {
+  const std::shared_lock lock(db_mutex_);
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  const auto verify = [&]() -> absl::Status {
+    // After a failed write, RocksDB's list of tables may rightly differ from the stored one.
+    const bool settled = !needs_room_ && NoteFault(db_->Flush()).ok();
+    LINKREC_RETURN_IF_ERROR(damage());
+    LINKREC_RETURN_IF_ERROR(CheckFormatFile(env_, folder_));
+    if (settled) LINKREC_RETURN_IF_ERROR(CheckListOfTables(*db_, folder_));
+    return StatusOf((*db_)->VerifyChecksum());
+  };
+  absl::Status status = verify();
+  for (int attempt = 1; IsDeviceError(status) && attempt < kReadAttempts; ++attempt)
+    status = verify();
+  return NoteFault(IsDeviceError(status) ? Damaged(MessageOf(status)) : status);
+}
+
+absl::Status Store::Rebuild(Filler fill) {
+  const std::filesystem::path scratch = folder_ / kRebuildingFolder;
+  std::error_code ignored;
+  std::filesystem::remove_all(scratch, ignored);
+  const absl::Cleanup tidy = [&] { std::filesystem::remove_all(scratch, ignored); };
+  LINKREC_ASSIGN_OR_RETURN(auto fresh, Open(scratch, &env_));
+  LINKREC_RETURN_IF_ERROR(fill(*fresh));
+  LINKREC_RETURN_IF_ERROR(fresh->Verify());
+
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  Inventory inventory = std::move(fresh->inventory_);
+  fresh.reset();
+  const std::lock_guard lock(db_mutex_);
+  // The old database must be closed before other files take its place, or it would delete them.
+  LINKREC_RETURN_IF_ERROR(OpenForReading(scratch));
+  LINKREC_RETURN_IF_ERROR(ReplaceByRebuiltStore(env_, folder_));
+  inventory_ = std::move(inventory);
+  inventory_is_current_ = true;
+  in_doubt_.reset();
+  LINKREC_RETURN_IF_ERROR(OpenForWriting(FolderState::kExisting));
+  const std::lock_guard clearing(damage_mutex_);
+  damage_ = absl::OkStatus();
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec
