@@ -80,6 +80,7 @@ class Client {
   absl::StatusOr<v1::ListBackupsResponse> ListBackups(const v1::ListBackupsRequest& request) const;
   absl::StatusOr<v1::GetReplicaResponse> GetReplica(const v1::GetReplicaRequest& request) const;
   absl::StatusOr<v1::GetDigestResponse> GetDigest(const v1::GetDigestRequest& request) const;
+  absl::StatusOr<v1::PingResponse> Ping(const v1::PingRequest& request) const;
   absl::StatusOr<v1::CancelJobResponse> CancelJob(const v1::CancelJobRequest& request) const;
   absl::StatusOr<v1::ListJobsResponse> ListJobs(const v1::ListJobsRequest& request) const;
   absl::StatusOr<v1::ListModelsResponse> ListModels(const v1::ListModelsRequest& request) const;

@@ -1,8 +1,9 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-# Compiles the protos NAME... below `root`, and adds the results to `sources`.
-function(compile_protos root with_services)
+# Compiles the protos NAME..., and adds the results to `sources`.
+function(compile_protos with_services)
+  set(root ${CMAKE_CURRENT_SOURCE_DIR})
   foreach(name ${ARGN})
     set(outputs ${generated}/${name}.pb.cc ${generated}/${name}.pb.h)
     set(grpc_flags)
@@ -21,17 +22,16 @@ function(compile_protos root with_services)
 endfunction()
 
 # The messages that the engine uses too, without gRPC.
-compile_protos(${CMAKE_CURRENT_SOURCE_DIR} OFF
+compile_protos(OFF
                linkrec/v1/errors linkrec/v1/jobs linkrec/v1/models linkrec/v1/types)
 linkrec_library(messages SOURCES ${sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(linkrec_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_options(linkrec_messages PRIVATE -w)
 
 set(sources)
-compile_protos(${CMAKE_CURRENT_SOURCE_DIR} ON
+compile_protos(ON
                linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service
-               linkrec/v1/rule_service)
-compile_protos(${GRPC_PROTO_DIR} ON grpc/health/v1/health grpc/reflection/v1alpha/reflection)
+               linkrec/v1/rule_service grpc/health/v1/health grpc/reflection/v1alpha/reflection)
 
 linkrec_library(proto SOURCES ${sources} PUBLIC linkrec_messages gRPC::grpc++)
 target_compile_options(linkrec_proto PRIVATE -w)

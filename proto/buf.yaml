@@ -1,5 +1,6 @@
 version: v2
 lint:
+  ignore: [grpc] # gRPC's own protocols
   use:
     - STANDARD
     - COMMENT_ENUM

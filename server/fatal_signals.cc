@@ -22,6 +22,7 @@ namespace linkrec {
 namespace {
 
 constexpr int kMostFrames = 64;
+constexpr std::array kFatalSignals = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
 
 bool as_json = false;
 std::array<struct sigaction, NSIG> earlier_actions;
@@ -56,27 +57,32 @@ void WriteFrame(int number, void* address) {
 }
 
 void OnFatalSignal(int signal) {
+  // A second fault, here or on another thread, then ends the process at once.
+  for (const int fatal : kFatalSignals) sigaction(fatal, &earlier_actions[fatal], nullptr);
   WriteLine("linkrecd is ending on SIG{}; the stack of thread {} follows", sigabbrev_np(signal),
             gettid());
   std::array<void*, kMostFrames> frames{};
   const int count = backtrace(frames.data(), frames.size());
   for (int i = 1; i < count; ++i) WriteFrame(i, frames[i]);
-  sigaction(signal, &earlier_actions[signal], nullptr);
   raise(signal);
 }
 
 }  // namespace
 
+void LogWithoutMemory(const char* message) { WriteLine("{}", message); }
+
 void LogFatalSignals(bool json) {
   as_json = json;
-  // Both load what they need now, which a signal handler could not.
+  // These load what they need now, which a signal handler could not.
   absl::InitializeSymbolizer("linkrecd");
   void* frame = nullptr;
   backtrace(&frame, 1);
+  std::array<char, 64> symbol{};
+  absl::Symbolize(frame, symbol.data(), symbol.size());
 
   struct sigaction action {};
   action.sa_handler = OnFatalSignal;
-  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP}) {
+  for (const int signal : kFatalSignals) {
     sigaction(signal, &action, &earlier_actions[signal]);
   }
 }

@@ -6,4 +6,7 @@ namespace linkrec {
 // standard error in the log's format. The signal then ends the process as it would have.
 void LogFatalSignals(bool json);
 
+// Logs one critical line in that format, without allocating.
+void LogWithoutMemory(const char* message);
+
 }  // namespace linkrec

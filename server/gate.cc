@@ -1,6 +1,7 @@
 #include "server/gate.h"
 
 #include "absl/strings/match.h"
+#include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "spdlog/spdlog.h"
 
@@ -18,11 +19,19 @@ std::string_view TokenOf(const grpc::ServerContext& context) {
 
 }  // namespace
 
-absl::Status Gate::Run(grpc::ServerContext& context, const Method& method, Revision min_revision,
+absl::Status Gate::Run(grpc::ServerContext& context, const Method& method, Parser parse,
                        absl::FunctionRef<absl::Status()> handle) {
-  if (options_.access.needs_token)
-    LINKREC_RETURN_IF_ERROR(options_.access.Check(TokenOf(context), method.role));
-  if (const auto replica = engine_.replica_status(); replica && method.name != "GetReplica") {
+  if (options_.access.needs_token && method.role)
+    LINKREC_RETURN_IF_ERROR(options_.access.Check(TokenOf(context), *method.role));
+  const auto on_no_memory =
+      method.lane == Lane::kLong ? OnNoMemory::kThrow : OnNoMemory::kBorrowOrThrow;
+  Revision min_revision = 0;
+  const auto read = [&]() -> absl::Status {
+    LINKREC_ASSIGN_OR_RETURN(min_revision, parse());
+    return absl::OkStatus();
+  };
+  LINKREC_RETURN_IF_ERROR(Attempt("this request", read, on_no_memory));
+  if (const auto replica = engine_.replica_status(); replica && !method.while_catching_up) {
     if (!replica->ready) {
       return Error(Reason::kCatchingUp, "this replica has not caught up with its log{}{}",
                    replica->fault.ok() ? "" : ": ", MessageOf(replica->fault));
@@ -39,17 +48,13 @@ absl::Status Gate::Run(grpc::ServerContext& context, const Method& method, Revis
   LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket ticket,
                            admission_.Enter(method.lane, [&] { return context.IsCancelled(); }));
   if (context.deadline() < std::chrono::system_clock::now()) return absl::CancelledError();
-  try {
-    return handle();
-  } catch (const std::bad_alloc&) {
-    return Error(Reason::kOutOfMemory, "the server ran out of memory for this call");
-  }
+  return Attempt("this call", handle, on_no_memory);
 }
 
-grpc::Status Gate::Pass(grpc::ServerContext& context, size_t method, Revision min_revision,
+grpc::Status Gate::Pass(grpc::ServerContext& context, size_t method, Parser parse,
                         absl::FunctionRef<absl::Status()> handle) {
   const auto start = std::chrono::steady_clock::now();
-  absl::Status status = Run(context, kMethods[method], min_revision, handle);
+  absl::Status status = Run(context, kMethods[method], parse, handle);
   if (absl::IsCancelled(status) && context.deadline() < std::chrono::system_clock::now()) {
     status = absl::DeadlineExceededError("the call's deadline has passed");
   }
@@ -68,6 +73,7 @@ grpc::Status Gate::Pass(grpc::ServerContext& context, size_t method, Revision mi
 }
 
 bool Gate::Await(grpc::ServerContext& context, bool receiving, absl::FunctionRef<bool()> transfer) {
+  const OnNoMemory waiting(OnNoMemory::kWait);
   const std::chrono::milliseconds limit(std::llround(1000 * options_.stream_timeout_seconds));
   return watchdog_.Limit(receiving ? 10 * limit : limit, transfer, [&] { context.TryCancel(); });
 }

@@ -20,8 +20,11 @@ class Gate {
 
   size_t capacity() const { return admission_.capacity(); }
 
+  // Reads the request, and returns the revision that it must see.
+  using Parser = absl::FunctionRef<absl::StatusOr<Revision>()>;
+
   // `method` is an index into kMethods.
-  grpc::Status Pass(grpc::ServerContext& context, size_t method, Revision min_revision,
+  grpc::Status Pass(grpc::ServerContext& context, size_t method, Parser parse,
                     absl::FunctionRef<absl::Status()> handle);
 
   // Sends or receives one message of a stream, and cancels the call if its peer takes too long.
@@ -29,7 +32,7 @@ class Gate {
   bool Await(grpc::ServerContext& context, bool receiving, absl::FunctionRef<bool()> transfer);
 
  private:
-  absl::Status Run(grpc::ServerContext& context, const Method& method, Revision min_revision,
+  absl::Status Run(grpc::ServerContext& context, const Method& method, Parser parse,
                    absl::FunctionRef<absl::Status()> handle);
 
   Engine& engine_;

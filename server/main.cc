@@ -1,11 +1,13 @@
 #include <sys/stat.h>
 
 #include <unistd.h>
+#include <atomic>
 #include <csignal>
 
 #include "core/base/address.h"
 #include "core/base/attempt.h"
 #include "core/base/error.h"
+#include "core/base/file_limit.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
@@ -14,11 +16,22 @@
 #include "core/storage/backups.h"
 #include "server/fatal_signals.h"
 #include "server/logging.h"
+#include "server/memory_reserve.h"
 #include "server/settings.h"
 #include "spdlog/spdlog.h"
 
 namespace linkrec {
 namespace {
+
+std::atomic<bool> serving = false;
+
+// While the server starts or stops, no other work will give memory back. It is safe to end it at
+// any moment, as a kill is.
+void OnLongWaitForMemory() {
+  if (serving) return LogWithoutMemory("a thread is waiting for memory; the server needs more");
+  LogWithoutMemory("the server has too little memory to open or close its store; give it more");
+  _exit(1);
+}
 
 void LogStart(const Engine& engine, const Server& server, const Access& access) {
   for (const auto catalog = engine.catalog(); const auto& [name, entry] : catalog->graphs) {
@@ -61,18 +74,24 @@ absl::Status Serve(Settings& settings) {
   settings.engine.models.log = [](Severity severity, const std::string& line) {
     spdlog::log(severity == Severity::kInfo ? spdlog::level::info : spdlog::level::err, "{}", line);
   };
-  LINKREC_ASSIGN_OR_RETURN(const auto engine, Engine::Open(settings.engine));
+  LINKREC_ASSIGN_OR_RETURN(auto opened, Engine::Open(settings.engine));
+  // From here on this thread only starts and stops the parts, which must not be left halfway.
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  const std::unique_ptr<Engine> engine = std::move(opened);
   // Only now, as the file may be in the data folder, which must be empty for a new store.
   if (const std::string& path = settings.access.own_token_file;
       !path.empty() && options.access.needs_token) {
     LINKREC_RETURN_IF_ERROR(AddOwnToken(path, options.access.tokens));
     spdlog::info("an admin token is in {}", path);
   }
+  LendMemoryReserve();
   LINKREC_ASSIGN_OR_RETURN(const auto server, Server::Start(*engine, options));
   LogStart(*engine, *server, options.access);
 
   int signal = 0;
+  serving = true;
   sigwait(&stop_signals, &signal);
+  serving = false;
   spdlog::info("stopping");
   engine->keeper().jobs().Stop();  // or their watchers would hold up the drain
   return absl::OkStatus();
@@ -131,12 +150,14 @@ int main(int argc, char** argv) {
   if (const std::optional<int> status = linkrec::ReadSettings(argc, argv, settings)) return *status;
 
   umask(077);
+  linkrec::RaiseFileLimit();
+  linkrec::UseSmallThreadStacks();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a full disk
   linkrec::StopDeadlockDetection();
   linkrec::StartLogging(settings.log_level, settings.log_format == "json");
   linkrec::LogFatalSignals(settings.log_format == "json");
-  linkrec::WaitForMemoryOutsideAttempts();
+  linkrec::StartMemoryReserve(linkrec::OnLongWaitForMemory);
   const absl::Status status =
       linkrec::Attempt("opening its store", [&] { return linkrec::Perform(settings); });
   if (!status.ok()) spdlog::critical("{}", linkrec::MessageOf(status));

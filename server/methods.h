@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "server/tokens.h"
@@ -21,12 +22,15 @@ enum class Lane {
 
 struct Method {
   std::string_view name;
-  Role role;
+  std::optional<Role> role;  // nothing if it needs no token
   Lane lane;
+  bool while_catching_up = false;  // whether a replica answers it before it is ready
 };
 
 // Every call that the server has, but for the health service's.
 inline constexpr auto kMethods = std::to_array<Method>({
+    {"Ping", std::nullopt, Lane::kQuick, true},
+
     {"Recommend", Role::kRead, Lane::kList},
     {"FindSimilar", Role::kRead, Lane::kList},
     {"BatchRecommend", Role::kRead, Lane::kBulk},
@@ -39,7 +43,7 @@ inline constexpr auto kMethods = std::to_array<Method>({
     {"SampleNodes", Role::kRead, Lane::kQuick},
     {"ListModels", Role::kRead, Lane::kQuick},
     {"ListJobs", Role::kRead, Lane::kQuick},
-    {"GetReplica", Role::kRead, Lane::kQuick},
+    {"GetReplica", Role::kRead, Lane::kQuick, true},
     {"ServerReflectionInfo", Role::kRead, Lane::kQuick},
 
     {"WriteLinks", Role::kWrite, Lane::kWrite},

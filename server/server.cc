@@ -2,21 +2,15 @@
 
 #include "core/base/address.h"
 #include "core/base/error.h"
-#include "core/base/limits.h"
-#include "core/base/text.h"
-#include "grpc/reflection/v1alpha/reflection.grpc.pb.h"
 #include "grpcpp/health_check_service_interface.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
-#include "linkrec/v1/admin_service.grpc.pb.h"
-#include "linkrec/v1/link_service.grpc.pb.h"
-#include "linkrec/v1/model_service.grpc.pb.h"
-#include "linkrec/v1/rule_service.grpc.pb.h"
 #include "server/admin_handlers.h"
 #include "server/backup_handlers.h"
-#include "server/gate.h"
+#include "server/gated_service.h"
 #include "server/link_handlers.h"
+#include "server/listener.h"
 #include "server/model_handlers.h"
 #include "server/query_handlers.h"
 #include "server/reflection.h"
@@ -51,121 +45,69 @@ struct Handlers {
   ReplicaHandlers replicas{engine};
 };
 
-template <typename Generated>
-class ServiceOn : public Generated::Service {
- public:
-  explicit ServiceOn(Handlers& handlers) : handlers_(handlers) {}
-
- protected:
-  auto Sender(ServerContext* context, auto* stream) {
-    return [=, this](const auto& message) {
-      return handlers_.gate.Await(*context, false, [&] { return stream->Write(message); });
-    };
-  }
-  auto Receiver(ServerContext* context, auto* stream) {
-    return [=, this](auto& message) {
-      return handlers_.gate.Await(*context, true, [&] { return stream->Read(&message); });
-    };
-  }
-
-  Handlers& handlers_;
-};
-
-auto AbandonedIn(ServerContext* context) {
-  return [context] { return context->IsCancelled(); };
+auto AbandonedIn(ServerContext& context) {
+  return [&context] { return context.IsCancelled(); };
 }
 
-Revision MinRevisionOf(const auto* request) {
-  if constexpr (requires { request->min_revision(); }) return request->min_revision();
-  return 0;
-}
-
-#define LINKREC_PASS(Method, request, handle)                                   \
-  handlers_.gate.Pass(*context, IndexOfMethod(#Method), MinRevisionOf(request), \
-                      [&] { return handle; })
-
-// Overrides a unary method with the handler of the same name; further arguments go to the handler.
-#define LINKREC_UNARY(group, Method, ...)                                                        \
-  grpc::Status Method(ServerContext* context, const v1::Method##Request* request,                \
-                      v1::Method##Response* response) override {                                 \
-    return LINKREC_PASS(Method, request,                                                         \
-                        handlers_.group.Method(*request, *response __VA_OPT__(, ) __VA_ARGS__)); \
-  }
+// Adds a unary method with the handler of the same name; further arguments go to the handler.
+#define LINKREC_UNARY(group, Method, ...)                                                 \
+  service.AddUnary<v1::Method##Request, v1::Method##Response>(                            \
+      IndexOfMethod(#Method),                                                             \
+      [&]([[maybe_unused]] ServerContext& context, const auto& request, auto& response) { \
+        return handlers.group.Method(request, response __VA_OPT__(, ) __VA_ARGS__);       \
+      })
 
 // The same for a method that streams its responses.
-#define LINKREC_STREAMING(group, Method)                                            \
-  grpc::Status Method(ServerContext* context, const v1::Method##Request* request,   \
-                      grpc::ServerWriter<v1::Method##Response>* stream) override {  \
-    return LINKREC_PASS(Method, request,                                            \
-                        handlers_.group.Method(*request, Sender(context, stream))); \
-  }
+#define LINKREC_STREAMING(group, Method)                         \
+  service.AddSending<v1::Method##Request, v1::Method##Response>( \
+      IndexOfMethod(#Method),                                    \
+      [&](const auto& request, const auto& send) { return handlers.group.Method(request, send); })
 
-class LinkService final : public ServiceOn<v1::LinkService> {
-  using ServiceOn::ServiceOn;
+void AddLinkMethods(Handlers& handlers, GatedService& service) {
+  LINKREC_UNARY(queries, Recommend);
+  LINKREC_UNARY(queries, BatchRecommend, AbandonedIn(context));
+  LINKREC_UNARY(queries, FindSimilar);
+  LINKREC_UNARY(queries, Predict, AbandonedIn(context));
+  LINKREC_UNARY(links, WriteLinks);
+  LINKREC_UNARY(links, GetNode);
+  LINKREC_UNARY(links, ListLinks);
+}
 
-  LINKREC_UNARY(queries, Recommend)
-  LINKREC_UNARY(queries, BatchRecommend, AbandonedIn(context))
-  LINKREC_UNARY(queries, FindSimilar)
-  LINKREC_UNARY(queries, Predict, AbandonedIn(context))
-  LINKREC_UNARY(links, WriteLinks)
-  LINKREC_UNARY(links, GetNode)
-  LINKREC_UNARY(links, ListLinks)
-};
+void AddRuleMethods(Handlers& handlers, GatedService& service) {
+  LINKREC_UNARY(rules, WriteRules);
+  LINKREC_UNARY(rules, ListRules);
+  LINKREC_UNARY(rules, DeleteNodes);
+}
 
-class RuleService final : public ServiceOn<v1::RuleService> {
-  using ServiceOn::ServiceOn;
+void AddAdminMethods(Handlers& handlers, GatedService& service) {
+  LINKREC_UNARY(admin, CreateGraph);
+  LINKREC_UNARY(admin, ListGraphs);
+  LINKREC_UNARY(admin, DeleteGraph);
+  LINKREC_UNARY(admin, GetStats);
+  LINKREC_UNARY(admin, DescribeGraph, AbandonedIn(context));
+  LINKREC_UNARY(admin, SampleNodes);
+  LINKREC_STREAMING(admin, ExportLinks);
+  LINKREC_UNARY(backups, CreateBackup, AbandonedIn(context));
+  LINKREC_UNARY(backups, ListBackups);
+  LINKREC_UNARY(replicas, GetReplica);
+  LINKREC_UNARY(replicas, GetDigest, AbandonedIn(context));
+  service.AddReceiving<v1::ImportLinksResponse>(
+      IndexOfMethod("ImportLinks"), [&](const auto& receive, auto& response) {
+        return handlers.admin.ImportLinks(receive, response);
+      });
+  service.AddUnary<v1::PingRequest, v1::PingResponse>(
+      IndexOfMethod("Ping"), [](ServerContext&, const auto&, auto&) { return absl::OkStatus(); });
+}
 
-  LINKREC_UNARY(rules, WriteRules)
-  LINKREC_UNARY(rules, ListRules)
-  LINKREC_UNARY(rules, DeleteNodes)
-};
-
-class AdminService final : public ServiceOn<v1::AdminService> {
-  using ServiceOn::ServiceOn;
-
-  LINKREC_UNARY(admin, CreateGraph)
-  LINKREC_UNARY(admin, ListGraphs)
-  LINKREC_UNARY(admin, DeleteGraph)
-  LINKREC_UNARY(admin, GetStats)
-  LINKREC_UNARY(admin, DescribeGraph, AbandonedIn(context))
-  LINKREC_UNARY(admin, SampleNodes)
-  LINKREC_STREAMING(admin, ExportLinks)
-  LINKREC_UNARY(backups, CreateBackup, AbandonedIn(context))
-  LINKREC_UNARY(backups, ListBackups)
-  LINKREC_UNARY(replicas, GetReplica)
-  LINKREC_UNARY(replicas, GetDigest, AbandonedIn(context))
-
-  grpc::Status ImportLinks(ServerContext* context,
-                           grpc::ServerReader<v1::ImportLinksRequest>* stream,
-                           v1::ImportLinksResponse* response) override {
-    return LINKREC_PASS(ImportLinks, stream,
-                        handlers_.admin.ImportLinks(Receiver(context, stream), *response));
-  }
-};
-
-class ModelService final : public ServiceOn<v1::ModelService> {
-  using ServiceOn::ServiceOn;
-
-  LINKREC_STREAMING(models, Train)
-  LINKREC_STREAMING(models, Evaluate)
-  LINKREC_STREAMING(models, WatchJob)
-  LINKREC_UNARY(models, CancelJob)
-  LINKREC_UNARY(models, ListJobs)
-  LINKREC_UNARY(models, ListModels)
-  LINKREC_UNARY(models, UseModel)
-};
-
-class ReflectionService final : public ServiceOn<reflection::ServerReflection> {
-  using ServiceOn::ServiceOn;
-
-  grpc::Status ServerReflectionInfo(
-      ServerContext* context,
-      grpc::ServerReaderWriter<reflection::ServerReflectionResponse,
-                               reflection::ServerReflectionRequest>* stream) override {
-    return LINKREC_PASS(ServerReflectionInfo, stream,
-                        Reflect(Receiver(context, stream), Sender(context, stream)));
-  }
-};
+void AddModelMethods(Handlers& handlers, GatedService& service) {
+  LINKREC_STREAMING(models, Train);
+  LINKREC_STREAMING(models, Evaluate);
+  LINKREC_STREAMING(models, WatchJob);
+  LINKREC_UNARY(models, CancelJob);
+  LINKREC_UNARY(models, ListJobs);
+  LINKREC_UNARY(models, ListModels);
+  LINKREC_UNARY(models, UseModel);
+}
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access& access) {
   if (access.certificate.empty()) return grpc::InsecureServerCredentials();
@@ -178,7 +120,10 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access& access) {
 }
 
 void SetLimits(size_t calls, grpc::ServerBuilder& builder) {
-  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  // ParseRequest has the limit. gRPC would receive all of a message before it looked at its own.
+  builder.SetMaxReceiveMessageSize(-1);
+  // A connection that never speaks must not hold its descriptor for gRPC's two minutes.
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMostIdleThreads);
   // The rest are for refusing calls.
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(calls + 4 * kMostIdleThreads));
@@ -194,15 +139,24 @@ void SetLimits(size_t calls, grpc::ServerBuilder& builder) {
 }  // namespace
 
 struct Server::Parts {
-  Parts(Engine& engine, const ServerOptions& options) : handlers(engine, options) {}
+  Parts(Engine& engine, const ServerOptions& options) : handlers(engine, options) {
+    AddLinkMethods(handlers, links);
+    AddRuleMethods(handlers, rules);
+    AddAdminMethods(handlers, admin);
+    AddModelMethods(handlers, models);
+    reflection.AddBidirectional<reflection::ServerReflectionResponse>(
+        IndexOfMethod("ServerReflectionInfo"), Reflect);
+  }
 
   Handlers handlers;
-  LinkService links{handlers};
-  RuleService rules{handlers};
-  AdminService admin{handlers};
-  ModelService models{handlers};
-  ReflectionService reflection{handlers};
+  GatedService links{"linkrec.v1.LinkService", handlers.gate};
+  GatedService rules{"linkrec.v1.RuleService", handlers.gate};
+  GatedService admin{"linkrec.v1.AdminService", handlers.gate};
+  GatedService models{"linkrec.v1.ModelService", handlers.gate};
+  GatedService reflection{"grpc.reflection.v1alpha.ServerReflection", handlers.gate};
   std::unique_ptr<grpc::Server> grpc;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
+  std::unique_ptr<Listener> listener;
   std::optional<bool> healthy;
   std::jthread health_keeper;
 
@@ -228,10 +182,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine,
   }
 
   grpc::EnableDefaultHealthCheckService(true);
-  int port = 0;
+  LINKREC_ASSIGN_OR_RETURN(parts.listener, Listener::Open(options.listen));
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(options.listen, CredentialsOf(options.access), &port);
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  parts.acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      CredentialsOf(options.access));
   SetLimits(parts.handlers.gate.capacity(), builder);
   builder.RegisterService(&parts.links)
       .RegisterService(&parts.rules)
@@ -239,21 +194,25 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine,
       .RegisterService(&parts.models)
       .RegisterService(&parts.reflection);
   parts.grpc = builder.BuildAndStart();
-  if (parts.grpc == nullptr) {
-    return absl::UnavailableError(
-        fmt::format("cannot listen on {}: the port is in use or the address is not this machine's",
-                    Quoted(options.listen)));
-  }
+  if (parts.grpc == nullptr)
+    return absl::UnavailableError("gRPC did not start; see the lines above");
   for (const std::string& service : ServiceNames())
     parts.grpc->GetHealthCheckService()->SetServingStatus(service, true);
   parts.UpdateHealth();
   parts.health_keeper = Every(std::chrono::milliseconds(100), [&parts] { parts.UpdateHealth(); });
-  server->address_ = fmt::format("{}:{}", *HostOf(options.listen), port);
+  parts.listener->Start([&parts](int listening_socket, int connection) {
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters accepted;
+    accepted.listener_fd = listening_socket;
+    accepted.fd = connection;
+    parts.acceptor->HandleNewConnection(&accepted);
+  });
+  server->address_ = fmt::format("{}:{}", *HostOf(options.listen), parts.listener->port());
   return server;
 }
 
 Server::~Server() {
   if (parts_->grpc == nullptr) return;
+  parts_->listener.reset();
   parts_->health_keeper = {};
   parts_->grpc->GetHealthCheckService()->Shutdown();
   parts_->grpc->Shutdown(std::chrono::system_clock::now() + kDrainTime);

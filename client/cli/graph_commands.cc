@@ -63,9 +63,17 @@ absl::Status DeleteGraph(const Session& session, const GraphArguments& arguments
 
 struct HealthArguments {
   uint64_t wait_seconds = 0;
+  bool live = false;
 };
 
 absl::Status Health(const Session& session, const HealthArguments& arguments) {
+  if (arguments.live) {
+    if (arguments.wait_seconds > 0) return Error(Reason::kInvalidField, "--live takes no --wait");
+    // A server that refuses a call because it has too many is alive too.
+    absl::Status answer = session.client.Ping({}).status();
+    if (!answer.ok() && ReasonOf(answer).empty()) return answer;
+    return PrintRecord(session.FormatOr(), {{"status", "alive"}});
+  }
   LINKREC_RETURN_IF_ERROR(session.client.Health(std::chrono::seconds(arguments.wait_seconds)));
   return PrintRecord(session.FormatOr(), {{"status", "serving"}});
 }
@@ -90,10 +98,10 @@ void DeclareGraphCommands(CommandSpec& root) {
   drop.Required("NAME", drop.Runs(DeleteGraph).name, "The graph");
 
   CommandSpec health = root.Subcommand("health", "Exit with 0 if the server answers queries");
-  health
-      .Number("--wait SECONDS", health.Runs(Health).wait_seconds, 0, 86'400,
-              "Keep trying for this long")
-      .Examples({"linkrec health --wait 30"});
+  auto& asked = health.Runs(Health);
+  health.Number("--wait SECONDS", asked.wait_seconds, 0, 86'400, "Keep trying for this long")
+      .Flag("--live", asked.live, "Only ask whether it serves calls, as one that catches up does")
+      .Examples({"linkrec health --wait 30", "linkrec health --live"});
 }
 
 }  // namespace linkrec

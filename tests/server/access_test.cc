@@ -61,7 +61,7 @@ class AccessTest : public ServerFixture {
   std::shared_ptr<grpc::Channel> channel_;
 };
 
-TEST_F(AccessTest, EveryCallButHealthNeedsATokenWithItsRole) {
+TEST_F(AccessTest, EveryCallButHealthAndPingNeedsATokenWithItsRole) {
   const std::set<std::string> reads = {
       "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",   "GetNode",
       "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",  "SampleNodes",
@@ -70,7 +70,7 @@ TEST_F(AccessTest, EveryCallButHealthNeedsATokenWithItsRole) {
   const std::vector<const MethodDescriptor*> methods = AllMethods();
   EXPECT_GT(methods.size(), 25);
   for (const MethodDescriptor* method : methods) {
-    if (method->service()->name() == "Health") continue;
+    if (method->service()->name() == "Health" || method->name() == "Ping") continue;
     SCOPED_TRACE(method->full_name());
     for (const char* header : {"", "Bearer ", "Bearer keeper-012345678",
                                "Bearer keeper-0123456789x", "keeper-0123456789"}) {
@@ -85,6 +85,7 @@ TEST_F(AccessTest, EveryCallButHealthNeedsATokenWithItsRole) {
     }
   }
   EXPECT_OK(client_->Health());
+  EXPECT_OK(client_->Ping({}));
   EXPECT_THAT(client_->ListGraphs({}), FailsWith("TOKEN_REFUSED", "needs a token"));
 }
 

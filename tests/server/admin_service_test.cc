@@ -1,3 +1,4 @@
+#include "core/base/limits.h"
 #include "grpcpp/grpcpp.h"
 #include "linkrec/v1/admin_service.grpc.pb.h"
 #include "tests/server/server_fixture.h"
@@ -102,6 +103,21 @@ TEST_F(AdminServiceTest, RefusesATakenPortAndAMalformedAddress) {
   for (const char* address : {"127.0.0.1", ":7447", "7447", "127.0.0.1:70000"}) {
     EXPECT_THAT(Server::Start(*engine_, {.listen = address}), FailsSaying("expected HOST:PORT"));
   }
+}
+
+TEST_F(AdminServiceTest, ARequestThatIsTooLargeIsNotToBeRetried) {
+  v1::WriteLinksRequest write;
+  write.mutable_request_id()->resize(kMaxRequestBytes, 'x');
+  const absl::Status refusal = client_->WriteLinks(write).status();
+  EXPECT_THAT(refusal, FailsWith("LIMIT_EXCEEDED", "the limit is 8 MiB"));
+  EXPECT_EQ(refusal.code(), absl::StatusCode::kInvalidArgument);
+
+  v1::ImportLinksRequest large;
+  large.add_links()->mutable_source()->resize(3 * kMaxRequestBytes, 'x');
+  large.set_commit(true);
+  EXPECT_THAT(Import({Proto{"links { source: 'a' target: 'b' }"}, large}),
+              FailsWith("LIMIT_EXCEEDED", "the limit is 8 MiB"));
+  EXPECT_EQ(engine_->catalog()->revision, 0);
 }
 
 }  // namespace
