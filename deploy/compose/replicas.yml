@@ -13,8 +13,8 @@ x-nats: &nats
       NATS_NAME=$$HOSTNAME exec nats-server -c /etc/nats.conf
 
 x-replica: &replica
-  build: ../..
   image: linkrec
+  pull_policy: never # linkrec-0 builds it
   restart: unless-stopped
   environment:
     LINKRECD_LOG: nats://nats-0:4222,nats://nats-1:4222,nats://nats-2:4222
@@ -30,9 +30,9 @@ services:
   nats-0: {<<: *nats, hostname: nats-0, volumes: ["./nats.conf:/etc/nats.conf:ro", "nats-0:/data"]}
   nats-1: {<<: *nats, hostname: nats-1, volumes: ["./nats.conf:/etc/nats.conf:ro", "nats-1:/data"]}
   nats-2: {<<: *nats, hostname: nats-2, volumes: ["./nats.conf:/etc/nats.conf:ro", "nats-2:/data"]}
-  linkrec-0: {<<: *replica, ports: ["127.0.0.1:7447:7447"], volumes: ["linkrec-0:/data"]}
-  linkrec-1: {<<: *replica, ports: ["127.0.0.1:7448:7447"], volumes: ["linkrec-1:/data"]}
-  linkrec-2: {<<: *replica, ports: ["127.0.0.1:7449:7447"], volumes: ["linkrec-2:/data"]}
+  linkrec-0: {<<: *replica, build: ../.., pull_policy: build, ports: ["127.0.0.1:7447:7447"], volumes: ["linkrec-0:/data"]}
+  linkrec-1: {<<: *replica, depends_on: [linkrec-0], ports: ["127.0.0.1:7448:7447"], volumes: ["linkrec-1:/data"]}
+  linkrec-2: {<<: *replica, depends_on: [linkrec-0], ports: ["127.0.0.1:7449:7447"], volumes: ["linkrec-2:/data"]}
 
 secrets:
   tokens: {file: secrets/tokens}

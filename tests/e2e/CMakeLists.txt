@@ -1,6 +1,6 @@
 linkrec_test(e2e
   SOURCES command_line_test.cc crash_test.cc lifecycle_test.cc models_test.cc operations_test.cc
-          programs.cc
+          programs.cc resources_test.cc
   LIBRARIES linkrec_client linkrec_process nlohmann_json::nlohmann_json)
 add_dependencies(e2e_test linkrec linkrecd)
 
@@ -13,6 +13,8 @@ endforeach()
 
 add_test(NAME Deploy.Prometheus
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/prometheus_test.sh ${PROJECT_BINARY_DIR}/bin ${servers})
+
+add_test(NAME Deploy.Files COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/deploy_files_test.sh ${PROJECT_BINARY_DIR}/bin)
 
 # A library built with a sanitizer does not link into a plain program.
 if(NOT LINKREC_SANITIZE)

@@ -50,6 +50,11 @@ spec:
             - {name: NATS_ROUTE_0, value: "'nats://linkrec:$(NATS_PASSWORD)@linkrec-nats-0.linkrec-nats:6222'"}
             - {name: NATS_ROUTE_1, value: "'nats://linkrec:$(NATS_PASSWORD)@linkrec-nats-1.linkrec-nats:6222'"}
             - {name: NATS_ROUTE_2, value: "'nats://linkrec:$(NATS_PASSWORD)@linkrec-nats-2.linkrec-nats:6222'"}
+          # NATS checks all of its files after a crash, which may take an hour here.
+          startupProbe:
+            httpGet: {path: "/healthz?js-enabled-only=true", port: 8222}
+            periodSeconds: 10
+            failureThreshold: 360
           readinessProbe:
             httpGet: {path: /healthz, port: 8222}
           livenessProbe:

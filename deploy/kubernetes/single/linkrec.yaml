@@ -4,6 +4,8 @@ metadata:
   name: linkrec
 spec:
   clusterIP: None
+  # A replica that catches up keeps its name, so that clients and `linkrec replicas` hear why.
+  publishNotReadyAddresses: true
   selector: {app: linkrec}
   ports:
     - {name: grpc, port: 7447}
@@ -51,14 +53,16 @@ spec:
             - {name: metrics, containerPort: 9447}
           # Kubernetes' own gRPC probe cannot speak TLS. The port opens once the store is loaded.
           startupProbe:
-            tcpSocket: {port: grpc}
+            exec: {command: [linkrec, health, --live]}
+            timeoutSeconds: 6
             periodSeconds: 5
             failureThreshold: 120
           readinessProbe:
             exec: {command: [linkrec, health]}
             timeoutSeconds: 6
           livenessProbe:
-            tcpSocket: {port: metrics}
+            exec: {command: [linkrec, health, --live]}
+            timeoutSeconds: 10
             periodSeconds: 30
           resources:
             requests: {cpu: "2", memory: 4Gi}
