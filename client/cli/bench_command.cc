@@ -25,7 +25,14 @@ struct BenchArguments {
 
 absl::StatusOr<std::vector<std::string>> Users(const Session& session,
                                                const BenchArguments& arguments) {
-  if (!arguments.file.empty()) return IdsInFile(arguments.file, arguments.file_options);
+  if (!arguments.file.empty()) {
+    constexpr size_t kMaxUsers = 1'000'000;
+    HeldRows rows(kMaxUsers);
+    LINKREC_RETURN_IF_ERROR(HoldIds(arguments.file, arguments.file_options, rows));
+    std::vector<std::string> users(rows.size());
+    for (std::string& user : users) user = rows.Take().source;
+    return users;
+  }
   auto request = session.NewRequest<v1::SampleNodesRequest>();
   request.set_count(kMaxBatchSize);
   LINKREC_ASSIGN_OR_RETURN(const auto sample, session.client.SampleNodes(request));

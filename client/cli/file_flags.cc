@@ -6,6 +6,22 @@
 #include "core/base/text.h"
 
 namespace linkrec {
+namespace {
+
+absl::Status Read(const std::string& path, const FileOptions& options,
+                  absl::FunctionRef<absl::Status(const EdgeReader&, const EdgeRow&)> visit) {
+  LINKREC_ASSIGN_OR_RETURN(EdgeReader reader, EdgeReader::Open(path, options));
+  while (true) {
+    LINKREC_ASSIGN_OR_RETURN(const auto row, reader.Next());
+    if (!row) break;
+    LINKREC_RETURN_IF_ERROR(visit(reader, *row));
+  }
+  Note(fmt::format("{}: {}", reader.file().name(), reader.description()));
+  for (const std::string& remark : reader.Remarks()) Note(remark);
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 void DeclareFileFlags(CommandSpec& command, FileOptions& options) {
   command
@@ -30,25 +46,24 @@ void DeclareIdFileFlags(CommandSpec& command, FileOptions& options) {
       .Flag("--exact-ids", options.exact_ids, "Accept ids that look damaged, such as NULL or 12.0");
 }
 
-absl::StatusOr<std::vector<std::string>> IdsInFile(const std::string& path,
-                                                   const FileOptions& options) {
-  LINKREC_ASSIGN_OR_RETURN(IdFile file, ReadIds(path, options));
-  if (!file.header.empty())
-    Note(fmt::format("took {} for a header; give --exact-ids if it is an id", Quoted(file.header)));
-  return std::move(file.ids);
+absl::Status HoldIds(const std::string& path, const FileOptions& options, HeldRows& rows) {
+  const auto hold = [&](std::string_view id) { return rows.Add({id}); };
+  LINKREC_ASSIGN_OR_RETURN(const std::string header, ReadIds(path, options, hold));
+  if (!header.empty())
+    Note(fmt::format("took {} for a header; give --exact-ids if it is an id", Quoted(header)));
+  return absl::OkStatus();
+}
+
+absl::Status HoldPairs(const std::string& path, const FileOptions& options, HeldRows& rows) {
+  return Read(path, options, [&](const EdgeReader& reader, const EdgeRow& row) {
+    const absl::Status held = rows.Add(row);
+    return held.ok() ? held : reader.file().Fault(reader.line(), MessageOf(held));
+  });
 }
 
 absl::Status ForEachRow(const std::string& path, const FileOptions& options,
                         absl::FunctionRef<absl::Status(const EdgeRow&)> visit) {
-  LINKREC_ASSIGN_OR_RETURN(EdgeReader reader, EdgeReader::Open(path, options));
-  while (true) {
-    LINKREC_ASSIGN_OR_RETURN(const auto row, reader.Next());
-    if (!row) break;
-    LINKREC_RETURN_IF_ERROR(visit(*row));
-  }
-  Note(fmt::format("{}: {}", reader.file().name(), reader.description()));
-  for (const std::string& remark : reader.Remarks()) Note(remark);
-  return absl::OkStatus();
+  return Read(path, options, [&](const EdgeReader&, const EdgeRow& row) { return visit(row); });
 }
 
 }  // namespace linkrec

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "client/cli/command_line.h"
+#include "client/cli/held_rows.h"
 #include "client/files/edge_reader.h"
 
 namespace linkrec {
@@ -17,9 +17,10 @@ void DeclareFileFlags(CommandSpec& command, FileOptions& options);
 // Those for files with an id a line.
 void DeclareIdFileFlags(CommandSpec& command, FileOptions& options);
 
-// Both tell the user how the file was read, and what was skipped.
-absl::StatusOr<std::vector<std::string>> IdsInFile(const std::string& path,
-                                                   const FileOptions& options);
+// These tell the user how the file was read, and what was skipped. An id of a list is the source
+// of its row.
+absl::Status HoldIds(const std::string& path, const FileOptions& options, HeldRows& rows);
+absl::Status HoldPairs(const std::string& path, const FileOptions& options, HeldRows& rows);
 absl::Status ForEachRow(const std::string& path, const FileOptions& options,
                         absl::FunctionRef<absl::Status(const EdgeRow&)> visit);
 

@@ -11,13 +11,19 @@ namespace {
 struct IdList {
   bool given() const { return !ids.empty() || !file.empty(); }
 
+  // `max_in_file` bounds the file alone. The server checks the sum.
+  absl::StatusOr<HeldRows> Read(const FileOptions& options, size_t max_in_file) const {
+    LINKREC_RETURN_IF_ERROR(CheckIds(ids));
+    HeldRows rows(ids.size() + max_in_file);
+    for (const std::string& id : ids) LINKREC_RETURN_IF_ERROR(rows.Add({id}));
+    if (!file.empty()) LINKREC_RETURN_IF_ERROR(HoldIds(file, options, rows));
+    return rows;
+  }
+
   absl::Status AddTo(google::protobuf::RepeatedPtrField<std::string>& field,
                      const FileOptions& options) const {
-    LINKREC_RETURN_IF_ERROR(CheckIds(ids));
-    field.Add(ids.begin(), ids.end());
-    if (file.empty()) return absl::OkStatus();
-    LINKREC_ASSIGN_OR_RETURN(const auto read, IdsInFile(file, options));
-    field.Add(read.begin(), read.end());
+    LINKREC_ASSIGN_OR_RETURN(HeldRows rows, Read(options, kMaxBatchSize));
+    while (!rows.empty()) field.Add(rows.Take().source);
     return absl::OkStatus();
   }
 
@@ -146,17 +152,17 @@ absl::Status Recommend(const Session& session, const RecommendArguments& argumen
   if (arguments.nodes.ids.empty() == arguments.nodes.file.empty()) {
     return absl::InvalidArgumentError("recommend takes either nodes or --from-file");
   }
-  google::protobuf::RepeatedPtrField<std::string> nodes;
-  LINKREC_RETURN_IF_ERROR(arguments.nodes.AddTo(nodes, arguments.file_options));
+  LINKREC_ASSIGN_OR_RETURN(HeldRows nodes,
+                           arguments.nodes.Read(arguments.file_options, HeldRows::kMaxRows));
   LINKREC_ASSIGN_OR_RETURN(auto request,
                            ListRequest<v1::BatchRecommendRequest>(session, arguments));
   ListPrinter printer(session.FormatOr(), false);
-  for (auto next = nodes.begin(); next != nodes.end();) {
-    const auto end = next + std::min<size_t>(nodes.end() - next, MaxBatchNodes(arguments.length));
-    request.mutable_nodes()->Assign(next, end);
+  while (!nodes.empty()) {
+    request.clear_nodes();
+    for (size_t i = 0; i < MaxBatchNodes(arguments.length) && !nodes.empty(); ++i)
+      request.add_nodes(nodes.Take().source);
     LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.BatchRecommend(request));
     for (const auto& list : response.lists()) printer.Add(response, list.node(), list);
-    next = end;
   }
   return printer.Finish();
 }

@@ -7,12 +7,14 @@ namespace {
 
 // The ids of the command line, or else of the file.
 struct IdArguments {
-  absl::StatusOr<std::vector<std::string>> Ids() const {
+  absl::StatusOr<HeldRows> Ids() const {
     if (words.empty() == file.empty())
       return absl::InvalidArgumentError("give either ids or --from-file");
-    if (!file.empty()) return IdsInFile(file, options);
+    HeldRows ids;
+    if (!file.empty()) LINKREC_RETURN_IF_ERROR(HoldIds(file, options, ids));
     LINKREC_RETURN_IF_ERROR(CheckIds(words));
-    return words;
+    for (const std::string& id : words) LINKREC_RETURN_IF_ERROR(ids.Add({id}));
+    return ids;
   }
 
   std::vector<std::string> words;
@@ -26,77 +28,72 @@ struct RuleArguments : IdArguments {
   bool undo = false;
 };
 
-absl::StatusOr<std::vector<v1::Rule>> RulesOf(const RuleArguments& arguments) {
-  std::vector<v1::Rule> rules;
-  v1::Rule rule;
-  rule.set_kind(arguments.kind);
-  if (arguments.kind == v1::RULE_KIND_HIDDEN) {
-    LINKREC_ASSIGN_OR_RETURN(const auto ids, arguments.Ids());
-    for (const std::string& id : ids) rules.emplace_back(rule).set_node(id);
-    return rules;
-  }
-  if (!arguments.until.empty()) {
-    LINKREC_ASSIGN_OR_RETURN(const int64_t until, TimeOfFlag("--until", arguments.until));
-    rule.set_until(until);
-  }
-  const auto add = [&](const EdgeRow& row) {
-    v1::Rule& added = rules.emplace_back(rule);
-    added.mutable_node()->assign(row.source);
-    added.mutable_other()->assign(row.target);
-    if (row.time) added.set_until(*row.time);
-    return absl::OkStatus();
-  };
+absl::StatusOr<HeldRows> RowsOf(const RuleArguments& arguments) {
+  if (arguments.kind == v1::RULE_KIND_HIDDEN) return arguments.Ids();
   if (arguments.words.size() != (arguments.file.empty() ? 2 : 0)) {
     return absl::InvalidArgumentError("give either two ids or --from-file");
   }
-  if (arguments.file.empty()) {
-    LINKREC_RETURN_IF_ERROR(CheckIds(arguments.words));
-    LINKREC_RETURN_IF_ERROR(add({arguments.words[0], arguments.words[1]}));
-    return rules;
-  }
-  LINKREC_RETURN_IF_ERROR(ForEachRow(arguments.file, arguments.options, add));
-  // As in an import.
-  const size_t own = std::erase_if(rules, [](const v1::Rule& r) { return r.node() == r.other(); });
-  if (own > 0) Note(fmt::format("skipped {} rows that name one id twice", own));
-  return rules;
+  LINKREC_RETURN_IF_ERROR(CheckIds(arguments.words));
+  HeldRows rows;
+  LINKREC_RETURN_IF_ERROR(arguments.file.empty()
+                              ? rows.Add({arguments.words[0], arguments.words[1]})
+                              : HoldPairs(arguments.file, arguments.options, rows));
+  return rows;
 }
 
 // The whole file is read before anything is sent, so a bad row stores nothing.
 absl::Status WriteRules(const Session& session, const RuleArguments& arguments) {
-  LINKREC_ASSIGN_OR_RETURN(const std::vector<v1::Rule> rules, RulesOf(arguments));
+  v1::RuleChange usual;
+  usual.set_undo(arguments.undo);
+  usual.mutable_rule()->set_kind(arguments.kind);
+  if (!arguments.until.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(const int64_t until, TimeOfFlag("--until", arguments.until));
+    usual.mutable_rule()->set_until(until);
+  }
+  LINKREC_ASSIGN_OR_RETURN(HeldRows rows, RowsOf(arguments));
+  const uint64_t count = rows.size();
+  uint64_t own = 0;
   uint64_t changed = 0;
   Cell revision;
-  for (size_t first = 0; first < rules.size(); first += kMaxBatchSize) {
+  while (!rows.empty()) {
     auto request = session.NewRequest<v1::WriteRulesRequest>();
-    for (size_t i = first; i < std::min(first + kMaxBatchSize, rules.size()); ++i) {
-      v1::RuleChange& change = *request.add_changes();
-      *change.mutable_rule() = rules[i];
-      change.set_undo(arguments.undo);
+    while (!rows.empty() && request.changes_size() < static_cast<int>(kMaxBatchSize)) {
+      const HeldRows::Row row = rows.Take();
+      // A file's rows that name one id twice are skipped, as in an import.
+      if (row.source == row.target && !arguments.file.empty()) {
+        ++own;
+        continue;
+      }
+      v1::Rule& rule = *(*request.add_changes() = usual).mutable_rule();
+      rule.set_node(row.source);
+      rule.set_other(row.target);
+      if (row.time) rule.set_until(*row.time);
     }
+    if (request.changes().empty()) break;
     LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.WriteRules(request));
     changed += response.changed();
     revision = response.revision();
   }
-  return PrintRecord(session.FormatOr(), {{"changed", changed},
-                                          {"unchanged", uint64_t{rules.size() - changed}},
-                                          {"revision", revision}});
+  if (own > 0) Note(fmt::format("skipped {} rows that name one id twice", own));
+  return PrintRecord(
+      session.FormatOr(),
+      {{"changed", changed}, {"unchanged", count - own - changed}, {"revision", revision}});
 }
 
 absl::Status DeleteNodes(const Session& session, const IdArguments& arguments) {
-  LINKREC_ASSIGN_OR_RETURN(const auto ids, arguments.Ids());
+  LINKREC_ASSIGN_OR_RETURN(HeldRows ids, arguments.Ids());
+  const uint64_t count = ids.size();
   uint64_t deleted = 0;
   Cell revision;
-  for (size_t first = 0; first < ids.size(); first += kMaxBatchSize) {
+  while (!ids.empty()) {
     auto request = session.NewRequest<v1::DeleteNodesRequest>();
-    request.mutable_nodes()->Assign(ids.begin() + first,
-                                    ids.begin() + std::min(first + kMaxBatchSize, ids.size()));
+    for (size_t i = 0; i < kMaxBatchSize && !ids.empty(); ++i) request.add_nodes(ids.Take().source);
     LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.DeleteNodes(request));
     deleted += response.deleted();
     revision = response.revision();
   }
-  return PrintRecord(
-      session.FormatOr(),
-      {{"deleted", deleted}, {"unknown", uint64_t{ids.size() - deleted}}, {"revision", revision}});
+  return PrintRecord(session.FormatOr(),
+                     {{"deleted", deleted}, {"unknown", count - deleted}, {"revision", revision}});
 }
 
 struct ListArguments {

@@ -29,6 +29,8 @@ class EdgeReader {
   absl::StatusOr<std::optional<EdgeRow>> Next();
 
   const TextFile& file() const { return *file_; }
+  // The line of the last row.
+  size_t line() const { return raw_.line; }
   // The format and the columns used.
   const std::string& description() const { return rows_->description; }
   // What the file says of itself, if anything.

@@ -58,8 +58,9 @@ constexpr auto kByEnding = std::to_array<Foreign>({
 });
 
 absl::Status Refuse(const TextFile& file, const Foreign& format) {
-  return absl::InvalidArgumentError(fmt::format("{} is {}, which linkrec does not read: {}",
-                                                file.name(), format.name, format.hint));
+  return file.Fault(
+      file.line_number() + 1,
+      fmt::format("starts {}, which linkrec does not read: {}", format.name, format.hint));
 }
 
 }  // namespace

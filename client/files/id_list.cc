@@ -33,31 +33,34 @@ bool HasColumns(std::string_view line) {
 
 }  // namespace
 
-absl::StatusOr<IdFile> ReadIds(const std::string& path, const FileOptions& options) {
+absl::StatusOr<std::string> ReadIds(const std::string& path, const FileOptions& options,
+                                    absl::FunctionRef<absl::Status(std::string_view)> visit) {
   LINKREC_ASSIGN_OR_RETURN(TextFile file, TextFile::Open(path, options.encoding));
   LINKREC_RETURN_IF_ERROR(RefuseForeignBytes(file));
-  IdFile read;
+  std::string header;
+  size_t rows = 0;
   bool all_have_columns = !options.exact_ids;
   while (true) {
     LINKREC_ASSIGN_OR_RETURN(const auto line, file.Next());
     if (!line) break;
     if (Trimmed(*line).empty()) continue;
+    if (line->size() > kMaxRowBytes) return file.Fault(file.line_number(), kRowTooLong);
     std::string id = options.exact_ids ? std::string(*line) : Unquoted(Trimmed(*line));
     if (const std::string fault = FaultOfId(id, options.exact_ids); !fault.empty()) {
       return file.Fault(file.line_number(), fault);
     }
     all_have_columns = all_have_columns && HasColumns(*line);
-    if (!options.exact_ids && read.ids.empty() && read.header.empty() && IsIdHeader(id)) {
-      read.header = std::move(id);
-    } else {
-      read.ids.push_back(std::move(id));
+    if (++rows == 1 && !options.exact_ids && IsIdHeader(id)) {
+      header = std::move(id);
+    } else if (const absl::Status status = visit(id); !status.ok()) {
+      return file.Fault(file.line_number(), MessageOf(status));
     }
   }
-  if (all_have_columns && read.ids.size() + read.header.size() > 0) {
+  if (all_have_columns && rows > 0) {
     return file.Fault(
         1, "has several columns; keep only the ids, or give --exact-ids if each line is one");
   }
-  return read;
+  return header;
 }
 
 }  // namespace linkrec

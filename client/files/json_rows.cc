@@ -14,7 +14,24 @@ namespace {
 
 using nlohmann::json;
 
-constexpr size_t kMostKeys = 2000;
+constexpr int kMaxDepth = 64;
+
+// Null if the line is within the limits.
+const char* Excess(std::string_view line) {
+  int depth = 0;
+  bool in_text = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"') in_text = !in_text;
+    if (in_text) {
+      if (line[i] == '\\') ++i;
+    } else if (line[i] == '[' || line[i] == '{') {
+      if (++depth > kMaxDepth) return "is nested deeper than the 64 levels that JSON can have";
+    } else if (line[i] == ']' || line[i] == '}') {
+      --depth;
+    }
+  }
+  return line.size() > kMaxRowBytes ? kRowTooLong : nullptr;
+}
 
 // A discarded value, which is no object, if the line is not JSON.
 json Parse(std::string_view line) { return json::parse(line, nullptr, /*allow_exceptions=*/false); }
@@ -40,6 +57,7 @@ class JsonRows : public RowSource {
       if (!line) return false;
     } while (IsBlankOrComment(*line));
     row.line = file_.line_number();
+    if (const char* excess = Excess(*line)) return file_.Fault(row.line, excess);
     row.fault = Read(Parse(*line));
     row.source = values_[0];
     row.target = values_[1];
@@ -78,17 +96,21 @@ class JsonRows : public RowSource {
 
 bool IsJsonLines(const Lines& first) {
   const auto line = std::ranges::find_if_not(first, IsBlankOrComment);
-  return line != first.end() && Trimmed(*line).starts_with('{') && Parse(*line).is_object();
+  return line != first.end() && Trimmed(*line).starts_with('{') &&
+         (Excess(*line) != nullptr || Parse(*line).is_object());
 }
 
 OpenedRows OpenJsonLines(TextFile& file, const Lines& first, const FileOptions& options) {
   Cells keys;
+  size_t number = file.line_number();
   for (const std::string& line : first) {
+    ++number;
+    if (const char* excess = Excess(line)) return file.Fault(number, excess);
     const json object = Parse(line);
     if (!object.is_object()) continue;
     for (const auto& item : object.items()) {
-      if (keys.size() < kMostKeys && std::ranges::count(keys, item.key()) == 0)
-        keys.push_back(item.key());
+      if (std::ranges::count(keys, item.key()) == 0) keys.push_back(item.key());
+      if (keys.size() > kMaxColumns) return file.Fault(number, kRowTooWide);
     }
   }
   const absl::StatusOr<Columns> columns = ColumnsOfHeader(keys, options);

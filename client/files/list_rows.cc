@@ -20,20 +20,31 @@ absl::StatusOr<bool> NextWords(TextFile& file, Cells& words) {
   }
 }
 
-// A node, then all whom it follows.
+// Cuts the first word off the text. It is empty if there is none.
+std::string_view TakeWord(std::string_view& text) {
+  text = Trimmed(text);
+  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+// A node, then all whom it follows. A line can have millions of words, so they are cut one by one.
 class AdjacencyRows : public RowSource {
  public:
   explicit AdjacencyRows(TextFile& file) : file_(file) { description = "an adjacency list"; }
 
   absl::StatusOr<bool> Next(RawRow& row) override {
-    while (next_ >= words_.size() || words_[next_].starts_with('#')) {
-      LINKREC_ASSIGN_OR_RETURN(const bool more, NextWords(file_, words_));
-      if (!more) return false;
-      next_ = 1;
-      if (words_[0].size() > 1 && words_[0].ends_with(':')) words_[0].pop_back();
+    std::string_view target;
+    while ((target = TakeWord(rest_)).empty() || target.starts_with('#')) {
+      LINKREC_ASSIGN_OR_RETURN(const auto line, file_.Next());
+      if (!line) return false;
+      rest_ = *line;
+      source_ = TakeWord(rest_);
+      if (source_.starts_with('#') || source_.starts_with('%')) rest_ = {};
+      if (source_.size() > 1 && source_.ends_with(':')) source_.remove_suffix(1);
     }
-    row = {file_.line_number(), words_[0], words_[next_++]};
-    if (row.source.ends_with(',') || row.target.find(',') != std::string_view::npos) {
+    row = {file_.line_number(), source_, target};
+    if (source_.ends_with(',') || target.find(',') != target.npos) {
       row.fault = "has a comma, but an adjacency list is separated by spaces";
     }
     return true;
@@ -41,8 +52,8 @@ class AdjacencyRows : public RowSource {
 
  private:
   TextFile& file_;
-  Cells words_;
-  size_t next_ = 0;
+  std::string_view source_;
+  std::string_view rest_;
 };
 
 // Row i, column j is the link from i to j.

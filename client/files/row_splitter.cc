@@ -11,14 +11,21 @@ constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 
 bool IsBlank(char c) { return c == ' ' || c == '\t'; }
 
+// Empty cells beyond the limit do not count, since a spreadsheet can pad its rows with thousands.
+void AddCell(std::string_view cell, char separator, Cells& cells) {
+  if (cell.empty() ? separator != ' ' && cells.size() < kMaxColumns : cells.size() <= kMaxColumns)
+    cells.emplace_back(cell);
+}
+
 bool SplitQuoted(std::string_view text, char separator, Cells& cells) {
   struct Row {
     Cells& cells;
+    char separator;
     bool closed = false;
-  } row{cells};
+  } row{cells, separator};
   const auto add_cell = [](void* cell, size_t size, void* out) {
-    static_cast<Row*>(out)->cells.emplace_back(
-        std::string_view(static_cast<const char*>(cell), size));
+    const Row& to = *static_cast<Row*>(out);
+    AddCell({static_cast<const char*>(cell), size}, to.separator, to.cells);
   };
   const auto end_row = [](int /*terminator*/, void* out) { static_cast<Row*>(out)->closed = true; };
   csv_parser parser;
@@ -74,11 +81,10 @@ bool RowSplitter::Split(std::string_view text, Cells& cells) const {
     for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
       if (end < text.size() && (by_blanks ? !IsBlank(text[end]) : text[end] != separator)) continue;
       const std::string_view cell = text.substr(begin, end - begin);
-      cells.emplace_back(literal ? cell : Trimmed(cell));
+      AddCell(literal ? cell : Trimmed(cell), separator, cells);
       begin = end + 1;
     }
   }
-  if (by_blanks) std::erase(cells, "");
   return closed;
 }
 

@@ -23,8 +23,6 @@ constexpr auto kSeparators = std::to_array<Separator>(
 
 // Lines above a header, other than comments and empty ones.
 constexpr size_t kMostTitles = 10;
-// A header with more columns than this is not looked for.
-constexpr size_t kMostColumns = 2000;
 // 1973. A smaller number in an unnamed column may just as well be a weight.
 constexpr double kFirstObviousTime = 1e8;
 
@@ -50,6 +48,9 @@ class LayoutFinder {
   }
 
   absl::StatusOr<TableLayout> Find() && {
+    for (size_t i = 0; i < lines_.size(); ++i) {
+      if (lines_[i].size() > kMaxRowBytes) return Fault(i, kRowTooLong);
+    }
     LINKREC_RETURN_IF_ERROR(ReadDeclarations());
     if (rows_.empty()) {
       // Links whose sources are all hashtags, or else nothing but comments.
@@ -66,6 +67,7 @@ class LayoutFinder {
     LINKREC_ASSIGN_OR_RETURN(const bool has_header, FindNamedHeader());
     if (!has_header) {
       LINKREC_RETURN_IF_ERROR(ChooseSeparator());
+      if (CellsOf(rows_[0]).size() > kMaxColumns) return Fault(rows_[0], kRowTooWide);
       LINKREC_RETURN_IF_ERROR(HasUnknownHeader() ? UseHeader(rows_[0], CellsOf(rows_[0]))
                                                  : UseNoHeader());
     }
@@ -143,7 +145,7 @@ class LayoutFinder {
 
   // A title such as "Follows from March to May" has the names too, but not the next row's width.
   bool IsHeaderOver(const Cells& cells, size_t next_row) const {
-    if (cells.size() > kMostColumns || !IsHeader(cells, options_)) return false;
+    if (cells.size() > kMaxColumns || !IsHeader(cells, options_)) return false;
     if (layout_.splitter.separator != ' ' || next_row >= rows_.size()) return true;
     const size_t width = CellsOf(rows_[next_row]).size();
     return width <= cells.size() && width + 1 >= cells.size();
@@ -246,7 +248,7 @@ class LayoutFinder {
     // pandas writes a nameless column of row numbers.
     if (!first.empty() && first[0].empty() && rows_.size() > 1 && lines_[rows_[1]].starts_with('0'))
       return true;
-    if (first.size() > kMostColumns || std::ranges::any_of(first, IsNumber)) return false;
+    if (first.size() > kMaxColumns || std::ranges::any_of(first, IsNumber)) return false;
     return std::ranges::any_of(first, IsHeaderWord) ||
            (rows_.size() > 1 && AllCells(1, 0, IsNumber) && AllCells(1, 1, IsNumber));
   }

@@ -8,9 +8,6 @@
 namespace linkrec {
 namespace {
 
-// A quoted cell can hold line ends, but a row longer than this has a quote missing.
-constexpr size_t kMaxRowBytes = 1 << 20;
-
 // What psql, mysql and Markdown draw around a table.
 bool IsDecoration(std::string_view line) {
   line = Trimmed(line);
@@ -31,6 +28,7 @@ class TableRows : public RowSource {
     while (true) {
       LINKREC_ASSIGN_OR_RETURN(const auto line, file_.Next());
       if (!line) return false;
+      if (line->size() > kMaxRowBytes) return file_.Fault(file_.line_number(), kRowTooLong);
       if (layout_.IsComment(*line)) {
         // Those at the top are usual, and not worth a word.
         if (row.line > 0 || !layout_.header.empty()) ++skipped_comments;
@@ -39,6 +37,7 @@ class TableRows : public RowSource {
       if (!literal && IsDecoration(*line)) continue;
       const size_t first_line = file_.line_number();
       if (!layout_.splitter.Split(*line, cells_)) LINKREC_RETURN_IF_ERROR(ReadOn(*line));
+      if (cells_.size() > kMaxColumns) return file_.Fault(first_line, kRowTooWide);
       if (IsFiller()) continue;
       row.line = first_line;
       Fill(row);
@@ -60,8 +59,8 @@ class TableRows : public RowSource {
     // Only a line with an odd number of quotes can close them.
     for (bool may_close = false; !may_close || !layout_.splitter.Split(text, cells_);) {
       LINKREC_ASSIGN_OR_RETURN(const auto line, file_.Next());
-      if (!line || IsWholeTabRow(*line) || text.size() > kMaxRowBytes ||
-          (may_close && ++reopenings_ > 1000)) {
+      if (!line || IsWholeTabRow(*line) || text.size() + line->size() > kMaxRowBytes ||
+          (may_close && ++reopenings_ > 100)) {
         return file_.Fault(first_line, "opens a quote that is never closed");
       }
       (text += '\n') += *line;

@@ -223,10 +223,16 @@ TEST(EdgeReader, AStrayQuoteDoesNotSwallowRows) {
 TEST(ReadIds, ReadsOneColumnOfCsvOrExactLines) {
   const TempFolder folder;
   const std::string path = folder.Write("ids", "id\r\n\"josé \"\"J\"\"\"\n\n Smith, Jo\n");
-  EXPECT_THAT(Must(ReadIds(path, {})).ids, testing::ElementsAre("josé \"J\"", "Smith, Jo"));
-  EXPECT_THAT(Must(ReadIds(path, {.exact_ids = true})).ids,
-              testing::ElementsAre("id", R"("josé ""J""")", " Smith, Jo"));
-  EXPECT_THAT(ReadIds(folder.Write("two", "frank,2024\n"), {}), FailsSaying("several columns"));
+  std::string ids;
+  const auto add = [&](std::string_view id) {
+    ids.append(id) += ';';
+    return absl::OkStatus();
+  };
+  EXPECT_EQ(Must(ReadIds(path, {}, add)), "id");
+  EXPECT_EQ(Must(ReadIds(path, {.exact_ids = true}, add)), "");
+  EXPECT_EQ(ids, R"(josé "J";Smith, Jo;id;"josé ""J"""; Smith, Jo;)");
+  EXPECT_THAT(ReadIds(folder.Write("two", "frank,2024\n"), {}, add),
+              FailsSaying("several columns"));
 }
 
 TEST(EdgeReader, TheFuzzTargetAcceptsEveryPrefixOfItsSeeds) {
