@@ -18,7 +18,7 @@ struct BenchArguments {
   double seconds = 10;
   uint64_t clients = 16;
   std::string file;
-  FileOptions file_options;
+  FileOptions file_options{.use = RowUse::kQuery};
   uint64_t length = kDefaultListLength;
   std::string scorer = "auto";
 };
@@ -28,7 +28,7 @@ absl::StatusOr<std::vector<std::string>> Users(const Session& session,
   if (!arguments.file.empty()) {
     constexpr size_t kMaxUsers = 1'000'000;
     HeldRows rows(kMaxUsers);
-    LINKREC_RETURN_IF_ERROR(HoldIds(arguments.file, arguments.file_options, rows));
+    LINKREC_RETURN_IF_ERROR(HoldRows(arguments.file, arguments.file_options, rows));
     std::vector<std::string> users(rows.size());
     for (std::string& user : users) user = rows.Take().source;
     return users;

@@ -8,7 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "client/cli/command_line.h"
-#include "client/files/times.h"
+#include "client/files/cell_values.h"
 #include "core/base/text.h"
 
 namespace linkrec {

@@ -11,16 +11,20 @@
 
 namespace linkrec {
 
-// The flags for how to read a file, but for those about times.
+// The flags for how to read a file of pairs, but for those about times.
 void DeclareFileFlags(CommandSpec& command, FileOptions& options);
 
-// Those for files with an id a line.
+// Those for lists of ids, which it makes the options describe.
 void DeclareIdFileFlags(CommandSpec& command, FileOptions& options);
 
-// These tell the user how the file was read, and what was skipped. An id of a list is the source
-// of its row.
-absl::Status HoldIds(const std::string& path, const FileOptions& options, HeldRows& rows);
-absl::Status HoldPairs(const std::string& path, const FileOptions& options, HeldRows& rows);
+// --where and --ignore-column, which DeclareFileFlags includes.
+void DeclareSelectionFlags(CommandSpec& command, FileOptions& options);
+
+// Fails for flags that are malformed or contradict each other.
+absl::Status CheckFileFlags(const FileOptions& options);
+
+// Both tell the user how the file was read, and what was skipped.
+absl::Status HoldRows(const std::string& path, const FileOptions& options, HeldRows& rows);
 absl::Status ForEachRow(const std::string& path, const FileOptions& options,
                         absl::FunctionRef<absl::Status(const EdgeRow&)> visit);
 

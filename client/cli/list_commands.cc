@@ -16,7 +16,7 @@ struct IdList {
     LINKREC_RETURN_IF_ERROR(CheckIds(ids));
     HeldRows rows(ids.size() + max_in_file);
     for (const std::string& id : ids) LINKREC_RETURN_IF_ERROR(rows.Add({id}));
-    if (!file.empty()) LINKREC_RETURN_IF_ERROR(HoldIds(file, options, rows));
+    if (!file.empty()) LINKREC_RETURN_IF_ERROR(HoldRows(file, options, rows));
     return rows;
   }
 
@@ -40,7 +40,7 @@ struct RecommendArguments {
   IdList only;
   IdList seeds;
   std::string page;
-  FileOptions file_options;
+  FileOptions file_options{.use = RowUse::kQuery};
 };
 
 // A table says why in words. Scripts get a column for each part.

@@ -9,7 +9,7 @@ namespace {
 struct PredictArguments {
   std::vector<std::string> pair;
   std::string file;
-  FileOptions options{.time_column = "none"};
+  FileOptions options{.time_column = "none", .use = RowUse::kQuery};
   std::string scorer = "auto";
 };
 

@@ -11,7 +11,7 @@ struct IdArguments {
     if (words.empty() == file.empty())
       return absl::InvalidArgumentError("give either ids or --from-file");
     HeldRows ids;
-    if (!file.empty()) LINKREC_RETURN_IF_ERROR(HoldIds(file, options, ids));
+    if (!file.empty()) LINKREC_RETURN_IF_ERROR(HoldRows(file, options, ids));
     LINKREC_RETURN_IF_ERROR(CheckIds(words));
     for (const std::string& id : words) LINKREC_RETURN_IF_ERROR(ids.Add({id}));
     return ids;
@@ -19,7 +19,7 @@ struct IdArguments {
 
   std::vector<std::string> words;
   std::string file;
-  FileOptions options;
+  FileOptions options{.use = RowUse::kRules};
 };
 
 struct RuleArguments : IdArguments {
@@ -37,7 +37,7 @@ absl::StatusOr<HeldRows> RowsOf(const RuleArguments& arguments) {
   HeldRows rows;
   LINKREC_RETURN_IF_ERROR(arguments.file.empty()
                               ? rows.Add({arguments.words[0], arguments.words[1]})
-                              : HoldPairs(arguments.file, arguments.options, rows));
+                              : HoldRows(arguments.file, arguments.options, rows));
   return rows;
 }
 
@@ -126,6 +126,7 @@ void DeclareIds(CommandSpec& command, IdArguments& arguments) {
   command.Words("NODE", arguments.words, "The ids")
       .Text("--from-file FILE", arguments.file, "Read them from a file, one a line; - is stdin");
   DeclareIdFileFlags(command, arguments.options);
+  DeclareSelectionFlags(command, arguments.options);
 }
 
 RuleArguments& DeclareRule(CommandSpec& command, v1::RuleKind kind) {

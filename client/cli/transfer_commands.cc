@@ -39,6 +39,10 @@ class Upload {
       return absl::InvalidArgumentError("there is nothing to import: the input is empty");
     message.set_undirected(undirected_);
     rows_ += message.links_size();
+    if (message.commit() && rows_ == 0 && unselected_rows_ > 0) {
+      return absl::InvalidArgumentError(fmt::format(
+          "there is nothing to import: --where leaves out all {} rows", unselected_rows_));
+    }
     std::optional<double> done = reader_ ? reader_->file().ShareRead() : 1;
     if (done) done = (opened_ - 1 + *done) / arguments_.files.size();
     bar_.Show(message.commit() ? "storing" : "reading", done, rows_);
@@ -67,7 +71,6 @@ class Upload {
     }
     undirected_ = undirected;
     all_empty_ &= reader_->file().head().empty();
-    notes_.push_back(fmt::format("{}: {}", name, reader_->description()));
     if (reader_->undirected() == !arguments_.undirected) {
       notes_.push_back(fmt::format("{} says that it is {}", name,
                                    arguments_.undirected ? "directed, but --undirected was given"
@@ -79,6 +82,7 @@ class Upload {
   void Close() {
     std::ranges::copy(reader_->Remarks(), std::back_inserter(notes_));
     bad_rows_ += reader_->bad_rows();
+    unselected_rows_ += reader_->unselected_rows();
     reader_.reset();
   }
 
@@ -90,12 +94,14 @@ class Upload {
   bool all_empty_ = true;
   uint64_t rows_ = 0;
   uint64_t bad_rows_ = 0;
+  uint64_t unselected_rows_ = 0;
   std::vector<std::string> notes_;
 };
 
 absl::Status Import(const Session& session, const ImportArguments& arguments) {
   if (arguments.files.empty())
     return absl::InvalidArgumentError("import takes a file, or - for stdin");
+  LINKREC_RETURN_IF_ERROR(CheckFileFlags(arguments.options));
   Upload upload(arguments);
   const auto result = session.client.ImportLinks([&](v1::ImportLinksRequest& message) {
     message.set_graph(session.graph);
@@ -149,15 +155,15 @@ void DeclareTransferCommands(CommandSpec& root) {
       root.Subcommand("import", "Add all links of the files, or none if one has a fault");
   auto& arguments = import.Runs(Import);
   import
-      .Words("FILE", arguments.files,
-             "CSV, tsv, JSON Lines or Matrix Market, maybe gzipped; - is stdin")
+      .Words("FILE", arguments.files, "CSV, tsv, JSON or Matrix Market, maybe gzipped; - is stdin")
       .Flag("--undirected", arguments.undirected, "Each link counts in both directions")
       .Text("--time-column C", arguments.options.time_column, "The times' column, or none")
       .Text("--time-format F", arguments.options.time_format,
             "seconds, milliseconds, spreadsheet, or a pattern such as %d/%m/%Y")
       .Examples({"linkrec import follows.tsv",
                  "linkrec --graph friends import part-*.csv.gz --undirected",
-                 "linkrec import dump.csv --source-column fan --target-column star"});
+                 "linkrec import dump.csv --source-column fan --target-column star",
+                 "linkrec import requests.csv --where state=accepted"});
   DeclareFileFlags(import, arguments.options);
 
   root.Subcommand("export", "Print all links of one revision, as tsv by default")

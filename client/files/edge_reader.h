@@ -1,26 +1,19 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "client/files/file_options.h"
-#include "client/files/row_source.h"
+#include "client/files/doubts.h"
 
 namespace linkrec {
 
-// The ids are valid, and may be equal.
+// The ids are valid, and may be equal. A row of a list of ids has no target.
 struct EdgeRow {
   std::string_view source;
   std::string_view target;
   std::optional<int64_t> time;
 };
 
-// Reads the links of one file, in any of the formats of docs/files.md. Every failure names the
-// file, and the line if there is one.
+// Reads the links, rules or ids of one file, in any of the formats of docs/files.md. Every failure
+// names the file, and the line if there is one. Some doubts only arise at the end, so the caller
+// must store nothing before then.
 class EdgeReader {
  public:
   static absl::StatusOr<EdgeReader> Open(const std::string& path, const FileOptions& options);
@@ -29,29 +22,33 @@ class EdgeReader {
   absl::StatusOr<std::optional<EdgeRow>> Next();
 
   const TextFile& file() const { return *file_; }
-  // The line of the last row.
-  size_t line() const { return raw_.line; }
-  // The format and the columns used.
-  const std::string& description() const { return rows_->description; }
+  size_t line() const { return row_.line; }
   // What the file says of itself, if anything.
   std::optional<bool> undirected() const { return rows_->undirected; }
 
   uint64_t bad_rows() const { return bad_rows_; }
-  // What the user should know of the rows skipped so far.
+  uint64_t unselected_rows() const { return unselected_rows_; }
+  // How the file has been read so far, and what was left out.
   std::vector<std::string> Remarks() const;
 
  private:
-  EdgeReader(std::unique_ptr<TextFile> file, std::unique_ptr<RowSource> rows, FileOptions options)
-      : file_(std::move(file)), rows_(std::move(rows)), options_(std::move(options)) {}
+  explicit EdgeReader(FileOptions options) : options_(std::move(options)) {}
 
-  // Returns the fault, if there is one.
-  std::string Convert(EdgeRow& row) const;
+  absl::Status Start();
+  // These return the fault, if there is one.
+  std::string FaultOfShape() const;
+  std::string Convert(EdgeRow& edge) const;
 
-  std::unique_ptr<TextFile> file_;
-  std::unique_ptr<RowSource> rows_;
   FileOptions options_;
-  RawRow raw_;
+  std::unique_ptr<TextFile> file_ = std::make_unique<TextFile>();
+  std::unique_ptr<RowSource> rows_;
+  Columns columns_;
+  Doubts doubts_;
+  Sample sample_;  // the first rows, until Next has returned them
+  Row row_;
+  uint64_t good_rows_ = 0;
   uint64_t bad_rows_ = 0;
+  uint64_t unselected_rows_ = 0;
   std::vector<std::string> first_faults_;
 };
 

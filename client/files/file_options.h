@@ -2,24 +2,34 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace linkrec {
 
-// What the user said about edge files. Whatever is left empty is found out from each file.
+// What the rows are for. Those of a query are not stored, so a doubt about them stops nothing.
+enum class RowUse { kLinks, kRules, kQuery };
+
+// What the user said about the files. Whatever is left empty is found out from each file.
 struct FileOptions {
-  // Each is a header name or a number from 1. The time can also be "none".
+  bool LinesAreIds() const { return id_list && exact_ids && !header && source_column.empty(); }
+
+  // A column is given by its name or a number from 1. The time can also be "none".
   std::string source_column;
   std::string target_column;
   std::string time_column;
   std::string time_format;  // see ParseTime
   std::string encoding;
-  std::string separator;  // "tab", "comma", "semicolon", "bar" or "space"
+  std::string separator;           // "tab", "comma", "semicolon", "bar" or "space"
+  std::vector<std::string> where;  // each is COLUMN=VALUE or COLUMN>NUMBER
+  std::vector<std::string> ignored_columns;
   uint64_t skip_lines = 0;
   bool header = false;
   bool no_header = false;
   bool adjacency_list = false;
   bool exact_ids = false;
   bool skip_bad_rows = false;
+  bool id_list = false;  // A row has one id, which is read as its source.
+  RowUse use = RowUse::kLinks;
 };
 
 }  // namespace linkrec

@@ -1,23 +1,21 @@
-// The formats that are words separated by blanks, without a header: adjacency lists and Matrix
-// Market.
+// Adjacency lists and Matrix Market, whose lines are words separated by blanks.
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
+#include "client/files/cell_values.h"
 #include "client/files/row_source.h"
-#include "client/files/row_splitter.h"
-#include "core/base/error.h"
+#include "core/base/limits.h"
 
 namespace linkrec {
 namespace {
 
-// The words of the next line that has any and is no comment; false at the end.
-absl::StatusOr<bool> NextWords(TextFile& file, Cells& words) {
-  while (true) {
+// Reads the words of the next line that has any and is no comment. They are none at the end.
+absl::Status NextWords(TextFile& file, Cells& words) {
+  do {
     LINKREC_ASSIGN_OR_RETURN(const auto line, file.Next());
-    if (!line) return false;
-    RowSplitter{.separator = ' ', .literal = true}.Split(*line, words);
-    if (!words.empty() && !words[0].starts_with('#') && !words[0].starts_with('%')) return true;
-  }
+    RowSplitter{.separator = ' ', .literal = true}.Split(line.value_or(""), words);
+    if (!line) break;
+  } while (words.empty() || words[0].starts_with('#') || words[0].starts_with('%'));
+  return absl::OkStatus();
 }
 
 // Cuts the first word off the text. It is empty if there is none.
@@ -31,9 +29,12 @@ std::string_view TakeWord(std::string_view& text) {
 // A node, then all whom it follows. A line can have millions of words, so they are cut one by one.
 class AdjacencyRows : public RowSource {
  public:
-  explicit AdjacencyRows(TextFile& file) : file_(file) { description = "an adjacency list"; }
+  explicit AdjacencyRows(TextFile& file) : file_(file) {
+    format = "an adjacency list";
+    names = {"source", "target"};
+  }
 
-  absl::StatusOr<bool> Next(RawRow& row) override {
+  absl::StatusOr<bool> Next(Row& row) override {
     std::string_view target;
     while ((target = TakeWord(rest_)).empty() || target.starts_with('#')) {
       LINKREC_ASSIGN_OR_RETURN(const auto line, file_.Next());
@@ -43,10 +44,10 @@ class AdjacencyRows : public RowSource {
       if (source_.starts_with('#') || source_.starts_with('%')) rest_ = {};
       if (source_.size() > 1 && source_.ends_with(':')) source_.remove_suffix(1);
     }
-    row = {file_.line_number(), source_, target};
-    if (source_.ends_with(',') || target.find(',') != target.npos) {
+    row.line = file_.line_number();
+    row.cells = {std::string(source_.substr(0, kMaxIdBytes + 1)), std::string(target)};
+    if (source_.ends_with(',') || target.find(',') != target.npos)
       row.fault = "has a comma, but an adjacency list is separated by spaces";
-    }
     return true;
   }
 
@@ -59,85 +60,59 @@ class AdjacencyRows : public RowSource {
 // Row i, column j is the link from i to j.
 class MatrixRows : public RowSource {
  public:
-  MatrixRows(TextFile& file, uint64_t size, uint64_t entries, bool symmetric)
-      : file_(file), size_(size), promised_(entries) {
-    description = symmetric ? "a symmetric Matrix Market file" : "a Matrix Market file";
-    undirected = symmetric;
-  }
+  MatrixRows(TextFile& file, double size, double entries)
+      : file_(file), size_(size), promised_(entries) {}
 
-  absl::StatusOr<bool> Next(RawRow& row) override {
+  absl::StatusOr<bool> Next(Row& row) override {
     do {
-      LINKREC_ASSIGN_OR_RETURN(const bool more, NextWords(file_, words_));
-      if (!more && entries_ == promised_) return false;
-      if (!more) {
-        return file_.Fault(
-            file_.line_number(),
-            fmt::format("ends after {} entries, but promised {}", entries_, promised_));
-      }
-      ++entries_;
-    } while (words_.size() == 3 && IsZero(words_[2]));
-    row = {file_.line_number()};
-    if (words_.size() < 2 || !IsIndex(words_[0]) || !IsIndex(words_[1])) {
-      row.fault = fmt::format("does not start with two numbers from 1 to {}", size_);
-    } else {
-      row.source = words_[0];
-      row.target = words_[1];
+      LINKREC_RETURN_IF_ERROR(NextWords(file_, row.cells));
+      row.line = file_.line_number();
+      if (row.cells.empty() && read_ == promised_) return false;
+      if (row.cells.empty())
+        return file_.Fault(row.line, fmt::format("ends at entry {} of {}", read_, promised_));
+      ++read_;
+    } while (row.cells.size() == 3 && NumberIn(row[2]) == 0);
+    for (const std::string_view index : {row[0], row[1]}) {
+      if (index.find_first_not_of("0123456789") != index.npos || NumberIn(index) < 1 ||
+          NumberIn(index) > size_)
+        row.fault = fmt::format("does not start with two numbers from 1 to {}", size_);
     }
+    row.cells.resize(names.size());
     return true;
   }
 
  private:
-  static bool IsZero(const std::string& word) {
-    double value = 1;
-    return absl::SimpleAtod(word, &value) && value == 0;
-  }
-
-  bool IsIndex(const std::string& word) const {
-    uint64_t index = 0;
-    return absl::SimpleAtoi(word, &index) && index >= 1 && index <= size_;
-  }
-
   TextFile& file_;
-  const uint64_t size_;
-  const uint64_t promised_;
-  uint64_t entries_ = 0;
-  Cells words_;
+  const double size_;
+  const double promised_;
+  double read_ = 0;
 };
 
 }  // namespace
 
-OpenedRows OpenAdjacencyList(TextFile& file) { return std::make_unique<AdjacencyRows>(file); }
-
-// Some publishers write one % where there should be two.
-bool IsMatrixMarket(const Lines& first) {
-  return !first.empty() &&
-         (first[0].starts_with("%%MatrixMarket") || first[0].starts_with("%MatrixMarket"));
+OpenedRows OpenAdjacencyList(TextFile& file, const FileOptions& options) {
+  const bool named = file.name().ends_with(".adjlist") || file.name().ends_with(".adjlist.gz");
+  return named || options.adjacency_list ? std::make_unique<AdjacencyRows>(file) : nullptr;
 }
 
 OpenedRows OpenMatrixMarket(TextFile& file, const Lines& first) {
-  const std::string banner = absl::AsciiStrToLower(first[0]);
-  if (banner.find("coordinate") == std::string::npos) {
-    return file.Fault(file.line_number() + 1,
-                      "declares a dense Matrix Market array; save it in coordinate form");
-  }
-  Cells words;
-  LINKREC_ASSIGN_OR_RETURN(const bool found, NextWords(file, words));
-  uint64_t rows = 0;
-  uint64_t columns = 0;
-  uint64_t entries = 0;
-  if (!found || words.size() != 3 || !absl::SimpleAtoi(words[0], &rows) ||
-      !absl::SimpleAtoi(words[1], &columns) || !absl::SimpleAtoi(words[2], &entries)) {
-    return file.Fault(file.line_number(),
-                      "is not a Matrix Market size line: rows, columns, entries");
-  }
-  if (rows != columns) {
-    return file.Fault(file.line_number(),
-                      "declares a matrix that is not square, so its rows and columns are not the "
-                      "same nodes");
-  }
-  const bool symmetric = banner.find("symmetric") != std::string::npos ||
-                         banner.find("hermitian") != std::string::npos;
-  return std::make_unique<MatrixRows>(file, rows, entries, symmetric);
+  const std::string banner = first.empty() ? "" : absl::AsciiStrToLower(first[0].substr(0, 256));
+  const auto says = [&](const char* word) { return banner.find(word) != banner.npos; };
+  // Some publishers write one % where there should be two.
+  if (banner.find("%matrixmarket") > 1) return nullptr;
+  Row sizes;
+  LINKREC_RETURN_IF_ERROR(NextWords(file, sizes.cells));
+  const auto refuse = [&](const char* cause) { return file.Fault(file.line_number(), cause); };
+  if (!says("coordinate")) return refuse("starts a dense array; save it in coordinate form");
+  if (sizes.cells.size() != 3 || !NumberIn(sizes[0]) || !NumberIn(sizes[2]))
+    return refuse("is not a Matrix Market size line: rows, columns, entries");
+  if (sizes[0] != sizes[1]) return refuse("is not square, so rows and columns are different nodes");
+  auto rows = std::make_unique<MatrixRows>(file, *NumberIn(sizes[0]), *NumberIn(sizes[2]));
+  rows->format = "Matrix Market";
+  rows->undirected = says("symmetric") || says("hermitian");
+  rows->names = {"source", "target", "weight"};
+  if (says("pattern")) rows->names.pop_back();
+  return rows;
 }
 
 }  // namespace linkrec

@@ -1,27 +1,23 @@
-// The readers of the formats of edge files, which EdgeReader chooses among.
+// Every format is read as a table. What its columns mean is decided afterwards, in one place.
 
 #pragma once
 
-#include <cstddef>
-#include <deque>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-
-#include "absl/status/statusor.h"
 #include "client/files/file_options.h"
+#include "client/files/row_splitter.h"
 #include "client/files/text_file.h"
 
 namespace linkrec {
 
-// One link as the file spells it, valid until the next is read.
-struct RawRow {
+struct Row {
+  // A cell that the row lacks is empty.
+  std::string_view operator[](size_t column) const {
+    return column < cells.size() ? cells[column] : std::string_view();
+  }
+
   size_t line = 0;
-  std::string_view source;
-  std::string_view target;
-  std::string_view time;
-  std::string fault;  // if not empty, the row is bad for this cause, but reading can go on
+  Cells cells;
+  std::vector<size_t> not_ids;  // the cells whose type in JSON is neither text nor a whole number
+  std::string fault;  // If it is not empty, the row is bad for this cause, but reading can go on.
 };
 
 class RowSource {
@@ -29,31 +25,30 @@ class RowSource {
   virtual ~RowSource() = default;
 
   // False at the end. After a failure nothing more can be read.
-  virtual absl::StatusOr<bool> Next(RawRow& row) = 0;
+  virtual absl::StatusOr<bool> Next(Row& row) = 0;
 
-  // How the file is being read, for people.
-  std::string description;
-  // What the file says of itself, if anything.
-  std::optional<bool> undirected;
-  // Whether it looks like linkrec's own export, in which every cell means just what it says.
-  bool literal = false;
+  std::string format;
+  Cells names;            // empty without a header
+  size_t names_line = 0;  // 0 if the format fixes the names, and starts with source and target
+  std::optional<bool> undirected;  // what the file says of itself, if anything
+  bool literal = false;  // as in linkrec's own export, where every cell means just what it says
+  bool keyed = false;    // Rows bring their own keys, so `names` can grow.
   size_t skipped_comments = 0;
 };
 
-using Lines = std::deque<std::string>;
 using OpenedRows = absl::StatusOr<std::unique_ptr<RowSource>>;
 
-// `first` is the file's next lines, as peeked. The file must outlive the source.
+// `first` is the file's next lines, as peeked. The file must outlive the source. The last three
+// give null for a file of another format.
 OpenedRows OpenTable(TextFile& file, const Lines& first, const FileOptions& options);
-OpenedRows OpenJsonLines(TextFile& file, const Lines& first, const FileOptions& options);
+OpenedRows OpenAdjacencyList(TextFile& file, const FileOptions& options);
 OpenedRows OpenMatrixMarket(TextFile& file, const Lines& first);
-OpenedRows OpenAdjacencyList(TextFile& file);
+OpenedRows OpenKeyedRows(TextFile& file, const Lines& first);
 
-bool IsJsonLines(const Lines& first);
-bool IsMatrixMarket(const Lines& first);
+// The first characters in lower case, without comments and blanks.
+std::string StartOfText(const Lines& first);
 
-// Fails, with the format's name and what to do, for a file that would be misread as an edge list.
-absl::Status RefuseForeignBytes(const TextFile& file);
-absl::Status RefuseForeignText(const TextFile& file, const Lines& first);
+// Fails, with the format's name and what to do, for a file that would be misread as a table.
+absl::Status RefuseForeign(const TextFile& file, std::string_view start_of_text);
 
 }  // namespace linkrec

@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace linkrec {
 namespace {
@@ -17,7 +18,8 @@ void AddCell(std::string_view cell, char separator, Cells& cells) {
     cells.emplace_back(cell);
 }
 
-bool SplitQuoted(std::string_view text, char separator, Cells& cells) {
+// Whether the row is whole. It gives nothing if CSV_STRICT meets a quote in the middle of a cell.
+std::optional<bool> SplitQuoted(std::string text, char separator, int mode, Cells& cells) {
   struct Row {
     Cells& cells;
     char separator;
@@ -28,25 +30,15 @@ bool SplitQuoted(std::string_view text, char separator, Cells& cells) {
     AddCell({static_cast<const char*>(cell), size}, to.separator, to.cells);
   };
   const auto end_row = [](int /*terminator*/, void* out) { static_cast<Row*>(out)->closed = true; };
+  if (separator == ' ') std::ranges::replace(text, '\t', ' ');
+  text += '\n';  // This ends the row unless it is inside quotes.
+  cells.clear();
   csv_parser parser;
-  csv_init(&parser, 0);
+  csv_init(&parser, mode);
   csv_set_delim(&parser, separator);
-  csv_parse(&parser, text.data(), text.size(), add_cell, nullptr, &row);
-  // This ends the row unless it is inside quotes.
-  csv_parse(&parser, "\n", 1, add_cell, end_row, &row);
+  const size_t parsed = csv_parse(&parser, text.data(), text.size(), add_cell, end_row, &row);
   csv_free(&parser);
-  return row.closed;
-}
-
-// Whether no quote stands in the middle of a cell.
-bool IsStrictCsv(std::string_view text, char separator) {
-  csv_parser parser;
-  csv_init(&parser, CSV_STRICT);
-  csv_set_delim(&parser, separator);
-  const bool strict =
-      csv_parse(&parser, text.data(), text.size(), nullptr, nullptr, nullptr) == text.size();
-  csv_free(&parser);
-  return strict;
+  return parsed == text.size() ? std::optional(row.closed) : std::nullopt;
 }
 
 }  // namespace
@@ -62,30 +54,20 @@ std::string_view Trimmed(std::string_view text) {
 }
 
 bool RowSplitter::Split(std::string_view text, Cells& cells) const {
+  if (!literal && text.find('"') != text.npos) {
+    if (SplitQuoted(std::string(text), separator, 0, cells) == true) return true;
+    if (text.find('\n') != text.npos) return false;
+    // A line that is not strict CSV, such as `"Best" friend`, is from a program that never quotes.
+    if (SplitQuoted(std::string(text), separator, CSV_STRICT, cells).has_value()) return false;
+  }
   cells.clear();
-  const bool by_blanks = separator == ' ';
-  // NetworkX puts a link's attributes last, in braces.
-  if (by_blanks && text.ends_with('}')) text = text.substr(0, text.find(" {"));
-  bool closed = true;
-  bool plain = literal || text.find('"') == std::string_view::npos;
-  if (!plain) {
-    std::string spaced(text);
-    if (by_blanks) std::ranges::replace(spaced, '\t', ' ');
-    closed = SplitQuoted(spaced, separator, cells);
-    // As in `"Best" friend`: a program that does not quote wrote this line.
-    plain = !closed && text.find('\n') == std::string_view::npos && !IsStrictCsv(spaced, separator);
+  for (size_t begin = 0, end = 0; begin <= text.size(); begin = end + 1) {
+    const auto ends = [by = separator](char c) { return c == by || (by == ' ' && c == '\t'); };
+    end = std::find_if(text.begin() + begin, text.end(), ends) - text.begin();
+    const std::string_view cell = text.substr(begin, end - begin);
+    AddCell(literal ? cell : Trimmed(cell), separator, cells);
   }
-  if (plain) {
-    cells.clear();
-    closed = true;
-    for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
-      if (end < text.size() && (by_blanks ? !IsBlank(text[end]) : text[end] != separator)) continue;
-      const std::string_view cell = text.substr(begin, end - begin);
-      AddCell(literal ? cell : Trimmed(cell), separator, cells);
-      begin = end + 1;
-    }
-  }
-  return closed;
+  return true;
 }
 
 size_t FilledWidth(const Cells& cells) {

@@ -1,25 +1,27 @@
 #pragma once
 
-#include <cstddef>
+#include <unicode/ucnv.h>
+#include <zlib.h>
+
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "absl/status/statusor.h"
+#include "core/base/error.h"
 
 namespace linkrec {
+
+using Lines = std::deque<std::string>;
 
 // The lines of a file, or of standard input for the path "-", as UTF-8. The file may be gzipped.
 // Its encoding is what its byte-order mark says, or else the one given, or else UTF-8, which is
 // passed on unchecked.
 class TextFile {
  public:
-  static absl::StatusOr<TextFile> Open(const std::string& path, const std::string& encoding = "");
-  TextFile(TextFile&&) noexcept;
-  TextFile& operator=(TextFile&&) noexcept;
-  ~TextFile();
+  // Call it once and first. The object must not be moved afterwards.
+  absl::Status Open(const std::string& path, const std::string& encoding);
 
   const std::string& name() const { return name_; }
   // The first bytes, unzipped but not decoded.
@@ -32,7 +34,7 @@ class TextFile {
   size_t line_number() const { return line_number_; }
 
   // The lines that Next will return: `count` of them, unless the file ends or they are very long.
-  absl::StatusOr<const std::deque<std::string>*> Peek(size_t count);
+  absl::StatusOr<const Lines*> Peek(size_t count);
 
   // A failure that names the file and a line.
   absl::Status Fault(size_t line, std::string_view cause) const;
@@ -41,20 +43,28 @@ class TextFile {
   std::optional<double> ShareRead() const;
 
  private:
-  class Decoder;
-
-  TextFile(std::string name, std::unique_ptr<Decoder> decoder);
-  absl::StatusOr<std::optional<std::string_view>> Cut();
+  absl::Status Unreadable(std::string_view cause) const;
+  absl::Status ReadChunk();
+  absl::Status DecodeChunk();
+  absl::StatusOr<std::optional<std::string_view>> Cut(size_t number);
 
   std::string name_;
-  std::unique_ptr<Decoder> decoder_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
+  off_t size_ = 0;
+  std::string chunk_;  // read, but not decoded yet
   std::string head_;
   bool has_windows_marks_ = false;
+
+  icu::LocalUConverterPointer from_;
+  icu::LocalUConverterPointer to_;
+  std::array<UChar, 1024> pivot_{};
+  UChar* pivot_source_ = pivot_.data();
+  UChar* pivot_target_ = pivot_.data();
 
   std::string buffer_;
   size_t start_ = 0;  // of what has not been cut off yet
   bool at_end_ = false;
-  std::deque<std::string> peeked_;
+  Lines peeked_;
   std::string returned_;
   size_t line_number_ = 0;
 };

@@ -38,4 +38,7 @@ inline constexpr int kMaxRequestBytes = 8 << 20;
 inline constexpr int64_t kMinTime = -62'135'596'800;
 inline constexpr int64_t kMaxTime = 253'402'300'799;
 
+// How far ahead of the clock the time of a link may be.
+inline constexpr int64_t kMaxSecondsAhead = 86'400;
+
 }  // namespace linkrec

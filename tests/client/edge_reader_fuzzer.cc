@@ -23,6 +23,8 @@ FileOptions OptionsFor(size_t choice) {
       {.time_column = "none", .encoding = "windows-1252", .skip_lines = 1},
       {.time_format = "%d/%m/%Y", .separator = "semicolon", .no_header = true},
       {.adjacency_list = true, .skip_bad_rows = true},
+      {.where = {"3=1", "3>5"}, .ignored_columns = {"2"}, .use = RowUse::kRules},
+      {.time_column = "none", .skip_bad_rows = true, .id_list = true, .use = RowUse::kRules},
   };
   return choices[choice % choices.size()];
 }
@@ -41,7 +43,8 @@ void ReadAll(const std::string& path, const FileOptions& options) {
     if (!status.ok()) break;
     if (!*row) return;
     const EdgeRow& link = **row;
-    Require(IdFault(link.source) == nullptr && IdFault(link.target) == nullptr);
+    Require(IdFault(link.source) == nullptr &&
+            (options.id_list || IdFault(link.target) == nullptr));
     Require(link.time.value_or(0) >= kMinTime && link.time.value_or(0) <= kMaxTime);
   }
   Require(MessageOf(status).find(path) != std::string_view::npos);

@@ -2,8 +2,10 @@
 
 #include <zlib.h>
 
-#include "client/files/id_list.h"
-#include "client/files/times.h"
+#include <ctime>
+
+#include "client/files/cell_values.h"
+#include "core/base/limits.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
 
@@ -28,9 +30,17 @@ std::string Read(std::string_view contents, const FileOptions& options = {},
     if (!row.ok()) return links + std::string(row.status().message());
     if (!*row) return links;
     const EdgeRow& link = **row;
-    links += fmt::format("{}>{}{};", link.source, link.target,
+    links += fmt::format("{}{}{}{};", link.source, options.id_list ? "" : ">", link.target,
                          link.time ? fmt::format("@{}", *link.time) : "");
   }
+}
+
+// The same for a list of ids that is to be stored.
+std::string ReadIds(std::string_view contents, FileOptions options = {}) {
+  options.time_column = "none";
+  options.id_list = true;
+  options.use = RowUse::kRules;
+  return Read(contents, options);
 }
 
 std::string Gzipped(const std::string& text) {
@@ -71,16 +81,36 @@ TEST(EdgeReader, ReadsTheSameLinksHoweverTheyAreSaved) {
       "// note\n{\"from\":\"a\",\"to\":\"b\"}\n\n{\"to\":\"c\",\"from\":\"b\",\"x\":[]}\n",
       "\xff\xfe\x61\0,\0b\0\n\0b\0,\0c\0"s,
       "\xfe\xff\0a\0,\0b\0\n\0b\0,\0c"s,
+      "+---+---+\n| a | b |\n| b | c |\n+---+---+\n2 rows in set (0.01 sec)\n",
+      "```\n| src | dst |\n|---|---|\n| a | b |\n| b | c |\n```\n",
+      "a\tb\nb\tc\n\\.\n",
+      "[{\"to\": \"b\", \"from\": \"a\", \"x\": [\"]\\\"}\"]},{\"from\":\"b\",\"to\":\"c\"}]",
+      "[\n {\n  \"from\": \"a\",\n  \"to\": \"b\"\n },\n {\"from\":\"b\",\"to\":\"c\"}\n]\n",
       Gzipped("a,b\n") + Gzipped("b,c\n"),
   };
   for (const std::string& file : files) EXPECT_EQ(Read(file), "a>b;b>c;") << file;
   EXPECT_EQ(Read(""), "");
+  EXPECT_EQ(Read("```json\n[ ]\n```\n"), "");
+}
+
+TEST(EdgeReader, MatchesNamesByTheirWords) {
+  for (const std::string header :
+       {"member_id_2,member_id_1", "toCompanyId,fromCompanyId", "followeeid,followerid",
+        "Node B,Node A", "Account2.id,Account1.id", "profile,Followed By", "dst_uuid,src_uuid",
+        "followed_screen_name,user_screen_name", "recipient_id,sender_id"}) {
+    EXPECT_EQ(Read(header + "\n2,1\n"), "1>2;") << header;
+  }
+  for (const std::string header : {"follower_count,following_count", "start_date,end_date", "a,b",
+                                   "user_id,followed_topic_id"}) {
+    EXPECT_THAT(Read(header + "\n2,1\n"), HasSubstr("cannot tell who follows whom")) << header;
+  }
+  EXPECT_EQ(Read("from,to,updated_at,Date Followed,timestamp\na,b,1,2,3\n"), "a>b@2;");
 }
 
 TEST(EdgeReader, KeepsEveryByteOfAnExport) {
   EXPECT_EQ(Read("source\ttarget\ttime\n# a\t\"b, c\" \t\nsource\ttarget\t20240517\nNULL\t--\t\n"),
             "# a>\"b, c\" ;source>target@20240517;NULL>--;");
-  EXPECT_EQ(Read("#a,b\nc,#d\n"), "#a>b;c>#d;");
+  EXPECT_EQ(Read("#a,b\nb,#d\n"), "#a>b;b>#d;");
 }
 
 TEST(EdgeReader, DecodesAcrossChunks) {
@@ -90,7 +120,7 @@ TEST(EdgeReader, DecodesAcrossChunks) {
     file += "\x3d\xd8\x00\xde,\0\xeb\0\r\0\n\0x\0,\0y\0\n\0"s;
     expected += "😀>ë;x>y;";
   }
-  EXPECT_TRUE(Read(file) == expected);
+  EXPECT_TRUE(Read(file, {.no_header = true}) == expected);
   EXPECT_EQ(Read("Zo\xeb,\x80\n", {.encoding = "windows-1252"}), "Zoë>€;");
 }
 
@@ -110,14 +140,21 @@ TEST(EdgeReader, ReadsOtherFormats) {
 TEST(EdgeReader, FindsTimes) {
   EXPECT_EQ(Read("created_at,source,target\n3,a,b\n\\N,a,c\n"), "a>b@3;a>c;");
   EXPECT_EQ(Read("a,b\na,c,1960-01-01\n"), "a>b;a>c@-315619200;");
-  for (const char* time : {"1715938200", "1715938200.75", "1715938200999", "2024-05-17T09:30:00Z",
-                           "2024-05-17T11:30+02:00", "2024-05-17 09:30:00.25+00",
-                           "2024-05-17 04:30:00 -0500", "2024-05-17 09:30:00 UTC",
-                           "2024/05/17 09:30", "17.05.2024 09:30", "May 17, 2024 9:30 AM"}) {
+  for (const char* time :
+       {"1715938200", "1715938200.75", "1715938200999", "2024-05-17T09:30:00Z",
+        "2024-05-17T11:30+02:00", "2024-05-17 09:30:00.25+00", "2024-05-17 04:30:00 -0500",
+        "2024-05-17 09:30:00 UTC", "2024/05/17 09:30", "17.05.2024 09:30", "May 17, 2024 9:30 AM",
+        "1715938200999999", "1715938200500000000", "Fri, 17 May 2024 09:30:00 GMT",
+        "Fri May 17 11:30:00 +0200 2024"}) {
     EXPECT_EQ(ParseTime(time).value_or(0), 1715938200) << time;
   }
   EXPECT_EQ(Must(ParseTime("17/05/2024", "%d/%m/%Y")), 1715904000);
   EXPECT_EQ(Must(ParseTime("20240517", "%E4Y%m%d")), 1715904000);
+  EXPECT_EQ(Read("a,b,2020-01-01\n", {.time_column = "none"}), "a>b;");
+  EXPECT_FALSE(ParseTime("17.05.2024", "%d/%m/%Y").ok());
+  EXPECT_FALSE(ParseTime("17/05/24", "%d/%m/%Y").ok());
+  EXPECT_EQ(Read("from,to,date\na,b,0000-00-00\n"), "a>b;");
+  EXPECT_EQ(Read("a b {}\nb c {'w': [1, 2], 'since': '1970-01-02'}\n"), "a>b;b>c@86400;");
   EXPECT_EQ(Must(ParseTime("5000", "milliseconds")), 5);
   for (const char* time :
        {"nan", "inf", "infinite-future", "2024-02-30", "20240517093000", "202405170930"}) {
@@ -161,7 +198,59 @@ TEST(EdgeReader, NamesTheFlagThatSettlesADoubt) {
        {.time_format = "spreadsheet"},
        "a>b@1715947200;"},
       {"1 2 0,5\n", "--separator", {.time_column = "none", .separator = "space"}, "1>2;"},
-      {",0,1\n0,a,b\n", "--source-column", {.source_column = "2", .target_column = "3"}, "a>b;"},
+      {",0,1\n0,a,b\n",
+       "--header",
+       {.source_column = "2", .target_column = "3", .header = true},
+       "a>b;"},
+      {"fan,idol\na,b\nb,c\n",
+       "--header",
+       {.source_column = "1", .target_column = "2", .header = true},
+       "a>b;b>c;"},
+      {"#fan,idol\na,b\n",
+       "--header",
+       {.source_column = "1", .target_column = "2", .header = true},
+       "a>b;"},
+      {"0,1\n5,6\n",
+       "--header",
+       {.source_column = "1", .target_column = "2", .header = true},
+       "5>6;"},
+      {"a,b\nc,d\n", "--no-header", {.no_header = true}, "a>b;c>d;"},
+      {"node1,node2\nnode3,node4\n",
+       "--no-header",
+       {.no_header = true},
+       "node1>node2;node3>node4;"},
+      {"a b\n#c a\n", "--exact-ids", {.exact_ids = true}, "a>b;#c>a;"},
+      {"from,to,met\na,b,\nb,c,1970-01-02\n",
+       "--time-column 'met'",
+       {.time_column = "met"},
+       "a>b;b>c@86400;"},
+      {"from,to,status\na,b,1\nb,c,2\nc,d,3\n",
+       "--where 'status=VALUE'",
+       {.where = {"Status=1", "status=3"}},
+       "a>b;c>d;"},
+      {"from,to,state\na,b,Ohio\nb,c,Utah\n",
+       "--ignore-column 'state'",
+       {.ignored_columns = {"state"}},
+       "a>b;b>c;"},
+      {"from,to,deletedAt\na,b,2020-01-01\nb,c,\\N\n",
+       "--where 'deletedAt=VALUE'",
+       {.where = {"deletedAt="}},
+       "b>c;"},
+      {"from,to,how\na,b,follow\nb,c,Block\n",
+       "--where 'how=VALUE'",
+       {.where = {"how=follow"}},
+       "a>b;"},
+      {"from,to,rating,kind\na,b,0,x\nb,c,2,x\nc,d,2,y\n",
+       "--where 'rating>0'",
+       {.where = {"rating>0", "kind=x"}},
+       "b>c;"},
+      {"from,to,is_active\na,b,f\n", "--where 'is_active=VALUE'", {.where = {"is_active=t"}}, ""},
+      {"1 2 0.5\n2 3 -0.5\n", "--where '3>0'", {.where = {"3>0"}}, "1>2;"},
+      {"source\ttarget\ttime\ttype\na\tb\t\tlike\nb\tc\t\tfan\n",
+       "--where 'type=VALUE'",
+       {.where = {"type=fan"}},
+       "b>c;"},
+      {"'a','b'\n", "--exact-ids", {.exact_ids = true}, "'a'>'b';"},
       {"from,to,start,end\na,b,1,2\n",
        "--source-column",
        {.source_column = "from", .target_column = "to"},
@@ -187,10 +276,14 @@ TEST(EdgeReader, RefusesByNameWhatItWouldMisread) {
       {"*Vertices 2\n1 \"a\"\n", "Pajek"},
       {"PAR1\x15\x04", "Parquet"},
       {"PK\x03\x04", "spreadsheet"},
-      {"[\n  {\"source\": \"a\"}\n]", "JSON array"},
+      {"[[1, 2]]", "JSON array"},
+      {"[{\"from\": 1, \"to\": 2},\n", "breaks off"},
+      {"{\"nodes\": [], \"links\": [{\"source\": 1, \"target\": 2}]}", "JSON document"},
+      {"0 1 1\n1 0 0\n1 0 0\n", "adjacency matrix"},
+      {"% sym dynamic\n1 2 1 5\n", "-1 removes a link"},
       {"% bip unweighted\n1 1\n", "bipartite"},
       {"%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 3\n", "not square"},
-      {"%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 3\n", "promised 2"},
+      {"%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 3\n", "ends at entry 1 of 2"},
       {Gzipped("a,b\nb,c\n").substr(0, 20), "cut short"},
   };
   for (const auto& [file, name] : files) EXPECT_THAT(Read(file), HasSubstr(name));
@@ -201,7 +294,10 @@ TEST(EdgeReader, NamesTheLineOfABadRowOrSkipsIt) {
       {"c", "has 1 column instead of 2"},
       {"Smith, Jo,c", "has 3 columns instead of 2"},
       {"c,", "the id \"\" is empty"},
-      {"\\N,c", "the id \"\\N\" is SQL's missing value"},
+      {"\\N,c", "the id \"\\N\" stands for a missing value"},
+      {"\"1,024\",c", "the id \"1,024\" looks like a number"},
+      {"c,->", "the id \"->\" is only a dash or an arrow"},
+      {"2e+06,c", "the id \"2e+06\" looks like a number"},
       {"1.23457E+11,c", "the id \"1.23457E+11\" looks like a number"},
   };
   for (const auto& [row, fault] : rows) {
@@ -220,19 +316,73 @@ TEST(EdgeReader, AStrayQuoteDoesNotSwallowRows) {
               HasSubstr("line 2: opens a quote"));
 }
 
-TEST(ReadIds, ReadsOneColumnOfCsvOrExactLines) {
-  const TempFolder folder;
-  const std::string path = folder.Write("ids", "id\r\n\"josé \"\"J\"\"\"\n\n Smith, Jo\n");
-  std::string ids;
-  const auto add = [&](std::string_view id) {
-    ids.append(id) += ';';
-    return absl::OkStatus();
-  };
-  EXPECT_EQ(Must(ReadIds(path, {}, add)), "id");
-  EXPECT_EQ(Must(ReadIds(path, {.exact_ids = true}, add)), "");
-  EXPECT_EQ(ids, R"(josé "J";Smith, Jo;id;"josé ""J"""; Smith, Jo;)");
-  EXPECT_THAT(ReadIds(folder.Write("two", "frank,2024\n"), {}, add),
-              FailsSaying("several columns"));
+TEST(EdgeReader, AsksNothingWithoutCause) {
+  EXPECT_EQ(Read("1,2\n3,4\n"), "1>2;3>4;");
+  EXPECT_EQ(Read("a@x,b@x\nc@x,d@x\n"), "a@x>b@x;c@x>d@x;");
+  EXPECT_EQ(Read("a,b,1970-01-02\nc,d,1970-01-02\n"), "a>b@86400;c>d@86400;");
+  EXPECT_EQ(Read("1 2\n#3 4\n5 6\n"), "1>2;5>6;");
+  EXPECT_EQ(Read("a,b\nc,d\n", {.use = RowUse::kQuery}), "a>b;c>d;");
+  EXPECT_EQ(Read("from,to,type,notify,deleted_at,accepted_at\na,b,x,t,,2020-01-01\n"
+                 "c,d,x,f,NULL,2021-01-01\n",
+                 {.time_column = "none"}),
+            "a>b;c>d;");
+  EXPECT_EQ(Read("from,to,type\na,b,block\n", {.use = RowUse::kRules}), "a>b;");
+}
+
+TEST(EdgeReader, WeighsTheWholeFile) {
+  std::string table = "fan,idol\n";
+  std::string objects;
+  for (int i = 0; i < 1000; ++i) {
+    table += "a,b\n";
+    objects += "{\"from\": 1, \"to\": 2}\n";
+  }
+  EXPECT_THAT(Read(table), HasSubstr("line 1: may be a header"));
+  EXPECT_THAT(Read(table + "b,fan\n"), testing::EndsWith("a>b;b>fan;"));
+  objects += "{\"from\": 3, \"to\": 4, \"removed\": true}\n";
+  EXPECT_THAT(Read(objects), HasSubstr("line 1001: \"removed\" is \"true\""));
+  EXPECT_THAT(Read(objects, {.where = {"removed="}}), testing::EndsWith("1>2;"));
+}
+
+TEST(EdgeReader, FailsIfEveryRowIsBad) {
+  EXPECT_THAT(Read("src;dst\na,b\n", {.skip_bad_rows = true}),
+              testing::AllOf(HasSubstr("every row is bad"), HasSubstr("line 2: has 1 column")));
+}
+
+TEST(EdgeReader, ALinkFromTheFutureIsABadRowButARuleMayEndThen) {
+  const int64_t limit = std::time(nullptr) + kMaxSecondsAhead;
+  const std::string file = fmt::format("a,b,{}\nb,c,{}\n", limit, limit + 3600);
+  EXPECT_THAT(Read(file), testing::ContainsRegex("line 2: the time .* more than a day ahead"));
+  EXPECT_EQ(Read(file, {.skip_bad_rows = true}), fmt::format("a>b@{};", limit));
+  EXPECT_EQ(Read(file, {.use = RowUse::kRules}),
+            fmt::format("a>b@{};b>c@{};", limit, limit + 3600));
+}
+
+TEST(IdList, IsReadAsAnyTable) {
+  for (const char* file :
+       {"7\n8", "account\n7\n#gone\n8\n", "+--+\n| who |\n+--+\n| 7 |\n| 8 |\n+--+\n",
+        " who\n-----\n   7\n   8\n(2 rows)\n", "sep=;\n# private\nmemberId;\n7;\n8;\n", "7,\n8\n",
+        "{\"id\": 7}\n{\"id\": 8}\n", "screen_name\n\"7\"\n\n8\n"}) {
+    EXPECT_EQ(ReadIds(file), "7;8;") << file;
+  }
+  EXPECT_EQ(ReadIds("al\n#b\nidp|1\nc d\n"), "al;#b;idp|1;c d;");
+  const std::string file = "id\r\n\"josé \"\"J\"\"\"\n\n Smith, Jo\n";
+  EXPECT_EQ(ReadIds(file), "josé \"J\";Smith, Jo;");
+  EXPECT_EQ(ReadIds(file, {.exact_ids = true}), R"(id;"josé ""J"""; Smith, Jo;)");
+}
+
+TEST(IdList, NamesTheFlagThatSettlesADoubt) {
+  EXPECT_THAT(ReadIds("frank,2024\n"), HasSubstr("several columns"));
+  EXPECT_THAT(ReadIds("7 al\n8 bo\n"), HasSubstr("several columns"));
+  const std::string accounts = "id,name,private\n1,al,t\n2,bo,f\n";
+  EXPECT_THAT(ReadIds(accounts), HasSubstr("--column"));
+  EXPECT_EQ(ReadIds(accounts, {.source_column = "name", .where = {"private=t"}}), "al;");
+  for (const char* file : {"admin\n7\n", "user\nal\n", "Closed in May\nal\n"})
+    EXPECT_THAT(ReadIds(file), HasSubstr("line 1: may be a header")) << file;
+  EXPECT_EQ(ReadIds("admin\n7\n", {.no_header = true}), "admin;7;");
+  EXPECT_EQ(ReadIds("admin\n7\n", {.header = true}), "7;");
+  EXPECT_THAT(ReadIds("id\n1.0\n"), HasSubstr("--exact-ids --column 1"));
+  EXPECT_EQ(ReadIds("id\n1.0\n", {.source_column = "1", .exact_ids = true}), "1.0;");
+  EXPECT_THAT(ReadIds("┌───┐\n│ 7 │\n"), HasSubstr("drawn table"));
 }
 
 TEST(EdgeReader, TheFuzzTargetAcceptsEveryPrefixOfItsSeeds) {

@@ -10,6 +10,39 @@ namespace {
 
 using testing::HasSubstr;
 
+using FilesTest = ProgramsTest;
+
+TEST_F(FilesTest, AQuestionStoresNothingAndItsAnswerIsSummedUp) {
+  std::string file = "id,fan_id,idol_id,status,\x1b[2Jnote\n";
+  for (int i = 0; i < 20'000; ++i) file += "1,a," + std::to_string(i) + ",ok,\n";
+  file += "2,b,c,asked,\n";
+  const auto import = [&](Words flags) {
+    flags.insert(flags.end(), {"--source-column", "fan_id", "--target-column", "idol_id"});
+    flags.insert(flags.begin(), {"import", "-"});
+    return Linkrec(flags, file).err;
+  };
+  EXPECT_THAT(import({}), HasSubstr(R"(line 20002: "status" is "asked" here but "ok" before)"));
+  EXPECT_THAT(import({"--where", "status=okay"}), HasSubstr("leaves out all 20001 rows"));
+  EXPECT_THAT(import({"--where", "status"}), HasSubstr("COLUMN=VALUE"));
+  EXPECT_THAT(import({"--where", "state=ok"}), HasSubstr("has no column \"state\""));
+  EXPECT_EQ(Tsv({"graphs"}), "graph\tundirected\tnodes\tedges\n");
+
+  EXPECT_THAT(import({"--where", "status=ok"}),
+              testing::AllOf(HasSubstr(R"(no time; ignored "id", "\u001b[2Jnote")"),
+                             HasSubstr("rows left out by --where: 1\n")));
+  EXPECT_THAT(Tsv({"graphs"}), HasSubstr("\t20001\t20000\n"));
+}
+
+TEST_F(FilesTest, RulesAndListsAreReadAsTables) {
+  Tsv({"add", "a", "b"});
+  EXPECT_THAT(Linkrec({"block", "--from-file", "-"}, "who,whom\na,b\n").err, HasSubstr("--header"));
+  Tsv({"hide", "--from-file", "-", "--column", "id", "--where", "locked=1"},
+      "+---+---+\n| id | locked |\n+---+---+\n| a | 0 |\n| b | 1 |\n+---+---+\n");
+  Tsv({"dismiss", "--from-file", "-", "--until-column", "3"}, "a,c,2999-01-01\nd,d,\n");
+  EXPECT_EQ(Tsv({"rules"}),
+            "kind\tnode\tother\tuntil\ndismissed\ta\tc\t32472144000\nhidden\tb\t\t\n");
+}
+
 class FileLimitsTest : public ProgramsTest {
  protected:
   void SetUp() override {
@@ -60,7 +93,11 @@ TEST_F(FileLimitsTest, AHugeRowIsRefusedWithItsLine) {
     std::string cause;
   };
   const std::string object = "{\"from\": 1, \"to\": 2}\n";
+  std::string keys = "{";
+  for (int i = 0; i < 200'000; ++i) keys += "\"k" + std::to_string(i) + "\": 1, ";
   const std::vector<Huge> files = {
+      {object + keys + "\"z\": 1}\n", "\n", 0, "line 2: has more than the 2000 columns"},
+      {"[{\"x\": [\n", "{},\n", 2000, "line 1: is longer than the 4 MiB"},
       {"{\"from\": ", "[", 32, "line 1: is nested deeper than the 64 levels"},
       {object + "{\"x\": ", "{\"x\":", 3, "line 2: is nested deeper"},
       {object + "{\"x\": [", "{},", 60, "line 2: is longer than the 4 MiB"},
@@ -74,7 +111,7 @@ TEST_F(FileLimitsTest, AHugeRowIsRefusedWithItsLine) {
       {"%%MatrixMarket matrix coordinate real general\n", "1 ", 63, "line 2: "},
   };
   for (const Huge& file : files) {
-    SCOPED_TRACE(file.start + file.piece);
+    SCOPED_TRACE(file.start.substr(0, 50) + file.piece);
     WriteFile(file.start, file.piece, file.mebibytes);
     ExpectRefusal({"import", "--skip-bad-rows"}, file.cause);
     ExpectRefusal({"block", "--from-file"}, file.cause);

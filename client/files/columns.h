@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+
+#include "client/files/row_source.h"
+
+namespace linkrec {
+
+using Sample = std::deque<Row>;
+
+// What each column of a file is for. They are counted from 0.
+struct Columns {
+  // Decides by the options, else by the names, else by the first rows. Where a guess could be wrong
+  // it returns a question about the first line, which names the flags that answer it.
+  std::string Choose(RowSource& rows, const Sample& sample, const FileOptions& options);
+
+  // Whether the row passes --where: each column named there must meet one of its conditions.
+  bool Selects(const Row& row) const;
+  bool IsUsed(size_t column) const;
+
+  struct Condition {
+    size_t column;
+    bool greater;
+    std::string value;
+  };
+
+  size_t width = 0;
+  size_t source = 0;
+  size_t target = 1;  // In a list of ids it is the source again.
+  std::optional<size_t> time;
+  std::optional<size_t> direction;  // Gephi's "Type"
+  std::vector<Condition> conditions;
+  std::set<size_t> ignored;  // at the user's word
+
+ private:
+  std::string ByPlace(const Sample& sample, const FileOptions& options);
+  std::string ByName(const Cells& names, const FileOptions& options);
+  std::string ByFlags(RowSource& rows, const FileOptions& options);
+};
+
+}  // namespace linkrec
