@@ -64,6 +64,7 @@ absl::Status AdminHandlers::GetStats(const v1::GetStatsRequest& request,
   if (const auto& model = view.models.for_orfp) *response.mutable_orfp_model() = model->info();
   if (const auto& model = view.models.for_auto) *response.mutable_auto_model() = model->info();
   response.set_edits(view.graph->edit_count());
+  response.set_rolled_back(IsRolledBack(engine_.keeper().shelf().Get(view.key)->index));
   response.set_training(engine_.keeper().IsTraining(response.graph().name()));
   return absl::OkStatus();
 }
@@ -140,6 +141,7 @@ absl::Status AdminHandlers::ImportLinks(Receive<v1::ImportLinksRequest> receive,
                            engine_.Write({graph, EditLinks{buffer.Take(), undirected}}));
   spdlog::info("imported {} links into graph {}", result.counts.added, graph);
   response.set_revision(result.revision);
+  response.set_created_graph(engine_.WasCreatedAt(graph, result.revision));
   response.set_added(result.counts.added);
   response.set_self_links(buffer.self_links());
   response.set_repeated(result.counts.unchanged);

@@ -38,7 +38,7 @@ absl::StatusOr<NodeId> KnownNode(const Graph& graph, const std::string& id) {
 
 absl::Status LinkHandlers::WriteLinks(const v1::WriteLinksRequest& request,
                                       v1::WriteLinksResponse& response) {
-  LINKREC_ASSIGN_OR_RETURN(std::string graph, GraphName(request.graph()));
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_RETURN_IF_ERROR(CheckBatch("mutations", request.mutations_size()));
   const Time now = Now();
   Batch batch;
@@ -48,8 +48,9 @@ absl::Status LinkHandlers::WriteLinks(const v1::WriteLinksRequest& request,
   }
   LINKREC_ASSIGN_OR_RETURN(
       const WriteResult result,
-      engine_.Write({std::move(graph), EditLinks{std::move(batch)}, RetryKeyOf(request)}));
+      engine_.Write({graph, EditLinks{std::move(batch)}, RetryKeyOf(request)}));
   response.set_revision(result.revision);
+  response.set_created_graph(engine_.WasCreatedAt(graph, result.revision));
   response.set_added(result.counts.added);
   response.set_removed(result.counts.removed);
   response.set_unchanged(result.counts.unchanged);
@@ -62,7 +63,7 @@ absl::Status LinkHandlers::GetNode(const v1::GetNodeRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const NodeId node, KnownNode(*view.graph, request.node()));
   response.set_out_degree(view.graph->OutDegree(node));
   response.set_in_degree(view.graph->InDegree(node));
-  response.set_popularity(Popularity(view.graph->InDegree(node)));
+  response.set_popularity(Popularity(view.public_graph->InDegree(node)));
   response.set_revision(view.revision);
   return absl::OkStatus();
 }

@@ -8,6 +8,7 @@
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/engine/list_query.h"
+#include "core/engine/viewpoint.h"
 #include "server/page_token.h"
 #include "server/validation.h"
 
@@ -144,7 +145,7 @@ absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
 
   const ExplainedList list =
-      Counted(RecommendTo(recommender_, graph, answerer, request.node(), query), metrics_);
+      Counted(RecommendTo(recommender_, view, answerer, request.node(), query), metrics_);
   SetSuggestions(graph, list, response);
   std::ranges::copy(NodesOf(list.suggestions), std::back_inserter(shown));
   if (list.suggestions.size() == query.length && shown.size() < kMaxPagedSuggestions) {
@@ -165,9 +166,9 @@ absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& requ
   for (const std::string& node : request.nodes()) response.add_lists()->set_node(node);
   return ForEachUntilAbandoned(response.lists_size(), abandoned, [&](size_t i) {
     auto& list = *response.mutable_lists(i);
-    SetSuggestions(
-        graph, Counted(RecommendTo(recommender_, graph, answerer, list.node(), query), metrics_),
-        list);
+    SetSuggestions(graph,
+                   Counted(RecommendTo(recommender_, view, answerer, list.node(), query), metrics_),
+                   list);
   });
 }
 
@@ -180,7 +181,7 @@ absl::Status QueryHandlers::FindSimilar(const v1::FindSimilarRequest& request,
   const Graph& graph = *view.graph;
   LINKREC_ASSIGN_OR_RETURN(const auto excluded, MembersOf(graph, "exclude", request.exclude()));
   SetSuggestions(graph,
-                 SimilarTo(recommender_, graph, request.node(), request.viewer(), length,
+                 SimilarTo(recommender_, view, request.node(), request.viewer(), length,
                            {.now = Now(), .excluded = excluded}),
                  response);
   response.set_revision(view.revision);
@@ -197,8 +198,8 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
   const Graph& graph = *view.graph;
 
-  // The ranker walks once for all targets of a source. For the other scorers each pair is work of
-  // its own.
+  // The ranker walks once for all targets of a source, and a special viewpoint is made once.
+  // Otherwise each pair is work of its own.
   struct Questions {
     NodeId source;
     std::vector<NodeId> targets;
@@ -213,7 +214,7 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
       continue;
     }
     const NodeId source = graph.FindMember(pair.source());
-    const size_t group = answerer.scorer == Scorer::kRanker
+    const size_t group = answerer.scorer == Scorer::kRanker || Viewpoint::IsSpecial(view, source)
                              ? group_of_source.emplace(source, groups.size()).first->second
                              : groups.size();
     Questions& questions =
@@ -224,10 +225,12 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
   return ForEachUntilAbandoned(groups.size(), abandoned, [&](size_t index) {
     const Questions& questions = groups[index];
     const NodeId source = questions.source;
-    const auto estimates = recommender_.Predict(graph, answerer, source, questions.targets);
+    const Viewpoint seen(view, answerer, source);
+    const auto estimates =
+        recommender_.Predict(seen.graph(), seen.answerer(), source, questions.targets);
     for (size_t i = 0; i < estimates.size(); ++i) {
       SetEstimate(estimates[i], *questions.answers[i]);
-      questions.answers[i]->set_cut(estimates[i].cut);
+      questions.answers[i]->set_cut(estimates[i].cut || seen.cut());
       questions.answers[i]->set_linked(source != kNoNode &&
                                        graph.HasLink(source, questions.targets[i]));
     }

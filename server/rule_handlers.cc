@@ -48,6 +48,21 @@ bool ForEachRule(const Graph& graph, RuleKind kind, NodeId node, NodeId first, b
   return graph.rules(kind).From(node).ForEachFrom(first, visit);
 }
 
+void NoteUnknownNodes(const Graph& graph, const v1::WriteRulesRequest& request,
+                      v1::WriteRulesResponse& response) {
+  constexpr int kMostNamed = 10;
+  auto& named = *response.mutable_unknown_nodes();
+  for (const v1::RuleChange& change : request.changes()) {
+    bool names_one = false;
+    for (const std::string* id : {&change.rule().node(), &change.rule().other()}) {
+      if (id->empty() || graph.FindMember(*id) != kNoNode) continue;
+      names_one = true;
+      if (named.size() < kMostNamed && std::ranges::count(named, *id) == 0) *named.Add() = *id;
+    }
+    if (names_one) response.set_with_unknown_nodes(response.with_unknown_nodes() + 1);
+  }
+}
+
 }  // namespace
 
 absl::Status RuleHandlers::WriteRules(const v1::WriteRulesRequest& request,
@@ -63,6 +78,8 @@ absl::Status RuleHandlers::WriteRules(const v1::WriteRulesRequest& request,
       engine_.Write({std::move(graph), std::move(action), RetryKeyOf(request)}));
   response.set_revision(result.revision);
   response.set_changed(result.counts.added);
+  if (const auto view = PinGraph(*engine_.catalog(), *GraphName(request.graph())); view.ok())
+    NoteUnknownNodes(*view->graph, request, response);
   return absl::OkStatus();
 }
 

@@ -1,5 +1,7 @@
 #include "server/validation.h"
 
+#include <ctime>
+
 #include "core/base/defaults.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
@@ -62,6 +64,11 @@ absl::StatusOr<int> PageSize(uint32_t page_size) {
 
 absl::Status CheckLink(const v1::Link& link) {
   LINKREC_RETURN_IF_ERROR(CheckTime("time", link.time()));
+  if (link.time() > std::time(nullptr) + kMaxSecondsAhead) {
+    return Error(Reason::kInvalidField,
+                 "time: {} is more than a day ahead of the server's clock; it must be Unix seconds",
+                 link.time());
+  }
   return CheckEnds(link);
 }
 

@@ -45,6 +45,11 @@ inline absl::Status CheckIds(const std::vector<std::string>& ids) {
   return absl::OkStatus();
 }
 
+// A misspelt --graph would otherwise go unnoticed.
+inline void NoteIfCreated(const Session& session, const auto& response) {
+  if (response.created_graph()) Note(fmt::format("created the graph {}", Quoted(session.graph)));
+}
+
 // An enum value as the command line spells it: SCORER_PI_ALL is "pi-all".
 template <typename Enum>
 std::string WordFor(Enum value) {

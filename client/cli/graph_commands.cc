@@ -25,6 +25,7 @@ absl::Status Stats(const Session& session) {
   add_model("auto", stats.auto_model());
   add_model("orfp", stats.orfp_model());
   record.emplace_back("server_version", stats.server_version());
+  record.emplace_back("rolled_back", stats.rolled_back());
   return PrintRecord(session.FormatOr(), record);
 }
 

@@ -54,6 +54,8 @@ absl::Status WriteRules(const Session& session, const RuleArguments& arguments) 
   const uint64_t count = rows.size();
   uint64_t own = 0;
   uint64_t changed = 0;
+  uint64_t with_unknown = 0;
+  std::string first_unknown;
   Cell revision;
   while (!rows.empty()) {
     auto request = session.NewRequest<v1::WriteRulesRequest>();
@@ -72,7 +74,17 @@ absl::Status WriteRules(const Session& session, const RuleArguments& arguments) 
     if (request.changes().empty()) break;
     LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.WriteRules(request));
     changed += response.changed();
+    if (with_unknown == 0 && !response.unknown_nodes().empty())
+      first_unknown = response.unknown_nodes(0);
+    with_unknown += response.with_unknown_nodes();
     revision = response.revision();
+  }
+  if (with_unknown > 0) {
+    Note(fmt::format(
+        "{} is no node of graph {}{}; ids are compared exactly{}", Quoted(first_unknown),
+        Quoted(session.graph),
+        with_unknown > 1 ? fmt::format(", and {} rules name such an id", with_unknown) : "",
+        arguments.undo ? "" : ", and a rule is kept for when its id appears"));
   }
   if (own > 0) Note(fmt::format("skipped {} rows that name one id twice", own));
   return PrintRecord(

@@ -117,6 +117,7 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
   }
   LINKREC_RETURN_IF_ERROR(result.status());
   upload.PrintNotes();
+  NoteIfCreated(session, *result);
   return PrintRecord(session.FormatOr(), {{"added", result->added()},
                                           {"repeated", result->repeated()},
                                           {"self_links", result->self_links()},

@@ -16,6 +16,7 @@ absl::Status Write(const Session& session, const LinkArguments& link,
   auto request = session.NewRequest<v1::WriteLinksRequest>();
   *request.add_mutations() = mutation;
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.WriteLinks(request));
+  NoteIfCreated(session, response);
   return PrintRecord(session.FormatOr(),
                      {{mutation.has_add() ? "added" : "removed", response.unchanged() == 0},
                       {"revision", response.revision()}});

@@ -69,6 +69,7 @@ absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> comman
     if (draft.catalog().revision == base->revision && !mark) return absl::OkStatus();
     next = std::make_shared<Catalog>(draft.catalog());
     if (mark) next->log = *mark;
+    DerivePublicGraphs(*base, *next);
     stored = store_.Commit(*base, *next);
     return absl::OkStatus();
   };

@@ -5,6 +5,12 @@
 #include "core/engine/standalone.h"
 
 namespace linkrec {
+namespace {
+
+// A model is served until its graph has shrunk by this factor.
+constexpr uint64_t kMostShrinking = 10;
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& options) {
   LINKREC_ASSIGN_OR_RETURN(auto store, Store::Open(options.data, options.env));
@@ -62,6 +68,12 @@ absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) 
   }
   LINKREC_ASSIGN_OR_RETURN(View view, PinGraph(*current, graph));
   view.models = shelf_.Get(view.key)->served;
+  // A model says nothing about a graph that has lost nearly all that it was trained on.
+  for (auto* model : {&view.models.for_auto, &view.models.for_orfp}) {
+    if (*model != nullptr &&
+        kMostShrinking * view.public_graph->link_count() < (*model)->info().graph_links())
+      *model = nullptr;
+  }
   return view;
 }
 

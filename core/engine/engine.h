@@ -43,6 +43,11 @@ class Engine {
 
   std::shared_ptr<const Catalog> catalog() const { return committer_.Current(); }
 
+  // Whether the write of that revision created the graph.
+  bool WasCreatedAt(const std::string& graph, Revision revision) const {
+    return SameGraph(*catalog(), graph, revision) != nullptr;
+  }
+
   // Why all writes are refused, if they are.
   absl::Status WriteFailure() const;
   void ObserveCommits(std::function<void(double)> observer) {

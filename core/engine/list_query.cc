@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/engine/viewpoint.h"
+
 namespace linkrec {
 namespace {
 
@@ -17,54 +19,54 @@ ExplainedList Explain(const Graph& graph, const CandidateFilter& filter, NodeId 
   return list;
 }
 
-// `source` is a node or kNoNode; `scored` is kNoNode also for one that only rules have named.
-ExplainedList Answer(Recommender& recommender, const Graph& graph, const Answerer& answerer,
-                     NodeId source, NodeId scored, const ListQuery& query) {
-  const CandidateFilter filter(graph, source, query.restrictions);
-  return Explain(graph, filter, source, answerer.budget,
-                 query.only
-                     ? recommender.Rank(graph, answerer, scored, *query.only, filter, query.length)
-                     : recommender.Recommend(graph, answerer, scored, filter, query.length));
+// The ascending nodes, and those of the lists.
+std::vector<NodeId> Merged(std::span<const NodeId> nodes,
+                           std::initializer_list<const NeighborList*> lists) {
+  std::vector<NodeId> merged(nodes.begin(), nodes.end());
+  for (const NeighborList* list : lists) {
+    const size_t sorted = merged.size();
+    list->ForEach([&](NodeId node) { merged.push_back(node); });
+    std::ranges::inplace_merge(merged, merged.begin() + sorted);
+  }
+  return merged;
 }
 
 }  // namespace
 
-ExplainedList RecommendTo(Recommender& recommender, const Graph& graph, const Answerer& answerer,
+ExplainedList RecommendTo(Recommender& recommender, const View& view, const Answerer& answerer,
                           std::string_view node, const ListQuery& query) {
-  NodeId source = graph.Find(node);
-  if (query.seeds.empty()) {
-    return Answer(recommender, graph, answerer, source, graph.FindMember(node), query);
-  }
-  // Private copies of the graph and the model, in which the seeds are followed, cost about as much
-  // as a write, and make every scorer answer as if they were stored.
-  Graph supposed = graph;
-  if (source == kNoNode) source = supposed.AddNamelessNode();
-  std::vector<LinkEdit> follows;
-  for (const NodeId seed : query.seeds) {
-    if (seed != source) follows.push_back({source, seed, query.restrictions.now});
-  }
-  supposed.Apply(std::move(follows));
-  Answerer informed = answerer;
-  if (answerer.model != nullptr) {
-    informed.model = std::make_shared<const LiveModel>(answerer.model->WithNode(supposed, source));
-  }
-  return Answer(recommender, supposed, informed, source, source, query);
+  const NodeId user = view.graph->Find(node);
+  const Viewpoint seen(view, answerer, user, query.seeds, query.restrictions.now);
+  const Graph& graph = seen.graph();
+  Restrictions restrictions = query.restrictions;
+  std::vector<NodeId> excluded;
+  if (seen.cut())
+    restrictions.excluded = excluded = Merged(restrictions.excluded, {&view.graph->Out(user)});
+  const CandidateFilter filter(graph, seen.user(), restrictions);
+  ExplainedList list = Explain(
+      graph, filter, seen.user(), answerer.budget,
+      query.only
+          ? recommender.Rank(graph, seen.answerer(), seen.scored(), *query.only, filter,
+                             query.length)
+          : recommender.Recommend(graph, seen.answerer(), seen.scored(), filter, query.length));
+  list.cut |= seen.cut();
+  return list;
 }
 
-ExplainedList SimilarTo(Recommender& recommender, const Graph& graph, std::string_view node,
+ExplainedList SimilarTo(Recommender& recommender, const View& view, std::string_view node,
                         std::string_view viewer, size_t length, const Restrictions& restrictions) {
+  const Viewpoint seen(view, {}, view.graph->Find(viewer));
+  const Graph& graph = seen.graph();
   // Nobody is shown on the page of someone with whom they have a block.
   const NodeId shown = graph.Find(node);
-  std::vector<NodeId> excluded(restrictions.excluded.begin(), restrictions.excluded.end());
-  const auto exclude = [&](NodeId other) { excluded.push_back(other); };
-  exclude(shown);
-  graph.rules(RuleKind::kBlocked).From(shown).ForEach(exclude);
-  graph.rules(RuleKind::kBlocked).To(shown).ForEach(exclude);
-  std::ranges::sort(excluded);
-
-  const NodeId source = graph.Find(viewer);
-  const CandidateFilter filter(graph, source, {.now = restrictions.now, .excluded = excluded});
-  return Explain(graph, filter, source, {}, recommender.Similar(graph, shown, filter, length));
+  const PairRules& blocked = graph.rules(RuleKind::kBlocked);
+  const NeighborList itself = NeighborList::Of({&shown, 1});
+  const std::vector<NodeId> excluded =
+      Merged(restrictions.excluded, {&itself, &blocked.From(shown), &blocked.To(shown)});
+  const CandidateFilter filter(graph, seen.user(), {.now = restrictions.now, .excluded = excluded});
+  const NodeId example = graph.HasBlock(seen.user(), shown) ? kNoNode : shown;
+  return Explain(graph, filter, seen.user(), {},
+                 recommender.Similar(graph, example, filter, length));
 }
 
 }  // namespace linkrec

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/engine/view.h"
 #include "core/learning/recommender.h"
 #include "core/ranking/reasons.h"
 
@@ -26,13 +27,13 @@ struct ExplainedList {
   bool cut = false;              // whether a work budget left out evidence or reasons
 };
 
-// `node` need not be in the graph. The graph and the answerer's model must stay pinned meanwhile.
-ExplainedList RecommendTo(Recommender& recommender, const Graph& graph, const Answerer& answerer,
+// `node` need not be in the graph. The answer is drawn from its Viewpoint.
+ExplainedList RecommendTo(Recommender& recommender, const View& view, const Answerer& answerer,
                           std::string_view node, const ListQuery& query);
 
 // Nodes like `node`, of those that may be suggested to `viewer`, who also gets the reasons. Neither
 // need be in the graph.
-ExplainedList SimilarTo(Recommender& recommender, const Graph& graph, std::string_view node,
+ExplainedList SimilarTo(Recommender& recommender, const View& view, std::string_view node,
                         std::string_view viewer, size_t length, const Restrictions& restrictions);
 
 }  // namespace linkrec

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <ctime>
 
 #include "core/base/attempt.h"
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/base/ticker.h"
 #include "core/engine/draft.h"
@@ -37,6 +40,20 @@ TrainingPlan AutomaticPlan(const ServedModels& served) {
   return plan;
 }
 
+// A store may have links whose time is far ahead, from before those were refused. They would make
+// all real links look old, so learning takes them to have no time.
+Graph WithoutFutureTimes(Graph graph) {
+  const Time latest = std::time(nullptr) + kMaxSecondsAhead;
+  std::vector<LinkEdit> edits;
+  graph.ForEachLink([&](NodeId source, NodeId target, Time time) {
+    if (time > latest)
+      edits.insert(edits.end(), {LinkEdit::Removal(source, target), {source, target, kNoTime}});
+    return true;
+  });
+  graph.Apply(std::move(edits));
+  return graph;
+}
+
 }  // namespace
 
 ModelKeeper::ModelKeeper(const Committer& committer, ModelShelf& shelf, Sequencer& sequencer,
@@ -64,16 +81,21 @@ absl::StatusOr<uint64_t> ModelKeeper::Submit(const std::string& graph, v1::JobKi
   });
 }
 
-absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan,
+absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan, bool automatic,
                                 const Progress& progress, v1::Job& results) {
   if (!plan.orfp_only) {
-    if (const absl::Status learnable = orfp::CheckLearnable(*view.graph); !learnable.ok()) {
+    if (const absl::Status learnable = orfp::CheckLearnable(*view.public_graph); !learnable.ok()) {
       results.set_stage(fmt::format("nothing to learn: {}", MessageOf(learnable)));
       return absl::OkStatus();
     }
   }
   LINKREC_ASSIGN_OR_RETURN(LiveModel model,
-                           TrainModel(*view.graph, view.revision, plan, progress.Part(0, 0.98)));
+                           TrainModel(WithoutFutureTimes(*view.public_graph), view.revision, plan,
+                                      progress.Part(0, 0.98)));
+  if (automatic && IsRolledBack(shelf_.Get(view.key)->index)) {
+    results.set_stage("a model has been rolled back meanwhile, and stays");
+    return absl::OkStatus();
+  }
   LINKREC_ASSIGN_OR_RETURN(
       *results.mutable_model(),
       sequencer_.AddModel(view.key, std::move(model), progress.Part(0.98, 1, "storing")));
@@ -83,10 +105,10 @@ absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan,
 absl::StatusOr<uint64_t> ModelKeeper::StartTraining(const std::string& graph,
                                                     const TrainingPlan& plan) {
   const auto work = [this, plan](const View& view, const Progress& progress, v1::Job& results) {
-    return Train(view, plan, progress, results);
+    return Train(view, plan, /*automatic=*/false, progress, results);
   };
   LINKREC_ASSIGN_OR_RETURN(const View now, PinGraph(*committer_.Current(), graph));
-  LINKREC_RETURN_IF_ERROR(CheckMemoryFor(*now.graph, plan));
+  LINKREC_RETURN_IF_ERROR(CheckMemoryFor(*now.public_graph, plan));
   const std::lock_guard scheduling(scheduling_mutex_);
   LINKREC_ASSIGN_OR_RETURN(const uint64_t id, Submit(graph, v1::JOB_KIND_TRAINING, work));
   if (!plan.orfp_only) {
@@ -104,12 +126,13 @@ absl::StatusOr<uint64_t> ModelKeeper::StartEvaluation(const std::string& graph,
   const auto work = [settings](const View& view, const Progress& progress,
                                v1::Job& results) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(*results.mutable_evaluation(),
-                             Evaluate(*view.graph, settings, progress));
+                             Evaluate(WithoutFutureTimes(*view.public_graph), settings, progress));
     results.mutable_evaluation()->set_revision(view.revision);
     return absl::OkStatus();
   };
   LINKREC_ASSIGN_OR_RETURN(const View now, PinGraph(*committer_.Current(), graph));
-  LINKREC_RETURN_IF_ERROR(CheckMemoryFor(*now.graph, {.orfp = settings.orfp(), .orfp_only = true}));
+  LINKREC_RETURN_IF_ERROR(
+      CheckMemoryFor(*now.public_graph, {.orfp = settings.orfp(), .orfp_only = true}));
   return Submit(graph, v1::JOB_KIND_EVALUATION, work);
 }
 
@@ -120,21 +143,21 @@ bool ModelKeeper::IsTraining(const std::string& graph) const {
 }
 
 bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
-  uint64_t edits_then = 0;
-  double links_then = 0;
-  // The newest model counts even if it was rolled back, or the next training would undo that.
   const auto shelved = shelf_.Get(entry.key);
-  for (const v1::ModelInfo& info : shelved->index.models()) {
-    if (!info.has_ranker() || shelved->served.for_auto == nullptr) continue;
-    edits_then = info.graph_edits();
-    links_then = info.graph_links();
+  if (shelf_.IsPostponed(entry.key) || IsRolledBack(shelved->index)) return false;
+  const std::shared_ptr<const LiveModel>& model = shelved->served.for_auto;
+  Size then;
+  if (model != nullptr) then = {model->info().graph_edits(), model->info().graph_links()};
+  if (const auto attempt = attempted_.find(entry.key);
+      attempt != attempted_.end() && attempt->second.edits >= then.edits) {
+    then = attempt->second;
   }
-  if (const auto attempt = attempted_.find(entry.key); attempt != attempted_.end()) {
-    edits_then = std::max(edits_then, attempt->second);
-    if (links_then == 0) links_then = entry.graph->link_count();
-  }
-  const double needed = std::max<double>(kFewestEdits, options_.retrain_share * links_then);
-  return entry.edits_at_import > edits_then || entry.graph->edit_count() >= edits_then + needed;
+  // A graph's first model does not wait for many edits.
+  if (model == nullptr && entry.edits_at_import > then.edits) return true;
+  // Hiding accounts takes links away without editing any.
+  const double changed = std::max(1.0 * entry.graph->edit_count() - then.edits,
+                                  std::abs(1.0 * entry.public_graph->link_count() - then.links));
+  return changed >= std::max<double>(kFewestEdits, options_.retrain_share * then.links);
 }
 
 void ModelKeeper::TrainWhereDue() {
@@ -145,21 +168,21 @@ void ModelKeeper::TrainWhereDue() {
   const std::lock_guard scheduling(scheduling_mutex_);
   const std::shared_ptr<const Catalog> catalog = committer_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
-    if (IsTraining(name) || shelf_.IsPostponed(entry.key) || !IsDue(entry)) continue;
-    const auto work = [this, next = shelf_.NextVersion(entry.key),
-                       imported = entry.edits_at_import](const View& view, const Progress& progress,
-                                                         v1::Job& results) {
+    if (IsTraining(name) || !IsDue(entry)) continue;
+    const auto work = [this, next = shelf_.NextVersion(entry.key)](
+                          const View& view, const Progress& progress, v1::Job& results) {
       const ServedModels served = shelf_.Get(view.key)->served;
-      if (served.for_auto == nullptr || served.for_auto->info().version() < next ||
-          served.for_auto->info().graph_edits() < imported) {
-        return Train(view, AutomaticPlan(served), progress, results);
-      }
+      if (served.for_auto == nullptr || served.for_auto->info().version() < next)
+        return Train(view, AutomaticPlan(served), /*automatic=*/true, progress, results);
+      // That model may be of an older graph, so it decides whether training is still due.
+      const std::lock_guard forgetting(scheduling_mutex_);
+      attempted_.erase(view.key);
       results.set_stage("it has been trained meanwhile");
       return absl::OkStatus();
     };
     // A full queue only puts it off until the next round.
     if (Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).ok()) {
-      attempted_[entry.key] = entry.graph->edit_count();
+      attempted_[entry.key] = {entry.graph->edit_count(), entry.public_graph->link_count()};
     }
   }
 }

@@ -42,17 +42,22 @@ class ModelKeeper {
   // Whether a training job for the graph is waiting or running.
   bool IsTraining(const std::string& graph) const;
 
-  // Starts automatic training, if it is on, of each graph that has had an import or enough edits
-  // since its last. Also happens by itself, several times a second.
+  // Starts automatic training, if it is on, of each graph that has had its first import, or
+  // enough edits since its last training, unless it is rolled back. Also happens by itself, several
+  // times a second.
   void TrainWhereDue();
 
  private:
+  struct Size {
+    uint64_t edits = 0;
+    uint64_t links = 0;  // public ones
+  };
   using GraphWork = std::function<absl::Status(const View&, const Progress&, v1::Job&)>;
 
   absl::StatusOr<uint64_t> Submit(const std::string& graph, v1::JobKind kind,
                                   const GraphWork& work);
-  absl::Status Train(const View& view, const TrainingPlan& plan, const Progress& progress,
-                     v1::Job& results);
+  absl::Status Train(const View& view, const TrainingPlan& plan, bool automatic,
+                     const Progress& progress, v1::Job& results);
   void Loop(const std::stop_token& stop);
   bool IsDue(const CatalogEntry& entry) const;
 
@@ -62,9 +67,9 @@ class ModelKeeper {
   Sequencer& sequencer_;
 
   std::mutex scheduling_mutex_;
-  // Each graph's edit count when automatic training was last started, so that one that failed or
+  // Each graph's size when automatic training was last started, so that one that failed or
   // was cancelled is not repeated at once.
-  std::map<GraphKey, uint64_t> attempted_;
+  std::map<GraphKey, Size> attempted_;
 
   JobQueue jobs_;
   std::jthread thread_;

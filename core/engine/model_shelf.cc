@@ -13,15 +13,27 @@ namespace linkrec {
 namespace {
 
 constexpr int kModelsKept = 5;
+constexpr int kReadAttempts = 3;
 // A model that is being cleaned is held as it was, as it will be, and twice in its stored form.
 constexpr double kCopiesWhileCleaning = 4;
+
+// The version of the newest model that was trained for `auto`; 0 for none.
+uint64_t NewestForAuto(const v1::ModelIndex& index) {
+  uint64_t newest = 0;
+  for (const v1::ModelInfo& info : index.models()) {
+    if (info.has_ranker()) newest = info.version();
+  }
+  return newest;
+}
 
 // Takes the models that are old and not served out of the index, and returns their versions.
 std::vector<uint64_t> Prune(v1::ModelIndex& index) {
   std::vector<uint64_t> dropped;
   for (int i = index.models_size() - kModelsKept - 1; i >= 0; --i) {
     const uint64_t version = index.models(i).version();
-    if (version == index.orfp_version() || version == index.auto_version()) continue;
+    if (version == index.orfp_version() || version == index.auto_version() ||
+        version == NewestForAuto(index))
+      continue;
     dropped.push_back(version);
     index.mutable_models()->DeleteSubrange(i, 1);
   }
@@ -38,6 +50,10 @@ absl::Status Follow(std::shared_ptr<const LiveModel>& model,
 }
 
 }  // namespace
+
+bool IsRolledBack(const v1::ModelIndex& index) {
+  return index.auto_version() != 0 && index.auto_version() != NewestForAuto(index);
+}
 
 std::shared_ptr<const ModelShelf::Entry> ModelShelf::Get(GraphKey graph) const {
   static const auto none = std::make_shared<const Entry>();
@@ -56,7 +72,7 @@ void ModelShelf::Publish(GraphKey graph, Entry entry) {
 absl::StatusOr<std::shared_ptr<const Graph>> ModelShelf::Current(GraphKey graph) const {
   const std::shared_ptr<const Catalog> catalog = committer_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
-    if (entry.key == graph) return entry.graph;
+    if (entry.key == graph) return entry.public_graph;
   }
   return Error(Reason::kGraphNotFound, "graph: it has been deleted");
 }
@@ -250,6 +266,24 @@ absl::Status ModelShelf::ForgetDeleted(GraphKey graph) {
   return absl::OkStatus();
 }
 
+absl::Status ModelShelf::ForgetAllDeleted() {
+  const std::lock_guard lock(change_mutex_);
+  absl::Status all;
+  for (const auto& [graph, entry] : std::map(entries_)) {
+    const auto current = Current(graph);
+    const auto is_stale = [&](const std::shared_ptr<const LiveModel>& model) {
+      return model != nullptr && model->WithoutDeletedNodes(**current).has_value();
+    };
+    if (!current.ok()) {
+      const std::lock_guard erasing(entries_mutex_);
+      entries_.erase(graph);
+    } else if (is_stale(entry->served.for_auto) || is_stale(entry->served.for_orfp)) {
+      all.Update(LoadOrPostpone(graph));
+    }
+  }
+  return all;
+}
+
 absl::Status ModelShelf::ForgetDeletedIn(GraphKey graph, const v1::ModelInfo& info,
                                          const std::shared_ptr<const Graph>& current) {
   Entry entry = *Get(graph);
@@ -285,17 +319,23 @@ absl::Status ModelShelf::ForgetDeletedIn(GraphKey graph, const v1::ModelInfo& in
   return replace_body(served->Encode());
 }
 
-absl::Status ModelShelf::CopyTo(Store& other, const CatalogEntry& graph) {
+absl::Status ModelShelf::CopyTo(Store& other, const CatalogEntry& graph,
+                                std::vector<std::string>& losses) {
   // The graphs must be saved even if their models cannot be.
-  EnsureLoaded(graph.key).IgnoreError();
+  if (const absl::Status loaded = EnsureLoaded(graph.key); !loaded.ok())
+    losses.emplace_back(loaded.message());
   const std::shared_ptr<const Entry> entry = Get(graph.key);
   const std::string index = entry->index.SerializeAsString();
   for (const v1::ModelInfo& info : entry->index.models()) {
     absl::StatusOr<LiveModel> model = ReadStored(graph.key, info);
+    for (int attempt = 1; absl::IsUnavailable(model.status()) && attempt < kReadAttempts; ++attempt)
+      model = ReadStored(graph.key, info);
     for (const auto& served : {entry->served.for_orfp, entry->served.for_auto}) {
       if (!model.ok() && served != nullptr && served->info().version() == info.version())
         model = *served;
     }
+    if (!model.ok())
+      losses.push_back(fmt::format("model {}: {}", info.version(), MessageOf(model.status())));
     std::string body;
     if (model.ok()) body = model->WithoutDeletedNodes(*graph.graph).value_or(*model).Encode();
     LINKREC_RETURN_IF_ERROR(other.ChangeModels(graph.key, {index, info.version(), body}));

@@ -13,6 +13,9 @@
 
 namespace linkrec {
 
+// Whether someone has chosen an older model for `auto` than the newest that could serve it.
+bool IsRolledBack(const v1::ModelIndex& index);
+
 // Each graph's stored models, and in memory those that are served. A change is durable before it
 // is seen, and a model is swapped in whole. Thread-safe; reading never waits for a change.
 class ModelShelf {
@@ -49,6 +52,8 @@ class ModelShelf {
 
   // Takes the graph's deleted nodes out of all its models, or drops them if the graph is deleted.
   absl::Status ForgetDeleted(GraphKey graph);
+  // The same in memory alone, for every graph, where the stored models are clean already.
+  absl::Status ForgetAllDeleted();
 
   // Lets all served models catch up with their graphs.
   absl::Status FollowGraphs(const Progress& progress);
@@ -56,8 +61,8 @@ class ModelShelf {
   // No model changes while the lock is held.
   std::unique_lock<std::mutex> Hold() { return std::unique_lock(change_mutex_); }
   // Writes the graph's models into another store. One that cannot be read is taken from memory if
-  // it is served, and is otherwise left out. Needs the lock of Hold.
-  absl::Status CopyTo(Store& other, const CatalogEntry& graph);
+  // it is served, and is otherwise left out, with a line in `losses`. Needs the lock of Hold.
+  absl::Status CopyTo(Store& other, const CatalogEntry& graph, std::vector<std::string>& losses);
 
  private:
   // These need change_mutex_.
@@ -68,7 +73,7 @@ class ModelShelf {
   // Fails if the graph's loading was postponed and still does not work.
   absl::Status EnsureLoaded(GraphKey graph);
 
-  // The graph as it is now.
+  // The public graph as it is now.
   absl::StatusOr<std::shared_ptr<const Graph>> Current(GraphKey graph) const;
   absl::StatusOr<std::shared_ptr<const LiveModel>> Read(GraphKey graph, const v1::ModelIndex& index,
                                                         uint64_t version) const;

@@ -26,7 +26,12 @@ StoreKeeper::~StoreKeeper() {
   thread_ = {};
   const absl::Status status = Attempt("verifying the store", [&] {
     const absl::Status verified = state_.store.Verify();
-    return state_.store.damage().ok() ? verified : Rebuild();
+    if (state_.store.damage().ok()) return verified;
+    state_.log(Severity::kError,
+               fmt::format("{}; it is written anew from memory before the server ends",
+                           MessageOf(state_.store.damage())));
+    logged_damage_ = true;
+    return Rebuild();
   });
   if (status.ok()) return;
   state_.log(Severity::kError,
@@ -57,7 +62,16 @@ void StoreKeeper::Tick() {
 }
 
 absl::Status StoreKeeper::CatchUp() {
-  if (!state_.store.damage().ok()) LINKREC_RETURN_IF_ERROR(Rebuild());
+  if (!state_.store.damage().ok()) {
+    if (const absl::Status rebuilt = Rebuild(); !rebuilt.ok()) {
+      return Error(Reason::kStorageFailed,
+                   "the damaged store could not be written anew from memory: {}. Do not stop the "
+                   "server before that has worked, or `linkrec backup` has saved its memory",
+                   MessageOf(rebuilt));
+    }
+    // The purges that were due went with the old files, but memory still has to forget.
+    LINKREC_RETURN_IF_ERROR(state_.shelf.ForgetAllDeleted());
+  }
   absl::Status loaded = state_.shelf.LoadPostponed();
   if (state_.committer.failure().ok()) LINKREC_RETURN_IF_ERROR(PurgeDeleted());
   return loaded;
@@ -70,12 +84,7 @@ absl::Status StoreKeeper::Rebuild() {
   const absl::Status rebuilt = Attempt("a new copy of the store", [&] {
     return state_.committer.Rebuild([&](Store& empty) { return CopyFromMemory(empty); });
   });
-  if (!rebuilt.ok()) {
-    return Error(Reason::kStorageFailed,
-                 "the damaged store could not be written anew from memory: {}. Do not stop the "
-                 "server before that has worked, or `linkrec backup` has saved its memory",
-                 MessageOf(rebuilt));
-  }
+  LINKREC_RETURN_IF_ERROR(rebuilt);
   logged_damage_ = false;
   state_.log(Severity::kInfo, "the store has been written anew from memory; check its disk");
   return absl::OkStatus();
@@ -84,8 +93,13 @@ absl::Status StoreKeeper::Rebuild() {
 absl::Status StoreKeeper::CopyFromMemory(Store& empty) const {
   const std::shared_ptr<const Catalog> catalog = state_.committer.Current();
   LINKREC_RETURN_IF_ERROR(empty.Commit({}, *catalog));
-  for (const auto& [name, entry] : catalog->graphs)
-    LINKREC_RETURN_IF_ERROR(state_.shelf.CopyTo(empty, entry));
+  for (const auto& [name, entry] : catalog->graphs) {
+    std::vector<std::string> losses;
+    LINKREC_RETURN_IF_ERROR(state_.shelf.CopyTo(empty, entry, losses));
+    for (const std::string& loss : losses)
+      state_.log(Severity::kError,
+                 fmt::format("the copy of graph {} lacks a model; {}", name, loss));
+  }
   return absl::OkStatus();
 }
 

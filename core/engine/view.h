@@ -16,6 +16,8 @@ struct View {
   Revision revision = 0;
   GraphKey key = 0;
   std::shared_ptr<const Graph> graph;
+  // What answers are drawn from; see Graph::Public. The models follow this one.
+  std::shared_ptr<const Graph> public_graph;
   ServedModels models;
 };
 
@@ -23,7 +25,7 @@ struct View {
 inline absl::StatusOr<View> PinGraph(const Catalog& catalog, std::string_view name) {
   const auto found = catalog.graphs.find(name);
   if (found == catalog.graphs.end()) return GraphNotFound(name);
-  return View{catalog.revision, found->second.key, found->second.graph};
+  return View{catalog.revision, found->second.key, found->second.graph, found->second.public_graph};
 }
 
 }  // namespace linkrec

@@ -1,5 +1,5 @@
 linkrec_library(graph
-  SOURCES graph.cc graph_rules.cc link_edits.cc name_table.cc neighbor_list.cc popularity_order.cc
-          rules.cc
+  SOURCES catalog.cc graph.cc graph_public.cc graph_rules.cc link_edits.cc name_table.cc
+          neighbor_list.cc popularity_order.cc rules.cc
   PUBLIC linkrec_base absl::function_ref
   PRIVATE absl::hash)

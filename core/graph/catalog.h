@@ -18,6 +18,8 @@ struct CatalogEntry {
   GraphKey key = 0;
   std::shared_ptr<const Graph> graph;
   uint64_t edits_at_import = 0;  // the graph's edit count after the last import that added a link
+  // What answers and models are drawn from; see Graph::Public. It is derived, and never stored.
+  std::shared_ptr<const Graph> public_graph;
 };
 
 // How far a replica has followed its log.
@@ -34,5 +36,11 @@ struct Catalog {
   std::map<std::string, CatalogEntry, std::less<>> graphs;
   LogMark log;
 };
+
+// The graph of `catalog` that has this name and key, or null.
+const CatalogEntry* SameGraph(const Catalog& catalog, const std::string& name, GraphKey key);
+
+// Sets the public graphs of `after`, which is an edited copy of `before`, or new if that is empty.
+void DerivePublicGraphs(const Catalog& before, Catalog& after);
 
 }  // namespace linkrec

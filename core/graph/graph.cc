@@ -60,6 +60,17 @@ bool Graph::ForEachLink(absl::FunctionRef<bool(NodeId, NodeId, Time)> visit) con
   return true;
 }
 
+void Graph::ForEachRelabelledNode(const Graph& before,
+                                  absl::FunctionRef<void(NodeId)> visit) const {
+  names_.ForEachEditedPage(before.names_, [&](size_t page) {
+    const size_t end = std::min((page + 1) * NameTable::kPageSize, before.node_count());
+    for (NodeId node = page * NameTable::kPageSize; node < end; ++node) {
+      if (names_.Flags(node) != before.names_.Flags(node) || Name(node) != before.Name(node))
+        visit(node);
+    }
+  });
+}
+
 void Graph::MakeRoomFrom(size_t old_count) {
   if (node_count() == old_count) return;
   out_.Grow(node_count());
@@ -78,11 +89,13 @@ NodeId Graph::AddNamelessNode() {
 EditCounts Graph::Apply(Batch batch) {
   const size_t old_count = node_count();
   std::vector<NodeId> members(batch.names.size(), kNoNode);
+  std::vector<NodeId> joined;  // of those that only rules had named
   const auto number = [&](NodeId local, bool create) {
     if (members[local] != kNoNode) return members[local];
     if (!create) return names_.Find(batch.names.Name(local));
     members[local] = names_.Intern(batch.names.Name(local));
-    names_.SetFlag(members[local], NameTable::kOnlyInRules, false);
+    if (names_.SetFlag(members[local], NameTable::kOnlyInRules, false))
+      joined.push_back(members[local]);
     return members[local];
   };
   for (LinkEdit& edit : batch.edits) {
@@ -93,6 +106,7 @@ EditCounts Graph::Apply(Batch batch) {
     return edit.source == kNoNode || edit.target == kNoNode;
   });
   MakeRoomFrom(old_count);
+  popularity_.Update(*this, std::move(joined));
   EditCounts counts = Apply(std::move(batch.edits));
   counts.unchanged += unknown;
   return counts;

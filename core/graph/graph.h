@@ -66,6 +66,12 @@ class Graph {
   // Not for kHidden. An undirected graph has each unfollowed pair once, from the lower number.
   const PairRules& rules(RuleKind kind) const { return rules_[IndexOf(kind)]; }
 
+  // Whether either has blocked the other. Both may be kNoNode.
+  bool HasBlock(NodeId node, NodeId other) const {
+    const PairRules& blocked = rules(RuleKind::kBlocked);
+    return blocked.From(node).Contains(other) || blocked.To(node).Contains(other);
+  }
+
   // Whom the node follows, with the links' times.
   const NeighborList& Out(NodeId node) const { return out_[node]; }
   // Who follows the node. The times are only in Out. For an undirected graph the two are the same.
@@ -81,7 +87,7 @@ class Graph {
     return InDegree(a) != InDegree(b) ? InDegree(a) > InDegree(b) : Name(a) < Name(b);
   }
 
-  // Visits the nodes in that order while `visit` returns true.
+  // Visits the visible nodes in that order while `visit` returns true.
   void ForEachByPopularity(absl::FunctionRef<bool(NodeId)> visit) const {
     popularity_.ForEach(*this, visit);
   }
@@ -106,6 +112,10 @@ class Graph {
     in_.ForEachUnshared(before.in_, if_edited);
   }
 
+  // Visits the nodes of `before`, from which this graph was copied, whose name or flags have
+  // changed.
+  void ForEachRelabelledNode(const Graph& before, absl::FunctionRef<void(NodeId)> visit) const;
+
   // Applies the edits in order. Adding a link that is there keeps its first time. An add creates
   // its nodes, and nodes stay when their links go. An unfollow of a link that is there sets the
   // rule kUnfollowed; an add or a plain removal clears it.
@@ -120,6 +130,12 @@ class Graph {
   // Takes away the nodes' links, rules and names. Unknown names count as unchanged.
   EditCounts DeleteNodes(const std::vector<std::string>& names);
 
+  // This graph without the follows of its hidden nodes, which are private; if undirected, without
+  // all their links. Its nodes, rules and count of edits are the same.
+  Graph Public() const;
+  // The same for a graph that was copied from `before` and edited, at the cost of those edits.
+  Graph Public(const Graph& before, const Graph& public_before) const;
+
   // A node that can have links, but is no member.
   NodeId AddNamelessNode();
 
@@ -129,6 +145,7 @@ class Graph {
   // Leaves in `edits` only what changes the graph, at most one edit a link, sorted by link. Also
   // brings the rule kUnfollowed up to date.
   EditCounts Reduce(std::vector<LinkEdit>& edits);
+  bool IsPublicLink(NodeId source, NodeId target) const;
   void BuildIncoming();
   // For the names that are new.
   void MakeRoomFrom(size_t old_count);

@@ -18,7 +18,7 @@ void AppendRemovals(NodeId node, const NeighborList& from, const NeighborList& t
 
 EditCounts Graph::Apply(const std::vector<RuleEdit>& edits) {
   const size_t old_count = node_count();
-  uint64_t changes = 0;
+  std::vector<NodeId> flipped;
   std::array<std::vector<LinkEdit>, kPairRules.size()> pairs;
   for (const RuleEdit& edit : edits) {
     const auto number = [&](const std::string& name) {
@@ -28,7 +28,7 @@ EditCounts Graph::Apply(const std::vector<RuleEdit>& edits) {
     const NodeId other = edit.kind == RuleKind::kHidden ? node : number(edit.other);
     if (node == kNoNode || other == kNoNode) continue;
     if (edit.kind == RuleKind::kHidden) {
-      changes += names_.SetFlag(node, NameTable::kHidden, !edit.undo) ? 1 : 0;
+      if (names_.SetFlag(node, NameTable::kHidden, !edit.undo)) flipped.push_back(node);
       continue;
     }
     LinkEdit pair{node, other, edit.undo ? LinkEdit::kRemoval : edit.until};
@@ -38,6 +38,8 @@ EditCounts Graph::Apply(const std::vector<RuleEdit>& edits) {
     pairs[IndexOf(edit.kind)].push_back(pair);
   }
   MakeRoomFrom(old_count);
+  uint64_t changes = flipped.size();
+  popularity_.Update(*this, std::move(flipped));
   for (size_t kind = 0; kind < pairs.size(); ++kind) {
     changes += rules_[kind].Apply(std::move(pairs[kind]), node_count());
   }

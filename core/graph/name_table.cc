@@ -35,6 +35,7 @@ NodeId NameTable::Append(std::string_view name, uint8_t flags) {
   page.flags[node % kPageSize] = flags;
   if (size_ % kPageSize == 0) page.bytes.shrink_to_fit();
   if ((flags & kOnlyInRules) != 0) ++only_in_rules_;
+  if ((flags & kHidden) != 0) ++hidden_;
   return node;
 }
 
@@ -80,7 +81,7 @@ NodeId NameTable::AddNameless() {
 bool NameTable::SetFlag(NodeId node, Flag flag, bool value) {
   if (((Flags(node) & flag) != 0) == value) return false;
   Unshare(pages_.Edit(node / kPageSize)).flags[node % kPageSize] ^= flag;
-  if (flag == kOnlyInRules) only_in_rules_ += value ? 1 : -1;
+  (flag == kOnlyInRules ? only_in_rules_ : hidden_) += value ? 1 : -1;
   return true;
 }
 

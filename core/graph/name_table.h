@@ -27,6 +27,7 @@ class NameTable {
   size_t size() const { return size_; }
   size_t nameless_count() const { return nameless_; }
   size_t only_in_rules_count() const { return only_in_rules_; }
+  size_t hidden_count() const { return hidden_; }
 
   uint8_t Flags(NodeId node) const { return pages_[node / kPageSize]->flags[node % kPageSize]; }
   // Returns whether that changed it.
@@ -88,6 +89,7 @@ class NameTable {
   size_t size_ = 0;
   size_t nameless_ = 0;
   size_t only_in_rules_ = 0;
+  size_t hidden_ = 0;
 };
 
 }  // namespace linkrec

@@ -6,6 +6,13 @@
 #include "core/graph/graph.h"
 
 namespace linkrec {
+namespace {
+
+bool Beats(const Graph& graph, NodeId node, NodeId visible_winner) {
+  return graph.MoreFollowed(node, visible_winner) && graph.IsVisible(node);
+}
+
+}  // namespace
 
 size_t PopularityOrder::Width(const Graph& graph, size_t level) const {
   return level == 0 ? graph.node_count() : winners_[level - 1].size();
@@ -21,8 +28,12 @@ void PopularityOrder::Update(const Graph& graph, std::vector<NodeId> changed) {
     changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
     for (const size_t group : changed) {
       NodeId best = Winner(level, group * kGroup);
+      bool visible = graph.IsVisible(best);
       for (size_t i = group * kGroup + 1; i < std::min((group + 1) * kGroup, width); ++i) {
-        if (graph.MoreFollowed(Winner(level, i), best)) best = Winner(level, i);
+        const NodeId rival = Winner(level, i);
+        if (visible ? !Beats(graph, rival, best) : !graph.IsVisible(rival)) continue;
+        best = rival;
+        visible = true;
       }
       // Most matches end as before, and then the page stays shared.
       if (winners_[level][group] != best) winners_[level].Edit(group) = best;
@@ -31,7 +42,7 @@ void PopularityOrder::Update(const Graph& graph, std::vector<NodeId> changed) {
 }
 
 void PopularityOrder::ForEach(const Graph& graph, absl::FunctionRef<bool(NodeId)> visit) const {
-  if (graph.node_count() == 0) return;
+  if (graph.node_count() == 0 || !graph.IsVisible(Winner(winners_.size(), 0))) return;
   struct Entry {
     NodeId winner;
     uint32_t level;
@@ -52,7 +63,7 @@ void PopularityOrder::ForEach(const Graph& graph, absl::FunctionRef<bool(NodeId)
       for (size_t i = begin; i < std::min(begin + kGroup, Width(graph, level)); ++i) {
         if (Winner(level, i) == winner) {
           index = i;
-        } else {
+        } else if (graph.IsVisible(Winner(level, i))) {
           waiting.push({Winner(level, i), level, i});
         }
       }

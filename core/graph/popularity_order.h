@@ -11,13 +11,14 @@ namespace linkrec {
 class Graph;
 
 // Keeps a graph's nodes ready to be listed in the order of Graph::MoreFollowed, without sorting
-// them: a tournament tree, in which a changed degree replays one match on each level.
+// them: a tournament tree, in which a changed degree replays one match on each level. Nodes that
+// are not visible lose every match, so they cost a listing nothing, however many they are.
 class PopularityOrder {
  public:
-  // `changed` holds every node that is new or whose in-degree changed, in any order.
+  // `changed` holds every node that is new or whose in-degree or visibility changed, in any order.
   void Update(const Graph& graph, std::vector<NodeId> changed);
 
-  // Visits the nodes, most followed first, while `visit` returns true.
+  // Visits the visible nodes, most followed first, while `visit` returns true.
   void ForEach(const Graph& graph, absl::FunctionRef<bool(NodeId)> visit) const;
 
  private:

@@ -20,7 +20,8 @@ LiveModel::LiveModel(v1::ModelInfo info, orfp::Model orfp, std::shared_ptr<const
     : info_(std::move(info)),
       orfp_(std::move(orfp)),
       ranker_(std::move(ranker)),
-      profiles_(ranker_ == nullptr ? nullptr : ranker_->clock),
+      profiles_(ranker_ == nullptr ? NodeProfiles(nullptr)
+                                   : NodeProfiles(ranker_->clock, ranker_->trust)),
       graph_(std::make_shared<const Graph>()) {}
 
 std::string LiveModel::Encode() const {
@@ -44,10 +45,20 @@ absl::StatusOr<LiveModel> LiveModel::Decode(v1::ModelInfo info, std::string_view
 
 absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
                                const Progress& progress) {
+  // A ranker that was stored without trust takes that of the first graph that it meets.
+  if (ranker_ != nullptr && ranker_->trust == nullptr && graph_->node_count() == 0)
+    profiles_ = NodeProfiles(ranker_->clock, Trust::Of(*graph));
   std::vector<NodeId> edited;
   graph->ForEachEditedNode(*graph_, [&](NodeId node) { edited.push_back(node); });
   // Out's nodes ascend, and then In's.
   std::ranges::inplace_merge(edited, std::ranges::is_sorted_until(edited));
+  // Fold-in leaves out hidden partners, so hiding a node changes its followers too.
+  const size_t linked = edited.size();
+  graph->ForEachRelabelledNode(*graph_, [&](NodeId node) {
+    if (graph->IsHidden(node) != graph_->IsHidden(node))
+      graph->In(node).ForEach([&](NodeId follower) { edited.push_back(follower); });
+  });
+  if (edited.size() > linked) std::ranges::sort(edited);
   edited.erase(std::ranges::unique(edited).begin(), edited.end());
   for (size_t first = 0; first < edited.size(); first += kSlice) {
     LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * first / edited.size()));
@@ -77,7 +88,16 @@ std::optional<LiveModel> LiveModel::WithoutDeletedNodes(const Graph& graph) cons
     rest->digests[node] = orfp::LinkDigest::Erased();
   }
   if (!rest) return std::nullopt;
-  return LiveModel(info_, orfp::Model(*std::move(rest)), ranker_);
+  std::shared_ptr<const Ranker> ranker = ranker_;
+  if (ranker != nullptr && ranker->trust != nullptr) {
+    auto trust = std::make_shared<Trust>(*ranker->trust);
+    for (NodeId node = 0; node < trust->worths.size(); ++node) {
+      if (graph.Name(node).empty()) trust->worths[node] = 0;
+    }
+    ranker =
+        std::make_shared<const Ranker>(Ranker{ranker->network, ranker->clock, std::move(trust)});
+  }
+  return LiveModel(info_, orfp::Model(*std::move(rest)), std::move(ranker));
 }
 
 }  // namespace linkrec

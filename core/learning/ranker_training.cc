@@ -32,7 +32,8 @@ struct Fold {
   Fold(Split hold_out, orfp::Model trained, bool by_time, int threads)
       : split(std::move(hold_out)),
         orfp(std::move(trained)),
-        profiles(by_time ? std::make_shared<LinkClock>(LinkClock::Of(split.known)) : nullptr) {
+        profiles(by_time ? std::make_shared<LinkClock>(LinkClock::Of(split.known)) : nullptr,
+                 Trust::Of(split.known)) {
     std::vector<NodeId> all(split.known.node_count());
     std::iota(all.begin(), all.end(), 0);
     profiles.Update(split.known, all, threads);
@@ -93,9 +94,12 @@ class RankerTrainer {
                                       progress.Part(0, 0.8, "learning"),
                                       by_time_ ? Regimen::ForForecast() : Regimen()));
     if (by_time_) ranker->clock = std::make_shared<const LinkClock>(LinkClock::Of(graph));
+    ranker->trust = Trust::Of(graph);
     LINKREC_ASSIGN_OR_RETURN(
         auto recalls, SumRecalls(tests, ranker->network, progress.Part(0.8, 1, "validating")));
 
+    // pi-all counts a candidate's own follows for it without bound.
+    if (!graph.undirected()) recalls[Scorer::kPiAll] = -1;
     const Scorer rival = std::ranges::max(kClosedForms, {}, [&](Scorer s) { return recalls[s]; });
     const bool wins = recalls[Scorer::kRanker] > recalls[rival];
     v1::RankerReport report;

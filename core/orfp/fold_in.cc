@@ -40,7 +40,10 @@ std::vector<Partner> SampleLinks(const Graph& graph, NodeId node, uint32_t degre
   std::vector<NodeId> buffer;
   const auto take = [&](const NeighborList& list, bool is_target) {
     const size_t share = (list.size() * kMostLinks + degree - 1) / std::max(degree, 1U);
-    for (const NodeId other : list.Sample(share, buffer)) links.push_back({other, is_target});
+    for (const NodeId other : list.Sample(share, buffer)) {
+      // Its trained position may tell whom it followed before it was hidden.
+      if (!graph.IsHidden(other)) links.push_back({other, is_target});
+    }
   };
   take(graph.Out(node), true);
   if (!graph.undirected()) take(graph.In(node), false);

@@ -26,13 +26,11 @@ class CandidateFilter {
   NodeId source() const { return source_; }
 
   bool Allows(NodeId candidate) const {
-    if (source_ != kNoNode && (candidate == source_ || graph_.HasLink(source_, candidate))) {
-      return false;
-    }
     if (!MayName(candidate) || std::ranges::binary_search(restrictions_.excluded, candidate)) {
       return false;
     }
     if (source_ == kNoNode) return true;
+    if (candidate == source_ || graph_.HasLink(source_, candidate)) return false;
     if (restrictions_.no_follow_backs && graph_.In(source_).Contains(candidate)) return false;
     const PairRules& unfollowed = graph_.rules(RuleKind::kUnfollowed);
     if (unfollowed.From(source_).Contains(candidate) ||
@@ -46,9 +44,7 @@ class CandidateFilter {
 
   // Whether the source may be shown the node at all, even as a reason.
   bool MayName(NodeId node) const {
-    const PairRules& blocked = graph_.rules(RuleKind::kBlocked);
-    return graph_.IsVisible(node) && !blocked.From(source_).Contains(node) &&
-           !blocked.To(source_).Contains(node);
+    return graph_.IsVisible(node) && !graph_.HasBlock(source_, node);
   }
 
  private:

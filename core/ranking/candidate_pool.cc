@@ -50,7 +50,9 @@ class PoolBuilder {
     indexes_.clear();
     std::vector<float> allowed(neighborhood_.open().begin(), neighborhood_.open().end());
     for (size_t place = 0; place < allowed.size(); ++place) {
-      if (allowed[place] > 0 && !filter_.Allows(neighborhood_.nodes()[place])) allowed[place] = 0;
+      const NodeId node = neighborhood_.nodes()[place];
+      if (allowed[place] > 0 && !(neighborhood_.IsVouchedFor(node) && filter_.Allows(node)))
+        allowed[place] = 0;
     }
     AddLeaders(allowed.data());
   }
@@ -60,7 +62,9 @@ class PoolBuilder {
     for (const auto* nodes : {&sources_.profiles.trending(), &sources_.profiles.most_followed()}) {
       // The profiles can be newer than the graph.
       for (size_t i = 0, rank = 0; i < nodes->size() && rank < kPopular; ++i) {
-        if ((*nodes)[i] < graph.node_count() && Offer((*nodes)[i], rank)) ++rank;
+        const NodeId node = (*nodes)[i];
+        if (node < graph.node_count() && neighborhood_.IsVouchedFor(node) && Offer(node, rank))
+          ++rank;
       }
     }
     if (pool_.size() >= scale_ * kUsualLength) return;
@@ -87,14 +91,17 @@ class PoolBuilder {
     return true;
   }
 
-  // Fails if the filter refuses one of them.
+  // Fails if the filter refuses one of them, or those that nobody vouches for crowd out others.
   bool AddLeaders(std::span<const Row> rows, const float* open, const LaneLeaders::Quotas& quotas) {
     finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
     for (size_t lane = 0; lane < kLaneCount; ++lane) {
       const std::span<LaneLeaders::Leader> leaders = finder_.Of(lane);
       if (marks_strong_) std::ranges::sort(leaders, LaneLeaders::Better);
+      int32_t dropped = 0;
       for (size_t rank = 0; rank < leaders.size(); ++rank) {
-        if (!Offer(neighborhood_.nodes()[leaders[rank].row], rank)) return false;
+        const NodeId node = neighborhood_.nodes()[leaders[rank].row];
+        if (neighborhood_.IsVouchedFor(node) ? !Offer(node, rank) : 2 * ++dropped > quotas[lane])
+          return false;
       }
     }
     return true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/ranking/allowance.h"
 #include "core/similarity/formulas.h"
 
 namespace linkrec {
@@ -95,7 +96,7 @@ void Neighborhood::Clear(size_t node_count) {
   for (const NodeId node : nodes()) places_[node] = 0;
   places_.resize(std::max(places_.size(), node_count));
   count_ = step_count_ = 0;
-  middles_ = {};
+  middles_.clear();
   in_degrees_.clear();
   open_.clear();
   for (std::vector<Row>& group : groups_) group.clear();
@@ -165,6 +166,22 @@ void Neighborhood::Describe() {
   }
   open_.resize(count_, 1);
   if (Reaches(source_)) open_[places_[source_] - 1] = 0;
+}
+
+// Those with whom the source has a block are no candidates, and lead to none on the third hop.
+void Neighborhood::CloseBlocked() {
+  const PairRules& blocked = graph_->rules(RuleKind::kBlocked);
+  for (const NeighborList* others : {&blocked.From(source_), &blocked.To(source_)}) {
+    if (others->size() > count_) {
+      for (size_t place = 0; place < count_; ++place) {
+        if (others->Contains(nodes_[place])) open_[place] = 0;
+      }
+      continue;
+    }
+    others->ForEach([&](NodeId node) {
+      if (Reaches(node)) open_[places_[node] - 1] = 0;
+    });
+  }
 }
 
 // Adds likeness² / √out-degree to the signals of everyone whom the likest nodes follow.
@@ -245,11 +262,17 @@ void Neighborhood::MarkTies() {
 void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source) {
   Clear(graph.node_count());
   graph_ = &graph;
+  profiles_ = &profiles;
   source_ = source;
   if (source == kNoNode) return;
 
   WorkBudget budget = kBudget;
-  middles_ = first_hop_.Plan(graph, source, FirstHop::kBothWays, budget);
+  for (Middle middle : first_hop_.Plan(graph, source, FirstHop::kBothWays, budget)) {
+    // Following the source in bulk does not lead the walk to whomever else one follows.
+    if (!middle.followed && !FollowsCount(graph, profiles, middle.node, source))
+      middle.out_steps = middle.in_steps = 0;
+    middles_.push_back(middle);
+  }
   cut_ = budget.cut;
   for (const Middle& middle : middles_) Reach({&middle.node, 1});
   for (const Middle& middle : middles_) {
@@ -257,6 +280,7 @@ void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId
     if (middle.in_steps > 0) Reach(graph.In(middle.node));
   }
   Describe();
+  CloseBlocked();
   SecondHop(profiles);
   ThirdHop();
   Describe();
@@ -276,7 +300,25 @@ Evidence Neighborhood::Of(NodeId node) const {
     evidence[kFollowsSource] = graph_->In(source_).Contains(node) ? 1 : 0;
     evidence[kFollowedBySource] = graph_->HasLink(source_, node) ? 1 : 0;
   }
+  if (!FollowsCount(*graph_, *profiles_, node, source_)) {
+    for (const Signal own :
+         {kOutIn, kInIn, kOutInShare, kInInShare, kSameTaste, kMutualShare, kFollowsSource}) {
+      evidence[own] = 0;
+    }
+    evidence[kPiAll] = evidence[kPi];
+  }
   return evidence;
+}
+
+bool Neighborhood::IsVouchedFor(NodeId node) const {
+  if (graph_->undirected()) return true;
+  if (node == kNoNode) return false;
+  const std::vector<Row>& outwards = groups_[GroupOf(kOutOut)];
+  const bool is_near = Reaches(node) && places_[node] <= outwards.size();
+  if (is_near && outwards[places_[node] - 1][LaneOf(kOutOut)] > 0) return true;
+  return FollowsCount(*graph_, *profiles_, node, source_) &&
+         (MayMeetStrangers(*graph_, *profiles_, node) ||
+          (source_ != kNoNode && graph_->HasLink(node, source_)));
 }
 
 }  // namespace linkrec

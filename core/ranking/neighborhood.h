@@ -18,7 +18,7 @@ namespace linkrec {
 // the graph. Holds 4 bytes of scratch a node, so reuse it. Not thread-safe.
 class Neighborhood {
  public:
-  // `source` may be kNoNode. The graph must outlive the use of the results.
+  // `source` may be kNoNode. Both must outlive the use of the results.
   void Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source);
 
   NodeId source() const { return source_; }
@@ -40,8 +40,12 @@ class Neighborhood {
 
   bool Reaches(NodeId node) const { return node < places_.size() && places_[node] != 0; }
 
-  // Any node, kNoNode too.
+  // Any node, kNoNode too. Leaves out what the node's own follows add, unless FollowsCount.
   Evidence Of(NodeId node) const;
+
+  // Whether the node may be offered to the source, within the bounds of allowance.h: because
+  // someone whom the source follows follows it, or else by its own allowance. Any node.
+  bool IsVouchedFor(NodeId node) const;
 
   // Each signal's highest value among the nodes that the source is free to follow.
   const Evidence& best() const { return best_; }
@@ -61,15 +65,17 @@ class Neighborhood {
   void Reach(const NeighborList& list);
   // For the places that are new.
   void Describe();
+  void CloseBlocked();
   void SecondHop(const NodeProfiles& profiles);
   void ThirdHop();
   void MarkTies();
 
   const Graph* graph_ = nullptr;
+  const NodeProfiles* profiles_ = nullptr;
   NodeId source_ = kNoNode;
   bool cut_ = false;
   FirstHop first_hop_;
-  std::span<const Middle> middles_;
+  std::vector<Middle> middles_;
 
   std::vector<uint32_t> places_;  // for each node 1 + its place, or 0
   std::vector<NodeId> nodes_;     // with spare entries after the first count_

@@ -13,6 +13,8 @@ namespace {
 constexpr uint32_t kMostFollowersTimed = 8192;
 constexpr size_t kTrending = 100;
 constexpr size_t kMostFollowed = 500;
+// Recent follows without worth count up to one, and this many for each that has worth.
+constexpr float kUnvouchedPerVouched = 2;
 
 }  // namespace
 
@@ -28,8 +30,41 @@ void NodeProfiles::History::Add(const LinkClock& clock, const LinkEdit& link, fl
   }
 }
 
+void NodeProfiles::History::AddUnvouched(const History& other) {
+  const auto add = [](float& vouched, float unvouched) {
+    vouched += std::min(unvouched, 1 + kUnvouchedPerVouched * vouched);
+  };
+  add(later, other.later);
+  for (size_t i = 0; i < kDecayAges.size(); ++i)
+    add(when_set.decayed_degree[i], other.when_set.decayed_degree[i]);
+  when_set.latest_age = std::min(when_set.latest_age, other.when_set.latest_age);
+}
+
+float NodeProfiles::EarnedBy(const Graph& graph, NodeId node) const {
+  if (trust_ == nullptr) return graph.InDegree(node);
+  double earned = 0;
+  graph.In(node).ForEach([&](NodeId follower) { earned += trust_->WorthOfFollowBy(follower); });
+  return earned;
+}
+
+NodeProfiles::History NodeProfiles::FollowersOf(const Graph& graph, NodeId node) const {
+  History vouched;
+  History unvouched;
+  const uint32_t stride = graph.InDegree(node) / kMostFollowersTimed + 1;
+  graph.In(node).ForEach([&](NodeId follower) {
+    if (follower % stride != 0) return;
+    const LinkEdit link{follower, node, *graph.Out(follower).Find(node)};
+    const float worth = WorthOfFollowBy(follower);
+    if (worth > 0) vouched.Add(*clock_, link, stride * worth);
+    if (worth < 1) unvouched.Add(*clock_, link, stride * (1 - worth));
+  });
+  vouched.AddUnvouched(unvouched);
+  return vouched;
+}
+
 void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int threads) {
   std::vector<uint32_t> mutual(nodes.size());
+  std::vector<float> earned(nodes.size());
   std::vector<History> following(timed() ? nodes.size() : 0);
   std::vector<History> followed(following.size());
   const auto profile = [&](size_t i) {
@@ -39,23 +74,24 @@ void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int
     } else {
       graph.Out(node).ForEachCommon(graph.In(node), [&](NodeId) { ++mutual[i]; });
     }
+    earned[i] = EarnedBy(graph, node);
     if (!timed()) return;
     graph.Out(node).ForEachFrom(0, [&](NodeId target, Time time) {
       following[i].Add(*clock_, {node, target, time}, 1);
       return true;
     });
-    const uint32_t stride = graph.InDegree(node) / kMostFollowersTimed + 1;
-    graph.In(node).ForEach([&](NodeId follower) {
-      if (follower % stride == 0)
-        followed[i].Add(*clock_, {follower, node, *graph.Out(follower).Find(node)}, stride);
-    });
+    followed[i] = FollowersOf(graph, node);
   };
   Chunks(nodes.size()).InParallel(threads, [&](size_t, size_t begin, size_t count) {
     for (size_t i = begin; i < begin + count; ++i) profile(i);
   });
 
   mutual_.Grow(graph.node_count());
-  for (size_t i = 0; i < nodes.size(); ++i) mutual_.Edit(nodes[i]) = mutual[i];
+  earned_.Grow(graph.node_count());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    mutual_.Edit(nodes[i]) = mutual[i];
+    earned_.Edit(nodes[i]) = earned[i];
+  }
   if (!timed()) return;
   following_.Grow(graph.node_count());
   followed_.Grow(graph.node_count());

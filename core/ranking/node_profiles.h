@@ -9,6 +9,7 @@
 #include "core/graph/cow_array.h"
 #include "core/graph/graph.h"
 #include "core/ranking/link_clock.h"
+#include "core/ranking/trust.h"
 
 namespace linkrec {
 
@@ -22,12 +23,15 @@ struct Recency {
 };
 
 // What the ranker wants to know of a node that would take too long to count for each candidate.
-// Each profile depends only on the clock and the node's present links. Copies share memory, with
-// CowArray's rule for threads. A node without a profile, kNoNode included, has no links.
+// Each profile depends only on the clock, the trust and the node's present links. Copies share
+// memory, with CowArray's rule for threads. A node without a profile, kNoNode included, has no
+// links.
 class NodeProfiles {
  public:
-  // Without a clock, times are ignored.
-  explicit NodeProfiles(std::shared_ptr<const LinkClock> clock) : clock_(std::move(clock)) {}
+  // Without a clock, times are ignored. Without trust, every follow has full worth.
+  explicit NodeProfiles(std::shared_ptr<const LinkClock> clock,
+                        std::shared_ptr<const Trust> trust = nullptr)
+      : clock_(std::move(clock)), trust_(std::move(trust)) {}
 
   // Call it for the nodes that are new or whose links changed, and then call Finish.
   void Update(const Graph& graph, std::span<const NodeId> nodes, int threads);
@@ -41,7 +45,10 @@ class NodeProfiles {
 
   // How many of those it follows follow it too.
   uint32_t Mutual(NodeId node) const { return node < mutual_.size() ? mutual_[node] : 0; }
+  // The worth of the follows that it has got.
+  float Earned(NodeId node) const { return node < earned_.size() ? earned_[node] : 0; }
   Recency Following(NodeId node) const { return RecencyOf(following_, node); }
+  // Follows without worth count only as far as those with worth match them.
   Recency Followed(NodeId node) const { return RecencyOf(followed_, node); }
 
   // The nodes that have lately got the most followers, best first.
@@ -53,6 +60,8 @@ class NodeProfiles {
  private:
   struct History {
     void Add(const LinkClock& clock, const LinkEdit& link, float weight);
+    // Takes in as much of the other's links as its own vouch for.
+    void AddUnvouched(const History& other);
 
     Recency when_set;  // of the links that the clock knows
     float later = 0;   // how many came after
@@ -61,7 +70,15 @@ class NodeProfiles {
 
   Recency RecencyOf(const Histories& histories, NodeId node) const;
 
+  float WorthOfFollowBy(NodeId node) const {
+    return trust_ == nullptr ? 1 : trust_->WorthOfFollowBy(node);
+  }
+  float EarnedBy(const Graph& graph, NodeId node) const;
+  History FollowersOf(const Graph& graph, NodeId node) const;
+
   std::shared_ptr<const LinkClock> clock_;
+  std::shared_ptr<const Trust> trust_;
+  CowArray<float, 10> earned_;
   CowArray<uint32_t, 10> mutual_;
   Histories following_;
   Histories followed_;

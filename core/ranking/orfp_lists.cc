@@ -19,6 +19,8 @@ std::vector<Suggestion> OrfpList(const Graph& graph, const orfp::Model& model, N
     for (const NodeId node : MostFollowed(graph, filter, length)) {
       list.push_back({node, EstimateOf(model, model.ScoreWith(query, node)), Origin::kPopular});
     }
+    std::ranges::stable_sort(list, std::greater(),
+                             [](const Suggestion& item) { return item.estimate.score; });
     return list;
   }
   TopList top(graph, filter, length);

@@ -1,6 +1,7 @@
-// The stored form: the layout's version (1) as a varint; the network's means, scales and parts, as
+// The stored form: the layout's version (2) as a varint; the network's means, scales and parts, as
 // floats, column by column; the clock's links and its number of quantiles as varints, both 0
-// without a clock; and the quantiles, 8 bytes each.
+// without a clock; the quantiles, 8 bytes each; and the worths of Trust, with their number in
+// front. Layout 1 ends before those.
 
 #include "core/ranking/ranker.h"
 
@@ -9,7 +10,7 @@
 namespace linkrec {
 namespace {
 
-constexpr uint64_t kLayout = 1;
+constexpr uint64_t kLayout = 2;
 
 void ForEachFloats(auto& network, auto visit) {
   visit(std::span(network.mean.data(), network.mean.size()));
@@ -27,18 +28,23 @@ std::string Ranker::Encode() const {
   PutVarint(bytes, stored.links);
   PutVarint(bytes, stored.quantiles.size());
   for (const Time time : stored.quantiles) PutBigEndian<uint64_t>(bytes, time);
+  PutVarint(bytes, trust == nullptr ? 0 : trust->worths.size());
+  if (trust != nullptr) bytes.append(trust->worths.begin(), trust->worths.end());
   return bytes;
 }
 
 std::optional<Ranker> Ranker::Decode(std::string_view bytes) {
   ByteReader reader(bytes);
-  if (reader.Varint() != kLayout) return std::nullopt;
+  const uint64_t layout = reader.Varint();
+  if (layout != 1 && layout != kLayout) return std::nullopt;
   Ranker ranker;
   ForEachFloats(ranker.network, [&](std::span<float> values) { reader.Floats(values); });
   LinkClock clock{.links = reader.Varint()};
   for (uint64_t count = reader.Varint(); count > 0 && reader.ok(); --count) {
     clock.quantiles.push_back(reader.BigEndian<uint64_t>());
   }
+  if (const std::string_view worths = layout == 1 ? "" : reader.String(); !worths.empty())
+    ranker.trust = std::make_shared<const Trust>(Trust{{worths.begin(), worths.end()}});
   if (!reader.complete()) return std::nullopt;
   if (clock.links > 0) ranker.clock = std::make_shared<const LinkClock>(std::move(clock));
   return ranker;

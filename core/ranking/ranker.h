@@ -7,6 +7,7 @@
 
 #include "core/ranking/link_clock.h"
 #include "core/ranking/network.h"
+#include "core/ranking/trust.h"
 
 namespace linkrec {
 
@@ -18,6 +19,7 @@ struct Ranker {
 
   Network network;
   std::shared_ptr<const LinkClock> clock;  // null if it did not learn from times
+  std::shared_ptr<const Trust> trust;      // null for an undirected graph, and in layout 1
 };
 
 }  // namespace linkrec

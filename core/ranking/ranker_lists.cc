@@ -9,6 +9,9 @@
 namespace linkrec {
 namespace {
 
+// Puts one that nobody vouches for below any other, even in a list where no link is likely.
+constexpr float kUnvouchedPenalty = 10;
+
 Estimate EstimateOf(double log_odds, const Neighborhood& neighborhood) {
   return {
       .score = log_odds, .probability = 1 / (1 + std::exp(-log_odds)), .cut = neighborhood.cut()};
@@ -23,8 +26,12 @@ Eigen::VectorXf LogOdds(const FeatureSources& sources, const Network& network,
   const Graph& graph = sources.graph;
   const float at_random = std::log(0.1 * (graph.link_count() + 1) / (graph.pair_count() + 1));
   for (size_t i = 0; i < targets.size(); ++i) {
-    if (targets[i] == kNoNode || !graph.HasLinks(targets[i]))
-      pass.log_odds[i] = std::min(pass.log_odds[i], at_random);
+    float& log_odds = pass.log_odds[i];
+    if (targets[i] == kNoNode || !graph.HasLinks(targets[i])) {
+      log_odds = std::min(log_odds, at_random);
+    } else if (!neighborhood.IsVouchedFor(targets[i])) {
+      log_odds = std::min(log_odds, at_random) - kUnvouchedPenalty;
+    }
   }
   return std::move(pass.log_odds);
 }
@@ -35,14 +42,6 @@ std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network&
                                    const Neighborhood& neighborhood, const CandidateFilter& filter,
                                    size_t length) {
   std::vector<Suggestion> list;
-  if (neighborhood.source() == kNoNode) {
-    const std::vector<NodeId> popular = MostFollowed(sources.graph, filter, length);
-    const Eigen::VectorXf log_odds = LogOdds(sources, network, neighborhood, popular);
-    for (size_t i = 0; i < popular.size(); ++i) {
-      list.push_back({popular[i], EstimateOf(log_odds[i], neighborhood), Origin::kPopular});
-    }
-    return list;
-  }
   std::vector<NodeId> pool;
   for (const Candidate& candidate : CandidatePool(sources, neighborhood, filter, length)) {
     pool.push_back(candidate.node);

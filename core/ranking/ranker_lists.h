@@ -13,7 +13,8 @@
 
 namespace linkrec {
 
-// The best of the candidate pool. A node that the graph has never seen gets the most followed.
+// The best of the candidate pool. For a node that the graph has never seen, that has only popular
+// ones.
 std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network& network,
                                    const Neighborhood& neighborhood, const CandidateFilter& filter,
                                    size_t length);

@@ -12,9 +12,10 @@ constexpr size_t kLongestList = 5000;
 
 using Side = const NeighborList& (Graph::*)(NodeId) const;
 
-// Adds half the cosine between the node's list on `side` and each other node's. Returns
-// whether it left out any links.
-bool AddCosines(const Graph& graph, NodeId node, Side side, Side back, NodeSums& sums) {
+// Adds half the cosine between the node's list on `side` and each other node's. One with whom
+// the viewer has a block is no evidence. Returns whether the budget left out any links.
+bool AddCosines(const Graph& graph, NodeId node, NodeId viewer, Side side, Side back,
+                NodeSums& sums) {
   const NeighborList& own = (graph.*side)(node);
   const size_t stride = (own.size() + kMostNeighbors - 1) / kMostNeighbors;
   size_t index = 0;
@@ -22,6 +23,7 @@ bool AddCosines(const Graph& graph, NodeId node, Side side, Side back, NodeSums&
   own.ForEach([&](NodeId shared) {
     cut |= (graph.*back)(shared).size() > kLongestList;
     if (index++ % stride != 0 || (graph.*back)(shared).size() > kLongestList) return;
+    if (graph.HasBlock(viewer, shared)) return;
     (graph.*back)(shared).ForEach([&](NodeId other) {
       sums.Add(other, 0.5 * stride / std::sqrt(1.0 * own.size() * (graph.*side)(other).size()));
     });
@@ -36,8 +38,8 @@ std::vector<Suggestion> SimilarList(const Graph& graph, NodeId node, const Candi
   sums.Reset(graph.node_count(), 2 * kMostNeighbors * kLongestList);
   bool cut = false;
   if (node != kNoNode) {
-    cut |= AddCosines(graph, node, &Graph::In, &Graph::Out, sums);
-    cut |= AddCosines(graph, node, &Graph::Out, &Graph::In, sums);
+    cut |= AddCosines(graph, node, filter.source(), &Graph::In, &Graph::Out, sums);
+    cut |= AddCosines(graph, node, filter.source(), &Graph::Out, &Graph::In, sums);
   }
   TopList top(graph, filter, length);
   // As floats, so that equal sums tie whatever the order of their terms.

@@ -40,6 +40,7 @@ UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& n
   UserExamples examples;
   const auto take = [&](NodeId node, bool link) {
     if (!filter.Allows(node) || (!link && std::ranges::binary_search(hidden, node))) return;
+    if (!neighborhood.IsVouchedFor(node)) return;  // the network does not decide those
     targets.push_back(node);
     const float offset = base.offset + std::log(link_rate / rate_of(node));
     examples.labels.push_back({link, offset, base.weight});

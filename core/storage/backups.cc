@@ -56,7 +56,10 @@ absl::Status WithSoundDatabase(const Store& store, Store::Filler from_memory,
                                absl::FunctionRef<absl::Status(const Database&)> use) {
   std::error_code ignored;
   fs::remove_all(scratch, ignored);
-  if (store.Verify().ok()) return store.WithDatabase(use);
+  const absl::Status verified = store.Verify();
+  if (verified.ok()) return store.WithDatabase(use);
+  if (store.damage().ok())
+    return Error(Reason::kBackupFailed, "cannot verify the store now: {}", MessageOf(verified));
   const absl::Cleanup tidy = [&] { fs::remove_all(scratch, ignored); };
   const absl::StatusOr<std::unique_ptr<Store>> copy = Store::Open(scratch);
   absl::Status written =
@@ -64,7 +67,7 @@ absl::Status WithSoundDatabase(const Store& store, Store::Filler from_memory,
   if (written.ok()) written = (*copy)->Verify();
   if (written.ok()) return (*copy)->WithDatabase(use);
   return Error(Reason::kBackupFailed,
-               "the store's files are not sound, and its copy in memory could not be written to "
+               "the store's files are damaged, and its copy in memory could not be written to "
                "--backup-dir: {}",
                MessageOf(written));
 }

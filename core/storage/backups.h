@@ -23,7 +23,7 @@ class Backups {
 
   // Backs up the store while it is in use, verifies the copy by checksum, and then deletes all but
   // the newest `kept` and those of a later revision. Fails at once if another is being made.
-  // Where the store's files cannot be verified, it backs up what `from_memory` writes instead.
+  // Where the store's files are damaged, it backs up what `from_memory` writes instead.
   absl::StatusOr<BackupInfo> Create(const Store& store, Store::Filler from_memory, uint32_t kept,
                                     const Progress& progress = {}) const;
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <memory>
 #include <string>
@@ -78,6 +79,13 @@ absl::StatusOr<FolderLock> FolderLock::Take(const fs::path& folder) {
     return Unusable(folder, "another linkrecd is using it");
   }
   return lock;
+}
+
+bool FolderLock::IsAt(const fs::path& folder) const {
+  struct stat locked {};
+  struct stat named {};
+  return fstat(file_, &locked) == 0 && stat(folder.c_str(), &named) == 0 &&
+         locked.st_dev == named.st_dev && locked.st_ino == named.st_ino;
 }
 
 FolderLock::~FolderLock() {

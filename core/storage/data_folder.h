@@ -35,6 +35,9 @@ class FolderLock {
   FolderLock(FolderLock&& other) noexcept : file_(std::exchange(other.file_, -1)) {}
   ~FolderLock();
 
+  // Whether the path still leads to the folder that was locked.
+  bool IsAt(const std::filesystem::path& folder) const;
+
  private:
   explicit FolderLock(int file) : file_(file) {}
 

@@ -73,11 +73,6 @@ uint64_t ChangeOfGraph(const std::string& name, const CatalogEntry* before,
 
 }  // namespace
 
-const CatalogEntry* SameGraph(const Catalog& catalog, const std::string& name, GraphKey key) {
-  const auto found = catalog.graphs.find(name);
-  return found == catalog.graphs.end() || found->second.key != key ? nullptr : &found->second;
-}
-
 void Inventory::ChangeGraphs(const Catalog& before, const Catalog& after) {
   revision_ = after.revision;
   for (const auto& [name, entry] : before.graphs) {

@@ -37,7 +37,4 @@ class Inventory {
   std::map<GraphKey, uint64_t> index_hashes_;
 };
 
-// The graph of `catalog` that has this name and key, or null.
-const CatalogEntry* SameGraph(const Catalog& catalog, const std::string& name, GraphKey key);
-
 }  // namespace linkrec

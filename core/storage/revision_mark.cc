@@ -15,8 +15,8 @@ namespace {
 
 // Always as long, so that it is replaced in place.
 std::string TextOf(RevisionMark::Reached reached) {
-  return fmt::format("{:020}\n{:020} {:020}\n", reached.revision, reached.writes,
-                     reached.revision + reached.writes);
+  return fmt::format("{:020}\n{:020} {:020} {:020}\n", reached.revision, reached.revision,
+                     reached.writes, reached.revision + reached.writes);
 }
 
 }  // namespace
@@ -26,10 +26,13 @@ absl::StatusOr<RevisionMark::Reached> RevisionMark::Read(const std::filesystem::
   const absl::Status read =
       StatusOf(ReadFileToString(rocksdb::Env::Default(), Path(folder), &text));
   if (!read.ok() && !absl::IsDataLoss(read)) return read;
-  Reached reached;
-  std::istringstream(text) >> reached.revision >> reached.writes;
-  const std::string whole = TextOf(reached);
-  return text == whole || text == whole.substr(0, whole.find('\n') + 1) ? reached : Reached();
+  Revision first = 0;
+  Reached second;
+  std::istringstream(text) >> first >> second.revision >> second.writes;
+  const size_t line = TextOf({}).find('\n') + 1;
+  if (text.substr(0, line) != TextOf({first}).substr(0, line)) return Reached();
+  const bool second_is_sound = text.substr(line) == TextOf(second).substr(line);
+  return Reached{first, second_is_sound ? second.writes : 0};
 }
 
 RevisionMark::RevisionMark(const std::filesystem::path& folder)

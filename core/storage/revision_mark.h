@@ -13,8 +13,9 @@ namespace linkrec {
 // It is written after each write's sync and never synced itself, so it costs next to nothing. It
 // may lag after a power cut, or be missing, but it is never ahead of a sound database.
 //
-// Its first line is the revision. Its second, which a store may lack, is the count of writes and
-// then the sum of both numbers, by which damage to the note itself is known. Each has 20 digits.
+// Its first line is the revision. Its second has that revision again, the count of writes, and the
+// sum of both, by which damage to that line is known. Each number has 20 digits. A version
+// that keeps no checksum writes only the first line, and leaves the second behind or out.
 class RevisionMark {
  public:
   struct Reached {
@@ -25,7 +26,7 @@ class RevisionMark {
   static std::filesystem::path Path(const std::filesystem::path& folder) {
     return folder / "REVISION";
   }
-  // Zeros if the note is missing or damaged. Fails if it is there, but cannot be read now.
+  // Zeros for what is missing or plainly damaged. Fails if it is there, but cannot be read now.
   static absl::StatusOr<Reached> Read(const std::filesystem::path& folder);
 
   explicit RevisionMark(const std::filesystem::path& folder);

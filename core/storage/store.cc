@@ -63,7 +63,13 @@ Store::Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock)
 
 // A store that was closed properly does not depend on its log.
 Store::~Store() {
-  if (db_ != nullptr && !needs_room_) db_->Flush().IgnoreError();
+  if (db_ == nullptr) return;
+  if (!lock_.IsAt(folder_)) {
+    // On closing, RocksDB deletes the files at its path that it does not know.
+    (*db_)->DisableFileDeletions().PermitUncheckedError();
+  } else if (!needs_room_) {
+    db_->Flush().IgnoreError();
+  }
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& folder,
@@ -154,6 +160,7 @@ absl::Status Store::CheckRoom(uint64_t bytes) const {
 }
 
 absl::StatusOr<Revision> Store::Reopen() {
+  LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   // Opening turns the log into a table.
   std::vector<rocksdb::Env::FileAttributes> files;
   env_.GetChildrenFileAttributes(folder_ / "db", &files).PermitUncheckedError();
@@ -192,6 +199,7 @@ absl::Status Store::SettleWriteInDoubt() {
 
 absl::Status Store::Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)> change) {
   const std::lock_guard lock(write_mutex_);
+  LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   LINKREC_RETURN_IF_ERROR(damage());
   LINKREC_RETURN_IF_ERROR(NeedsRoom());
   if (const uint64_t bytes = batch.size(); bytes >= kLargeBatch) {
@@ -266,7 +274,9 @@ absl::StatusOr<std::map<GraphKey, Revision>> Store::PurgesDue() const {
 }
 
 absl::Status Store::Purge(GraphKey graph, Revision revision) {
+  LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   const std::shared_lock lock(db_mutex_);
+  const std::lock_guard compacting(compaction_mutex_);
   LINKREC_RETURN_IF_ERROR(damage());
   LINKREC_RETURN_IF_ERROR(NeedsRoom());
   LINKREC_RETURN_IF_ERROR(CheckMemory("rewriting the store's files", kTableWritingMemory));

@@ -123,6 +123,8 @@ class Store {
   // Remembers it if RocksDB has reported a full disk or damage, and returns the status.
   absl::Status NoteFault(absl::Status status) const;
 
+  // RocksDB goes by paths, so it must not be let loose on a folder that has taken this one's place.
+  absl::Status CheckFolderIsOwn() const;
   // Fails with DISK_FULL unless that many bytes are free.
   absl::Status CheckRoom(uint64_t bytes) const;
 
@@ -133,6 +135,8 @@ class Store {
   std::unique_ptr<Database> db_;
   Catalog opened_catalog_;
   std::mutex purge_marks_mutex_;
+  // Held by a purge, whose compactions go on even while RocksDB's background work is paused.
+  mutable std::mutex compaction_mutex_;
 
   // These four need write_mutex_, or db_mutex_ exclusively.
   std::mutex write_mutex_;

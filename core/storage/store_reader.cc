@@ -67,6 +67,7 @@ absl::StatusOr<Catalog> ReadCatalog(const Database& db, bool& unreadable) {
   const std::optional<LogMark> mark = position ? records::DecodeLogMark(*position) : LogMark();
   if (!mark) return Damaged("its position in the replicas' log is malformed");
   catalog.log = *mark;
+  DerivePublicGraphs({}, catalog);
   return catalog;
 }
 
@@ -90,29 +91,75 @@ absl::StatusOr<StoreContents> WithInventory(const Database& db, Catalog catalog)
   return contents;
 }
 
-// Whether a table that the database does not list has writes that the database lacks.
-absl::StatusOr<bool> HasLostWrites(const Database& db, const std::string& table,
-                                   const Catalog& catalog,
-                                   const std::optional<records::Checksum>& stored) {
-  const OnNoMemory waiting(OnNoMemory::kWait);
-  rocksdb::SstFileReader reader(db->GetOptions());
-  LINKREC_RETURN_IF_ERROR(StatusOf(reader.Open(db->GetName() + "/" + table)));
-  Cursor cursor(reader.NewIterator({}));
-  const auto value_of = [&](std::string_view key) {
-    cursor.Seek(key);
-    return std::string(cursor.IsAt(key) && cursor.key() == key ? cursor.value() : "");
-  };
-  if (ByteReader(value_of(records::kRevisionKey)).Varint() > catalog.revision) return true;
-  if (stored) {
-    const auto theirs = records::DecodeChecksum(value_of(records::kChecksumKey));
-    return theirs && theirs->writes > stored->writes;
+// One table, read by itself.
+class TableReader {
+ public:
+  static absl::StatusOr<TableReader> Open(const Database& db, const std::string& table) {
+    auto file = std::make_unique<rocksdb::SstFileReader>(db->GetOptions());
+    LINKREC_RETURN_IF_ERROR(StatusOf(file->Open(db->GetName() + "/" + table)));
+    return TableReader(std::move(file));
   }
-  // Without a checksum, each graph of the table must be known to have moved on or been deleted.
+
+  absl::Status Verify() { return StatusOf(file_->VerifyChecksum()); }
+  Cursor& cursor() { return cursor_; }
+
+  // Moves the cursor. Empty if the table has no such record.
+  std::string Get(std::string_view key) {
+    cursor_.Seek(key);
+    return std::string(cursor_.IsAt(key) && cursor_.key() == key ? cursor_.value() : "");
+  }
+  Revision ReadRevision() { return ByteReader(Get(records::kRevisionKey)).Varint(); }
+
+ private:
+  explicit TableReader(std::unique_ptr<rocksdb::SstFileReader> file)
+      : file_(std::move(file)), cursor_(file_->NewIterator({})) {}
+
+  std::unique_ptr<rocksdb::SstFileReader> file_;
+  Cursor cursor_;
+};
+
+// What a table that the database does not list is compared with.
+struct Loaded {
+  const StoreContents& contents;
+  std::optional<records::Checksum> stored;
+  Revision latest_table;  // the revision of the newest table that the database lists
+};
+
+// Whether such a table has writes that the database lacks. A crash can also leave a table whose
+// writes are all in the log or in other tables, or are out of date.
+absl::StatusOr<bool> HasLostWrites(const Database& db, const std::string& table,
+                                   const Loaded& loaded) {
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  const auto& [contents, stored, latest_table] = loaded;
+  LINKREC_ASSIGN_OR_RETURN(TableReader reader, TableReader::Open(db, table));
+  const Revision revision = reader.ReadRevision();
+  const auto theirs = records::DecodeChecksum(reader.Get(records::kChecksumKey));
+  if (revision > contents.catalog.revision) return true;
+  if (stored && theirs && theirs->revision == stored->revision && theirs->writes > stored->writes)
+    return true;
+
+  Cursor& cursor = reader.cursor();
+  if (stored) {
+    // The graphs are proven by their sum. Models are lost if one of these indexes mends theirs.
+    if (!contents.models_readable || stored->models == contents.inventory.checksum().models)
+      return false;
+    Inventory mended = contents.inventory;
+    for (cursor.Seek(records::ModelsPrefix(0)); cursor.IsAt(records::kModelsPrefix);
+         cursor.Next()) {
+      const GraphKey graph = GraphOfKey(cursor.key());
+      if (cursor.key() == records::ModelIndexKey(graph))
+        mended.SetModelIndex(graph, cursor.value());
+    }
+    LINKREC_RETURN_IF_ERROR(cursor.status());
+    return stored->models == mended.checksum().models;
+  }
+  // Without a checksum, each graph of a newer table must be known to have moved on or been deleted.
+  if (revision <= latest_table) return false;
   LINKREC_ASSIGN_OR_RETURN(const auto deletions, ReadPurgeMarks(db));
   for (cursor.Seek(""); cursor.IsAt(records::kGraphPrefix);) {
     const GraphKey key = GraphOfKey(cursor.key());
-    if (const auto about = records::DecodeAbout(value_of(records::AboutKey(key)))) {
-      const CatalogEntry* entry = SameGraph(catalog, about->name, key);
+    if (const auto about = records::DecodeAbout(reader.Get(records::AboutKey(key)))) {
+      const CatalogEntry* entry = SameGraph(contents.catalog, about->name, key);
       if (entry == nullptr ? !deletions.contains(key) : entry->graph->edit_count() < about->edits)
         return true;
     }
@@ -120,6 +167,16 @@ absl::StatusOr<bool> HasLostWrites(const Database& db, const std::string& table,
   }
   LINKREC_RETURN_IF_ERROR(cursor.status());
   return false;
+}
+
+absl::StatusOr<Revision> LatestTableRevision(const Database& db) {
+  const OnNoMemory waiting(OnNoMemory::kWait);
+  Revision latest = 0;
+  for (const std::string& table : db.Tables()) {
+    LINKREC_ASSIGN_OR_RETURN(TableReader reader, TableReader::Open(db, table));
+    latest = std::max(latest, reader.ReadRevision());
+  }
+  return latest;
 }
 
 absl::Status ManifestLacks(const std::string& table) {
@@ -154,21 +211,28 @@ absl::StatusOr<StoreContents> ReadAndProveWhole(const Database& db, const fs::pa
 
   LINKREC_ASSIGN_OR_RETURN(const std::optional<records::Checksum> stored, db.ReadChecksum());
   const records::Checksum found = contents.inventory.checksum();
+  Loaded loaded{contents, stored, 0};
+  if (!stored && !unlisted.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(loaded.latest_table, LatestTableRevision(db));
+  }
   for (const std::string& table : unlisted) {
-    LINKREC_ASSIGN_OR_RETURN(const bool lost, HasLostWrites(db, table, contents.catalog, stored));
+    LINKREC_ASSIGN_OR_RETURN(const bool lost, HasLostWrites(db, table, loaded));
     if (lost) return ManifestLacks(table);
   }
   if (stored && stored->graphs != found.graphs)
     return ExplainGap(unlisted, "its graphs do not match the checksum that was stored with them");
-  // Models that differ are only a reason to stop where opening would delete the right ones.
-  if (stored && contents.models_readable && stored->models != found.models && !unlisted.empty())
-    return ManifestLacks(unlisted[0]);
-  if (found.revision < noted.revision || (stored && stored->writes < noted.writes)) {
-    return Damaged(
-        fmt::format("it had reached revision {}, but its log (db/*.log) is missing or unreadable "
-                    "after revision "
-                    "{}; to go on without the later writes, delete {}",
-                    noted.revision, found.revision, RevisionMark::Path(folder).string()));
+  const std::string mark = RevisionMark::Path(folder);
+  if (found.revision < noted.revision) {
+    return Damaged(fmt::format(
+        "it had reached revision {}, but its log (db/*.log) is missing or unreadable after "
+        "revision {}; to go on without the later writes, delete {}",
+        noted.revision, found.revision, mark));
+  }
+  if (stored && stored->writes < noted.writes) {
+    return Damaged(fmt::format(
+        "the end of its log (db/*.log) is missing or unreadable. That held no link or rule, but a "
+        "change of a model or of a replica's position; to go on without it, delete {}",
+        mark));
   }
   contents.inventory.set_writes(stored ? stored->writes : noted.writes);
   return contents;
@@ -183,9 +247,8 @@ absl::StatusOr<std::vector<std::string>> UnlistedTables(const Database& db) {
   std::vector<std::string> unlisted;
   for (const std::string& file : files) {
     if (!file.ends_with(".sst") || listed.contains(file)) continue;
-    rocksdb::SstFileReader reader(db->GetOptions());
-    absl::Status intact = StatusOf(reader.Open(db->GetName() + "/" + file));
-    if (intact.ok()) intact = StatusOf(reader.VerifyChecksum());
+    absl::StatusOr<TableReader> reader = TableReader::Open(db, file);
+    const absl::Status intact = reader.ok() ? reader->Verify() : reader.status();
     // A table that was still being written looks damaged, and holds nothing that is not elsewhere.
     if (absl::IsDataLoss(intact)) continue;
     LINKREC_RETURN_IF_ERROR(intact);

@@ -24,7 +24,15 @@ absl::Status CheckListOfTables(const Database& db, const std::filesystem::path& 
 
 }  // namespace
 
+absl::Status Store::CheckFolderIsOwn() const {
+  if (lock_.IsAt(folder_)) return absl::OkStatus();
+  return NoteFault(Damaged(fmt::format(
+      "its folder {} has been moved, deleted or replaced, and what is there now is left alone",
+      folder_.string())));
+}
+
 absl::Status Store::Verify() const {
+  LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   const std::shared_lock lock(db_mutex_);
   const OnNoMemory waiting(OnNoMemory::kWait);
   const auto verify = [&]() -> absl::Status {
@@ -32,7 +40,10 @@ absl::Status Store::Verify() const {
     const bool settled = !needs_room_ && NoteFault(db_->Flush()).ok();
     LINKREC_RETURN_IF_ERROR(damage());
     LINKREC_RETURN_IF_ERROR(CheckFormatFile(env_, folder_));
-    if (settled) LINKREC_RETURN_IF_ERROR(CheckListOfTables(*db_, folder_));
+    if (settled) {
+      const std::lock_guard no_purge(compaction_mutex_);
+      LINKREC_RETURN_IF_ERROR(CheckListOfTables(*db_, folder_));
+    }
     return StatusOf((*db_)->VerifyChecksum());
   };
   absl::Status status = verify();
@@ -42,6 +53,7 @@ absl::Status Store::Verify() const {
 }
 
 absl::Status Store::Rebuild(Filler fill) {
+  LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   const std::filesystem::path scratch = folder_ / kRebuildingFolder;
   std::error_code ignored;
   std::filesystem::remove_all(scratch, ignored);
@@ -54,6 +66,7 @@ absl::Status Store::Rebuild(Filler fill) {
   Inventory inventory = std::move(fresh->inventory_);
   fresh.reset();
   const std::lock_guard lock(db_mutex_);
+  LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   // The old database must be closed before other files take its place, or it would delete them.
   LINKREC_RETURN_IF_ERROR(OpenForReading(scratch));
   LINKREC_RETURN_IF_ERROR(ReplaceByRebuiltStore(env_, folder_));

@@ -162,5 +162,19 @@ TEST_F(CommandLineTest, SetsListsLoadsAndUndoesRules) {
   EXPECT_THAT(Tsv({"similar", "a", "-L", "1"}), HasSubstr("\na\t1\tb\t0.5\tnetwork"));
 }
 
+TEST_F(CommandLineTest, NotesANewGraphAndARuleAboutNobodyAndRefusesAFarFutureTime) {
+  EXPECT_THAT(Linkrec({"--graph", "fresh", "add", "dee", "eve"}).err,
+              HasSubstr("created the graph \"fresh\""));
+  EXPECT_EQ(Linkrec({"--graph", "fresh", "add", "eve", "dee"}).err, "");
+  EXPECT_THAT(Linkrec({"--graph", "second", "import", "-"}, "source,target\na,b\n").err,
+              HasSubstr("created the graph"));
+  EXPECT_THAT(Linkrec({"--graph", "fresh", "hide", "Dee"}).err, HasSubstr("\"Dee\" is no node"));
+  EXPECT_THAT(Linkrec({"--graph", "fresh", "block", "dee", "Eve"}).err,
+              HasSubstr("\"Eve\" is no node"));
+  EXPECT_EQ(Linkrec({"--graph", "fresh", "hide", "dee"}).err, "");
+  EXPECT_THAT(Linkrec({"add", "a", "b", "--time", "2999-01-01"}).err,
+              HasSubstr("more than a day ahead"));
+}
+
 }  // namespace
 }  // namespace linkrec

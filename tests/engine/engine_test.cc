@@ -1,6 +1,8 @@
+#include "core/base/limits.h"
 #include "tests/engine/engine_fixture.h"
 
 #include "tests/support/eventually.h"
+#include "tests/support/planted_graph.h"
 
 namespace linkrec {
 namespace {
@@ -130,6 +132,81 @@ TEST_F(EngineTest, AnImportStaysDueForTrainingThroughARestartAndACancelledRun) {
   ASSERT_OK(keeper.jobs().Cancel(Must(keeper.StartTraining("g", endless))));
   ASSERT_TRUE(Eventually([&] { return Pin().models.for_auto != nullptr; }));
   EXPECT_EQ(Pin().models.for_auto->info().orfp().settings().centres(), 32);
+}
+
+// An engine that trains by itself, and has a first model.
+class AutomaticTrainingTest : public EngineFixture {
+ protected:
+  void SetUp() override {
+    Restart();
+    Import(links_);
+    ASSERT_EQ(SettledVersion(), 1);
+  }
+
+  void Restart() {
+    engine_.reset();
+    engine_ = Must(Engine::Open({.data = folder_.path(), .models = {.auto_train = true}}));
+  }
+
+  void Import(const std::vector<NamedEdit>& links) {
+    ASSERT_OK(engine_->Write({"g", EditLinks{BatchOf(links), false}}));
+  }
+  void ImportMany(const std::string& fan) {
+    std::vector<NamedEdit> links(150, {fan});
+    for (size_t i = 0; i < links.size(); ++i) links[i].target = "n" + std::to_string(i);
+    Import(links);
+  }
+
+  // The version behind auto, once the training that is due has been done.
+  uint64_t SettledVersion() {
+    engine_->keeper().TrainWhereDue();
+    EXPECT_TRUE(Eventually([&] { return !engine_->keeper().IsTraining("g"); }));
+    return engine_->keeper().shelf().Get(Pin().key)->index.auto_version();
+  }
+
+  std::vector<NamedEdit> links_ = PlantedLinks({.nodes = 80, .links = 400});
+};
+
+TEST_F(AutomaticTrainingTest, AnImportCountsLikeOtherEditsAndARollbackLastsUntilItIsLifted) {
+  Import({{"one", "more"}});
+  EXPECT_EQ(SettledVersion(), 1);
+  ImportMany("first");
+  EXPECT_EQ(SettledVersion(), 2);
+
+  ASSERT_OK(engine_->sequencer().UseModel(Pin().key, 1));
+  ImportMany("second");
+  EXPECT_EQ(SettledVersion(), 1);
+  Restart();
+  EXPECT_EQ(SettledVersion(), 1);
+  ASSERT_OK(engine_->sequencer().UseModel(Pin().key, 2));
+  EXPECT_EQ(SettledVersion(), 3);
+}
+
+TEST_F(AutomaticTrainingTest, HidingABulkFollowerCallsForAModelWithoutIt) {
+  ImportMany("spammer");
+  ASSERT_EQ(SettledVersion(), 2);
+  ASSERT_OK(engine_->Write({"g", EditRules{{{RuleKind::kHidden, "spammer"}}}}));
+  EXPECT_EQ(SettledVersion(), 3);
+}
+
+TEST_F(AutomaticTrainingTest, AnEmptiedGraphHasNoModel) {
+  for (NamedEdit& link : links_) link.time = LinkEdit::kRemoval;
+  ASSERT_OK(Edit(links_));
+  EXPECT_EQ(Pin().models.for_auto, nullptr);
+  EXPECT_EQ(Pin().models.for_orfp, nullptr);
+}
+
+TEST_F(EngineTest, AStoredTimeFarInTheFutureDoesNotSetTheRankersClock) {
+  std::vector<NamedEdit> links = PlantedLinks({.timed = true});
+  const Time latest = links.back().time;
+  links.push_back({"n1", "traveller", kMaxTime});
+  ASSERT_OK(Edit(links));
+  TrainingPlan plan;
+  plan.orfp.set_sweeps(30);
+  ModelKeeper& keeper = engine_->keeper();
+  ASSERT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
+                                [](const v1::Job&) { return true; }));
+  EXPECT_LE(Pin().models.for_auto->ranker()->clock->quantiles.back(), latest);
 }
 
 }  // namespace

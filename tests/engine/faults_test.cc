@@ -301,6 +301,40 @@ TEST_F(RotTest, ADeletionThatMeetsItIsStillErased) {
   ExpectWhole(folder_.path());
 }
 
+TEST_F(RotTest, AStoreThatHasTakenThePlaceOfItsFolderIsLeftAlone) {
+  const TempFolder elsewhere;
+  ASSERT_OK(
+      Must(Engine::Open({.data = elsewhere.path() / "other"}))->Write({"new", CreateGraph{}}));
+  fs::rename(folder_.path(), elsewhere.path() / "moved");
+  fs::rename(elsewhere.path() / "other", folder_.path());
+  const auto before = ReadFiles(folder_.path());
+  const Backups backups(elsewhere.path() / "backups");
+  ASSERT_OK(BackUp(backups, 1));
+  EXPECT_THAT(Edit({{"a", "b"}}), FailsSaying("moved, deleted or replaced"));
+  engine_.reset();
+  EXPECT_TRUE(ReadFiles(folder_.path()) == before);
+  ExpectWhole(elsewhere.path() / "moved");
+}
+
+TEST_F(RotTest, VerifyingBesideDeletionsFindsNothing) {
+  engine_.reset();
+  std::atomic<int> errors = 0;
+  const auto log = [&](Severity severity, const std::string&) {
+    errors += severity == Severity::kError ? 1 : 0;
+  };
+  engine_ = Must(Engine::Open({.data = folder_.path(), .models = {.log = log}}));
+  const TempFolder elsewhere;
+  {
+    const std::jthread backer([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) EXPECT_OK(BackUp(Backups(elsewhere.path()), 1));
+    });
+    for (int node = 10; node < 110 && !HasFailure(); ++node)
+      EXPECT_OK(engine_->Write({"g", DeleteNodes{{"n" + std::to_string(node)}}}));
+  }
+  engine_.reset();
+  EXPECT_EQ(errors, 0);
+}
+
 TEST_F(RotTest, AReadErrorThatPassesCostsNoModel) {
   disk_.FailReads(".sst", FaultyDisk::kPlenty, EMFILE);
   EXPECT_THAT(engine_->Write({"g", DeleteNodes{{"n399"}}}), FailsSaying("Too many open files"));

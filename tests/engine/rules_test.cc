@@ -126,12 +126,12 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
       const std::string name(graph.Name(list.suggestions[i].node));
       ASSERT_TRUE(eligible.contains(name) && offered.insert(name).second) << name;
       Names through = twin_.graph.Out(user);
-      std::erase_if(through,
-                    [&](const auto& node) { return !twin_.graph.In(name).contains(node); });
+      std::erase_if(through, [&](const auto& node) {
+        return !twin_.graph.In(name).contains(node) || !twin_.MayName(user, node);
+      });
       const Reasons& reasons = list.reasons.at(i);
       EXPECT_EQ(reasons.followed_by_count, through.size());
       EXPECT_EQ(reasons.follows_source, twin_.graph.In(user).contains(name));
-      std::erase_if(through, [&](const auto& node) { return !twin_.MayName(user, node); });
       EXPECT_EQ(reasons.followed_by.size(), std::min<size_t>(through.size(), 3));
       for (const NodeId node : reasons.followed_by)
         EXPECT_TRUE(through.contains(std::string(graph.Name(node))));
@@ -151,7 +151,7 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
       SCOPED_TRACE(user + " by " + std::string(NameOf(answerer.scorer)));
       for (const ListQuery& query :
            {ListQuery{15, {.now = kNow}}, ListQuery{1000, {.now = kNow}}, from_all}) {
-        ExpectAllowedAndFull(graph, user, RecommendTo(recommender_, graph, answerer, user, query),
+        ExpectAllowedAndFull(graph, user, RecommendTo(recommender_, view, answerer, user, query),
                              eligible, query.length);
       }
     }
@@ -159,7 +159,7 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
     std::erase_if(alike,
                   [&](const auto& node) { return node == "n16" || !twin_.MayName("n16", node); });
     ExpectAllowedAndFull(
-        graph, user, SimilarTo(recommender_, graph, "n16", user, 1000, {.now = kNow}), alike, 1000);
+        graph, user, SimilarTo(recommender_, view, "n16", user, 1000, {.now = kNow}), alike, 1000);
   }
 
   std::mt19937 random_{21};
@@ -190,10 +190,9 @@ TEST_P(RulesTest, SeedsGiveTheAnswersThatStoredLinksWould) {
   const ListQuery seeded{
       10, {.now = kNow}, std::nullopt, {before.graph->Find("n3"), before.graph->Find("n19")}};
   for (const Scorer scorer : {Scorer::kAuto, Scorer::kOrfp, Scorer::kPi, Scorer::kPiAll}) {
-    const auto supposed =
-        RecommendTo(recommender_, *before.graph, Must(Answerer::Choose(before.models, scorer)),
-                    "newcomer", seeded);
-    const auto stored = RecommendTo(recommender_, *after.graph,
+    const auto supposed = RecommendTo(
+        recommender_, before, Must(Answerer::Choose(before.models, scorer)), "newcomer", seeded);
+    const auto stored = RecommendTo(recommender_, after,
                                     Must(Answerer::Choose(after.models, scorer)), "newcomer", {10});
     EXPECT_EQ(NodesOf(supposed.suggestions), NodesOf(stored.suggestions)) << NameOf(scorer);
   }
@@ -236,7 +235,10 @@ TEST_P(RulesTest, SimilarNodesAgreeWithTheNaiveTwin) {
         std::ranges::count_if(a, [&](const auto& node) { return b.contains(node); });
     return shared == 0 ? 0 : shared / std::sqrt(a.size() * b.size());
   };
-  const auto list = SimilarTo(recommender_, graph, "n7", "", 1000, {}).suggestions;
+  const auto list =
+      SimilarTo(recommender_, {.graph = Borrowed(graph), .public_graph = Borrowed(graph)}, "n7", "",
+                1000, {})
+          .suggestions;
   EXPECT_EQ(list.size(), naive.nodes.size() - 1);
   EXPECT_TRUE(std::ranges::is_sorted(list, std::greater(),
                                      [](const auto& item) { return item.estimate.score; }));
@@ -259,8 +261,7 @@ TEST_P(RulesTest, SomeoneWhoFollowsAHundredThousandIsOfferedNoneOfThem) {
   ASSERT_OK(engine_->Write({"g", EditLinks{std::move(batch)}}));
   const View view = Pin();
   for (const Answerer& answerer : EveryAnswerer(view)) {
-    const auto list =
-        RecommendTo(recommender_, *view.graph, answerer, "collector", {50}).suggestions;
+    const auto list = RecommendTo(recommender_, view, answerer, "collector", {50}).suggestions;
     EXPECT_EQ(list.size(), 20);
     for (const Suggestion& item : list)
       EXPECT_FALSE(view.graph->HasLink(view.graph->Find("collector"), item.node));

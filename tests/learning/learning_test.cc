@@ -48,6 +48,15 @@ class RankerTest : public testing::TestWithParam<bool> {
 
 INSTANTIATE_TEST_SUITE_P(Timed, RankerTest, testing::Bool());
 
+TEST_P(RankerTest, AnUnknownUsersListIsBestFirst) {
+  for (const Scorer scorer : {Scorer::kRanker, Scorer::kOrfp}) {
+    const std::vector<Suggestion> list = List(graph_, {scorer, model_}, kNoNode, 50);
+    EXPECT_EQ(list.size(), 50);
+    EXPECT_TRUE(std::ranges::is_sorted(list, std::greater(),
+                                       [](const auto& item) { return item.estimate.score; }));
+  }
+}
+
 TEST_P(RankerTest, BeatsTheFormulasAndGivesAPairOneProbability) {
   const v1::RankerReport& report = model_->info().ranker();
   ASSERT_EQ(answerer_.scorer, Scorer::kRanker);

@@ -37,6 +37,11 @@ std::string TextOf(const Catalog& catalog) {
   return text;
 }
 
+// Makes the store look like one of a version that keeps no checksum.
+absl::Status ForgetChecksum(const Database& db) {
+  return StatusOf(db->Delete({}, records::kChecksumKey));
+}
+
 class DamageTest : public testing::Test {
  protected:
   // Writes a replica's store whose history lies in several tables and a log. Some steps change no
@@ -178,14 +183,11 @@ TEST_F(DamageTest, AStoreWithoutAChecksumDoesNotLoseAGraphToACutManifest) {
   fs::remove_all(folder_.path());
   catalog_ = {};
   store_ = Must(Store::Open(folder_.path()));
-  const auto forget_checksum = [](const Database& db) {
-    return StatusOf(db->Delete({}, records::kChecksumKey));
-  };
   Change("main", [](Graph& graph) { graph.Apply(BatchOf({{"a", "b"}})); });
-  ASSERT_OK(store_->WithDatabase(forget_checksum));
+  ASSERT_OK(store_->WithDatabase(ForgetChecksum));
   ASSERT_OK(store_->Verify());
   Change("other", [](Graph& graph) { graph.Apply(BatchOf({{"c", "d"}})); });
-  ASSERT_OK(store_->WithDatabase(forget_checksum));
+  ASSERT_OK(store_->WithDatabase(ForgetChecksum));
   Files files = ReadFiles(folder_.path());
   store_.reset();
   Manifest(files).resize(Manifest(files).size() - 20);
@@ -199,6 +201,35 @@ TEST_F(DamageTest, TheTableOfAFlushThatWasInterruptedIsNoDamage) {
   }
   ASSERT_GT(files.size(), killed_.size());
   EXPECT_OK(ExpectAllOrNothing(files));
+}
+
+TEST_F(DamageTest, TablesThatAPurgeHadYetToDeleteAreNoDamage) {
+  for (const bool with_checksum : {true, false}) {
+    Lay(stopped_);
+    store_ = Must(Store::Open(folder_.path()));
+    const Catalog before = store_->TakeOpenedCatalog();
+    catalog_ = before;
+    const GraphKey deleted = catalog_.graphs.extract("other").mapped().key;
+    ASSERT_OK(store_->Commit(before, {++catalog_.revision, catalog_.graphs, catalog_.log}));
+    if (!with_checksum) {
+      ASSERT_OK(store_->WithDatabase(ForgetChecksum));
+    }
+    ASSERT_OK(store_->Purge(deleted, catalog_.revision));
+    store_.reset();
+    Files files = ReadFiles(folder_.path());
+    const size_t count = files.size();
+    for (const auto& file : stopped_) {
+      if (file.first.extension() == ".sst") files.insert(file);
+    }
+    ASSERT_GT(files.size(), count);
+    EXPECT_OK(ExpectAllOrNothing(files));
+  }
+}
+
+TEST_F(DamageTest, TheRevisionOfAVersionThatWritesOnlyTheFirstLineCounts) {
+  Files files = stopped_;
+  files.at("REVISION").replace(0, 20, fmt::format("{:020}", catalog_.revision + 2));
+  EXPECT_THAT(ExpectAllOrNothing(files), FailsSaying("it had reached revision 6"));
 }
 
 TEST_F(DamageTest, AReadErrorThatPassesIsNeitherDamageNorTakenForAnAnswer) {

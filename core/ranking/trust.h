@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/graph/graph.h"
+
+namespace linkrec {
+
+// How much each account's follow is worth as a sign that its target is no spammer.
+//
+// Trust starts evenly among the established accounts, and flows along follows for a few steps, as
+// in TrustRank. An account divides what it has among all whom it follows, so following more people
+// makes none. A ring thus has only what flows into it from outside, however its members follow each
+// other. Established are those outside the newest fifth of the accounts that also lie in a large
+// strongly connected component, if the graph has one.
+struct Trust {
+  static constexpr uint8_t kFullWorth = 255;
+
+  // Takes time and memory in proportion to the graph's size. Null for an undirected graph.
+  static std::shared_ptr<const Trust> Of(const Graph& graph);
+
+  // From 0 to 1, which is what an ordinary account's follow has. An account that came later has 0.
+  float WorthOfFollowBy(NodeId node) const {
+    return node < worths.size() ? 1.0F * worths[node] / kFullWorth : 0;
+  }
+
+  std::vector<uint8_t> worths;
+};
+
+}  // namespace linkrec
