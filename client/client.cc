@@ -104,6 +104,7 @@ class Client::Servers {
         [&](Connection& connection) {
           grpc::ClientContext context;
           LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
+          const PingReader ping_reader(connection);
           const auto stream = (connection.*stub.*method)(&context, request);
           absl::Status consumed;
           for (Message message; consumed.ok() && stream->Read(&message); silent = false)
@@ -199,6 +200,7 @@ absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
   grpc::ClientContext context;
   LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
   v1::ImportLinksResponse response;
+  const PingReader ping_reader(connection);
   const auto stream = connection.admin.ImportLinks(&context, &response);
   v1::ImportLinksRequest message;
   absl::Status status;

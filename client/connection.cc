@@ -89,4 +89,13 @@ absl::Status Connection::Health(std::chrono::milliseconds timeout, bool keep_try
       "linkrecd at {} is catching up with its log, or stopping", Printable(options.address)));
 }
 
+PingReader::PingReader(const Connection& connection) {
+  if (!connection.options.notices_silence) return;
+  thread_ = std::jthread([this] {
+    void* tag = nullptr;
+    bool ok = false;
+    queue_.Next(&tag, &ok);
+  });
+}
+
 }  // namespace linkrec

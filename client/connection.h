@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <thread>
 
 #include "client/client.h"
 #include "grpcpp/channel.h"
+#include "grpcpp/completion_queue.h"
 #include "linkrec/v1/admin_service.grpc.pb.h"
 #include "linkrec/v1/link_service.grpc.pb.h"
 #include "linkrec/v1/model_service.grpc.pb.h"
@@ -30,6 +32,21 @@ struct Connection {
   v1::AdminService::Stub admin{channel};
   v1::ModelService::Stub models{channel};
   std::atomic<double> lag_seconds = 0;
+};
+
+// gRPC reads a socket only while some thread waits in it. So while the caller of a stream is busy
+// with its own input or output, the answers to pings go unread, and a sound server seems silent.
+// For as long as this lives, a thread waits in gRPC, if the connection sends pings.
+class PingReader {
+ public:
+  explicit PingReader(const Connection& connection);
+  PingReader(const PingReader&) = delete;
+  PingReader& operator=(const PingReader&) = delete;
+  ~PingReader() { queue_.Shutdown(); }
+
+ private:
+  grpc::CompletionQueue queue_;  // stays empty
+  std::jthread thread_;
 };
 
 }  // namespace linkrec
