@@ -15,7 +15,8 @@ namespace linkrec {
 // objects beside it, and a few values that can be swapped atomically.
 //
 // Thread-safe. No call waits longer than a few seconds without progress. One fails as NOT_FOUND if
-// what it asks for does not exist, and otherwise as UNAVAILABLE, with a reason.
+// what it asks for does not exist, with DISK_FULL if there is no room for what it stores, and
+// otherwise as UNAVAILABLE, with a reason. What is deleted also leaves that system's files.
 class Log {
  public:
   struct Entry {
@@ -25,14 +26,15 @@ class Log {
 
   struct Extent {
     std::string identity;  // differs for a log that is made again under the same name
+    uint64_t first = 1;    // the entries before it are trimmed
     uint64_t last = 0;
   };
 
   class Reader {
    public:
     virtual ~Reader() = default;
-    // Nothing if no entry comes in that time. After a fault a reader may skip entries, or fall
-    // silent; its user must notice, and make another.
+    // Nothing if no entry comes in that time. A reader skips entries that are deleted, and after a
+    // fault may fall silent; its user must notice, and make another.
     virtual absl::StatusOr<std::optional<Entry>> Next(std::chrono::milliseconds wait) = 0;
   };
 
@@ -42,7 +44,7 @@ class Log {
   };
 
   struct Value {
-    std::string bytes;
+    std::string bytes;     // empty if it was never set, or was deleted
     uint64_t version = 0;  // 0 if it was never set
   };
 
@@ -56,11 +58,11 @@ class Log {
   // entry with that id was stored in the last two minutes, it returns that one's instead.
   virtual absl::StatusOr<uint64_t> Append(const std::string& identity, const std::string& id,
                                           std::string_view bytes) = 0;
-  virtual size_t most_entry_bytes() = 0;
+  virtual absl::StatusOr<size_t> MostEntryBytes() = 0;
 
   virtual absl::StatusOr<std::string> Get(uint64_t position) = 0;
   virtual absl::StatusOr<std::unique_ptr<Reader>> Read(uint64_t from) = 0;
-  // Deletes the entries before that position.
+  // Deletes the entries before that position, oldest first, or as many as it can in a few seconds.
   virtual absl::Status Trim(uint64_t first_kept) = 0;
 
   // Names are of a-z, 0-9 and -, and are used once. An object that is damaged counts as missing.
@@ -69,6 +71,9 @@ class Log {
   // Unfinished ones too.
   virtual absl::StatusOr<std::vector<Object>> ListObjects() = 0;
   virtual absl::Status DeleteObject(const std::string& name) = 0;
+  // Deletes what failed uploads have left, those of replicas that died too. It needs no room, and
+  // is to be called every second or so.
+  virtual absl::Status SweepObjects() = 0;
 
   virtual absl::StatusOr<Value> GetValue(const std::string& key) = 0;
   // Fails unless the value is still at that version. Returns the new one.

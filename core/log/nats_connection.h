@@ -1,71 +1,100 @@
 #pragma once
 
-// JetStream's streams through libnats, with Log's kinds of failure. For this folder alone.
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
 
-#include <nats/nats.h>
-
-#include "core/log/nats_log.h"
+#include "absl/status/statusor.h"
+#include "core/log/nats_library.h"
 
 namespace linkrec {
 
-template <auto kDestroy>
-struct Destroyer {
-  void operator()(auto* object) const { kDestroy(object); }
+struct NatsHeader {
+  const char* name = nullptr;  // null for none
+  std::string value;
 };
-template <typename T, auto kDestroy>
-using Owned = std::unique_ptr<T, Destroyer<kDestroy>>;
 
-using NatsMessage = Owned<natsMsg, natsMsg_Destroy>;
-using StreamInfo = Owned<jsStreamInfo, jsStreamInfo_Destroy>;
-using ConnectionOptions = Owned<natsOptions, natsOptions_Destroy>;
+struct NatsMessage {
+  static constexpr int kNoResponders = 503;
 
-inline std::string BytesOf(const NatsMessage& message) {
-  return {natsMsg_GetData(message.get()),
-          static_cast<size_t>(natsMsg_GetDataLength(message.get()))};
-}
+  std::string bytes;
+  int status = 0;  // of a notice from the server itself, which has no bytes
+  // Of a message from a consumer: its number in the stream, and among those that were sent.
+  uint64_t sequence = 0;
+  uint64_t delivery = 0;
+};
 
-// For the call that this thread has just made.
-absl::Status NatsStatus(std::string_view doing, natsStatus status);
-
-absl::StatusOr<ConnectionOptions> ConnectionOptionsFrom(const NatsOptions& given);
-
-// One connection, which reconnects by itself until it is closed. Thread-safe.
-class NatsConnection : public std::enable_shared_from_this<NatsConnection> {
+// One connection to one NATS server, which sends messages and sorts the answers into mailboxes.
+// Once it is lost it stays so. Thread-safe.
+//
+// Before 3.6.1, libnats uses a subscription after freeing it if a message arrives while it is
+// destroyed. So there is only one subscription, which outlives the thread that reads the socket,
+// and none of the library's calls that subscribe by themselves is used.
+class NatsConnection {
  public:
-  static absl::StatusOr<std::shared_ptr<NatsConnection>> Open(natsOptions& options);
+  // Gets the answers to what is sent through it, and the messages of a consumer of its name. For
+  // one thread.
+  class Mailbox {
+   public:
+    explicit Mailbox(std::shared_ptr<NatsConnection> connection);
+    Mailbox(const Mailbox&) = delete;
+    Mailbox& operator=(const Mailbox&) = delete;
+    ~Mailbox();
 
-  bool closed() const { return natsConnection_IsClosed(connection_.get()); }
-  bool connected() const {
-    return natsConnection_Status(connection_.get()) == NATS_CONN_STATUS_CONNECTED;
-  }
-  // Leaves room for headers.
-  size_t most_bytes() const;
-  jsCtx* jetstream() const { return jetstream_.get(); }
+    // No other mailbox, of any connection, has it.
+    const std::string& name() const { return name_; }
 
-  // On disk, without limits. Does nothing to one that exists.
-  absl::Status AddStream(const std::string& name, jsStreamConfig config,
-                         std::vector<const char*> subjects) const;
-  // Lists the subjects that match the filter, if one is given.
-  absl::StatusOr<StreamInfo> Describe(const std::string& stream,
-                                      const char* filter = nullptr) const;
+    absl::Status Send(const std::string& subject, std::string_view bytes,
+                      const NatsHeader& header = {});
+    // For destructors.
+    void SendIfPossible(const std::string& subject) noexcept;
+    // Nothing if no message comes by then. Fails once the connection is lost.
+    absl::StatusOr<std::optional<NatsMessage>> Receive(std::chrono::steady_clock::time_point limit);
 
-  // Tries for a few seconds; the id keeps that from storing the message twice.
-  absl::StatusOr<uint64_t> Publish(const std::string& subject, const std::string& id,
-                                   std::string_view bytes) const;
+   private:
+    friend class NatsConnection;
 
-  absl::StatusOr<NatsMessage> Get(const std::string& stream, uint64_t sequence) const;
-  absl::StatusOr<NatsMessage> GetLast(const std::string& stream, const std::string& subject) const;
-  absl::StatusOr<std::unique_ptr<Log::Reader>> Read(const std::string& stream,
-                                                    const std::string& subject, uint64_t from);
+    const std::shared_ptr<NatsConnection> connection_;
+    std::string name_;
+    std::string address_;
+    std::deque<NatsMessage> messages_;  // guarded by the connection's mutex
+    std::condition_variable changed_;
+  };
 
-  // Of one subject, or if that is null all before a sequence number.
-  absl::Status Purge(const std::string& stream, const char* subject, uint64_t before = 0) const;
+  NatsConnection();
+  NatsConnection(const NatsConnection&) = delete;
+  NatsConnection& operator=(const NatsConnection&) = delete;
+  ~NatsConnection();
+
+  // To be called once, before all else. Changes the options' callbacks.
+  natsStatus Connect(natsOptions& options);
+
+  bool lost() const;
+  size_t most_payload_bytes() const { return most_payload_bytes_; }
 
  private:
-  int ServerCount() const;
+  void Deliver(natsMsg& received);
+  // Clears the flag, and wakes all who wait.
+  void NoteEnd(bool NatsConnection::*flag);
+
+  const std::string name_;
+  const std::string inbox_;  // the start of each mailbox's address
+  size_t most_payload_bytes_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable ended_;
+  bool reading_ = false;     // the library's thread may be reading the socket
+  bool delivering_ = false;  // the library's thread may call Deliver
+  uint64_t mailboxes_made_ = 0;
+  std::map<std::string, Mailbox*, std::less<>> mailboxes_;
 
   Owned<natsConnection, natsConnection_Destroy> connection_;
-  Owned<jsCtx, jsCtx_Destroy> jetstream_;
+  Owned<natsSubscription, natsSubscription_Destroy> subscription_;
 };
 
 }  // namespace linkrec

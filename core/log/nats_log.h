@@ -17,6 +17,8 @@ struct NatsOptions {
   std::string ca_file;
   std::string certificate_file;
   std::string key_file;
+  // An unfinished object that has not grown for so long is swept away.
+  std::chrono::milliseconds abandoned_after = std::chrono::seconds(30);
 };
 
 // A Log on NATS JetStream. Checks the options, but connects only when it is first used.

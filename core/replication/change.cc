@@ -137,4 +137,14 @@ std::optional<Change> Change::Decode(std::string_view bytes) {
   return change;
 }
 
+std::optional<std::string> Change::ObjectNamedBy(std::string_view bytes) {
+  static_assert(std::is_same_v<std::variant_alternative_t<0, What>, Elsewhere>);
+  ByteReader reader(bytes);
+  if (reader.Varint() != kLayout) return std::nullopt;
+  reader.String();
+  if (reader.Varint() != 0) return std::nullopt;
+  const std::string_view object = reader.String();
+  return reader.complete() ? std::optional(std::string(object)) : std::nullopt;
+}
+
 }  // namespace linkrec

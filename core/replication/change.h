@@ -43,6 +43,8 @@ struct Change {
   std::string Encode() const;
   // Nothing if the bytes are malformed, or of a later layout.
   static std::optional<Change> Decode(std::string_view bytes);
+  // The object of an entry that is Elsewhere. Quick for any other.
+  static std::optional<std::string> ObjectNamedBy(std::string_view bytes);
 
   std::string id;
   What what;

@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/ticker.h"
 #include "core/replication/trimmed_entries.h"
@@ -12,13 +13,28 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr milliseconds kRetryInterval(250);
+constexpr milliseconds kNoRoomInterval(10'000);
 constexpr milliseconds kInspectionInterval(500);
+// A NATS server that has just become the leader answers before it has applied all that it has.
+constexpr milliseconds kMismatchPatience(1500);
 constexpr size_t kMostEntries = 2000;
 constexpr size_t kMostBytes = 4 << 20;
 
 absl::Status Mismatch(std::string_view cause) {
   return Error(Reason::kLogMismatch,
                "this replica refuses writes, because {}; see docs/replicas.md", cause);
+}
+
+// Any other result of a change of models is a fault of this replica, and not the entry's outcome.
+bool IsTheSameEverywhere(const absl::Status& result) {
+  const std::string reason = ReasonOf(result);
+  return result.ok() || reason == "GRAPH_NOT_FOUND" || reason == "MODEL_NOT_FOUND";
+}
+
+// Another NATS server may be within reach, so a reader that has worked for a while and then fails
+// is no reason to refuse writes.
+absl::Status UnlessLongAfter(Standing::Clock::time_point start, absl::Status failure) {
+  return Standing::Clock::now() - start > kRetryInterval ? absl::OkStatus() : std::move(failure);
 }
 
 // Waits a moment for the first, and takes those that have come with it.
@@ -43,21 +59,38 @@ Follower::Follower(Log& log, Snapshots& snapshots, Standing& standing, Replicate
 
 void Follower::Loop(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    absl::Status fault;
-    try {
-      fault = Follow(stop);
-    } catch (const std::bad_alloc&) {
-      fault =
-          Error(Reason::kOutOfMemory, "this replica has no memory left for an entry or a snapshot");
-    }
-    if (fault.ok()) continue;
-    if (ReasonOf(fault).empty()) fault = MakeError(Reason::kLogUnavailable, MessageOf(fault));
-    Report(fault);
-    Sleep(stop, kRetryInterval);
+    milliseconds pause = kRetryInterval;
+    // Reporting takes memory too.
+    Attempt("reporting a fault", [&] {
+      absl::Status fault =
+          Attempt("an entry or a snapshot of the log", [&] { return Follow(stop); });
+      pause = fault.ok() ? milliseconds(0) : NoteFailure(std::move(fault));
+      return absl::OkStatus();
+    }).IgnoreError();
+    Sleep(stop, pause);
   }
 }
 
+milliseconds Follower::NoteFailure(absl::Status fault) {
+  const auto now = Standing::Clock::now();
+  if (ReasonOf(fault) != "LOG_MISMATCH") {
+    mismatched_since_.reset();
+  } else if (!mismatched_since_) {
+    mismatched_since_ = now;
+    state_.log(Severity::kInfo, fmt::format("unless this passes, {}", MessageOf(fault)));
+  }
+  if (mismatched_since_ && now - *mismatched_since_ < kMismatchPatience) {
+    fault = Error(Reason::kCatchingUp,
+                  "the log does not fit this replica's store, perhaps only for a moment");
+  }
+  if (ReasonOf(fault).empty()) fault = MakeError(Reason::kLogUnavailable, MessageOf(fault));
+  Report(fault);
+  const bool offer_too_large = mark().identity.empty() && absl::IsResourceExhausted(fault);
+  return offer_too_large ? kNoRoomInterval : kRetryInterval;
+}
+
 void Follower::Report(const absl::Status& fault) {
+  if (fault.ok()) mismatched_since_.reset();
   standing_.SetFault(fault);
   if (std::exchange(reported_, fault) == fault) return;
   state_.log(fault.ok() ? Severity::kInfo : Severity::kError,
@@ -75,9 +108,12 @@ absl::Status Follower::Follow(const std::stop_token& stop) {
   }
   LINKREC_ASSIGN_OR_RETURN(const auto reader, log_.Read(mark().position + 1));
 
-  auto inspected = Standing::Clock::now();
+  const auto started = Standing::Clock::now();
+  auto inspected = started;
   while (!stop.stop_requested()) {
-    LINKREC_ASSIGN_OR_RETURN(std::vector<Log::Entry> entries, NextEntries(*reader));
+    absl::StatusOr<std::vector<Log::Entry>> next = NextEntries(*reader);
+    if (!next.ok()) return UnlessLongAfter(started, next.status());
+    std::vector<Log::Entry>& entries = *next;
     const size_t count = entries.size();
     const uint64_t first = mark().position + 1;
     size_t in_order = 0;
@@ -166,7 +202,7 @@ absl::Status Follower::Apply(const std::vector<Log::Entry>& entries) {
     return LogMark{identity, entry.position, FingerprintOf(entry.bytes), std::time(nullptr)};
   };
   std::vector<Command> commands;
-  std::vector<Outcome> outcomes;
+  std::vector<EntryOutcome> outcomes;
   // The commands are the entries before that index.
   const auto commit = [&](size_t end) -> absl::Status {
     if (commands.empty()) return absl::OkStatus();
@@ -197,11 +233,13 @@ absl::Status Follower::Apply(const std::vector<Log::Entry>& entries) {
 // Models are not stored in one batch with the mark. So a change of them carries its entry's
 // fingerprint, and is not made again if a crash came between the two.
 absl::Status Follower::ApplyAlone(const Change& change, const LogMark& mark) {
-  Outcome outcome{change.id};
+  EntryOutcome outcome{change.id};
   if (const auto* added = std::get_if<NewModel>(&change.what)) {
     v1::ModelInfo info;
-    info.ParseFromString(added->info);
-    absl::StatusOr<LiveModel> model = LiveModel::Decode(info, added->body);
+    absl::StatusOr<LiveModel> model = info.ParseFromString(added->info)
+                                          ? LiveModel::Decode(info, added->body)
+                                          : absl::DataLossError("its description is malformed");
+    if (absl::IsResourceExhausted(model.status())) return model.status();
     if (!model.ok())
       return Mismatch(
           fmt::format("it cannot read the model of entry {}, which may be from a later version",
@@ -216,9 +254,14 @@ absl::Status Follower::ApplyAlone(const Change& change, const LogMark& mark) {
     contents.checkpoint = mark.position;
     standing_.Keep(std::move(contents));
   }
-  // A fault of this replica's disk is not the entry's outcome.
   if (absl::IsUnavailable(outcome.status) || absl::IsResourceExhausted(outcome.status))
     return outcome.status;
+  if (!IsTheSameEverywhere(outcome.status)) {
+    return Error(Reason::kStorageFailed,
+                 "this replica cannot apply entry {}, because it cannot read a model in its store "
+                 "({}); restart it on an empty folder",
+                 mark.position, MessageOf(outcome.status));
+  }
   LINKREC_RETURN_IF_ERROR(state_.committer.Commit({}, mark).status());
   standing_.Applied({std::move(outcome)});
   return absl::OkStatus();

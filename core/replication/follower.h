@@ -28,6 +28,8 @@ class Follower {
   absl::Status Apply(const std::vector<Log::Entry>& entries);
   absl::StatusOr<Change> Resolve(const Log::Entry& entry);
   absl::Status ApplyAlone(const Change& change, const LogMark& mark);
+  // Reports why following failed, and returns how long to wait before starting over.
+  std::chrono::milliseconds NoteFailure(absl::Status fault);
   void Report(const absl::Status& fault);
 
   LogMark mark() const { return state_.committer.Current()->log; }
@@ -37,6 +39,7 @@ class Follower {
   Standing& standing_;
   const Replicated state_;
   std::optional<absl::Status> reported_;
+  std::optional<Standing::Clock::time_point> mismatched_since_;
   std::jthread thread_;
 };
 

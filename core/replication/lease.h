@@ -19,7 +19,7 @@ class Lease {
   Lease(Log& log, std::string key) : log_(log), key_(std::move(key)) {}
 
   // Nothing if another has the lease. Otherwise the result of `work`, which gets `progress`,
-  // cancelled also if the lease is lost.
+  // cancelled also if the lease is lost. If the work throws, that is its failure.
   std::optional<absl::Status> TryToHold(const Progress& progress,
                                         absl::FunctionRef<absl::Status(const Progress&)> work);
 

@@ -1,6 +1,7 @@
 #include "core/replication/replica.h"
 
 #include "absl/strings/escaping.h"
+#include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/secrets.h"
 #include "core/base/ticker.h"
@@ -14,7 +15,10 @@ using std::chrono::milliseconds;
 
 constexpr milliseconds kTurnInterval(250);
 constexpr int kModelAttempts = 60;
+constexpr double kWriteLagSeconds = 1;
 constexpr double kSnapshotLagSeconds = 5;
+// A snapshot that does not fit takes the room of writes while it is tried.
+constexpr std::chrono::minutes kNoRoomInterval(5);
 
 class Replica final : public Sequencer {
  public:
@@ -25,13 +29,15 @@ class Replica final : public Sequencer {
         standing_(state.committer),
         training_lease_(*log_, "training-lease"),
         follower_(*log_, snapshots_, standing_, state),
-        snapshotter_(Every(milliseconds(1000), [=, this] { MakeSnapshot(snapshot_entries); })) {}
+        snapshotter_(Every(milliseconds(1000), [=, this] { TendLog(snapshot_entries); })) {}
 
   absl::StatusOr<WriteResult> Write(Command command) override {
+    if (!command.retry_key.empty()) LINKREC_RETURN_IF_ERROR(LearnOfRecentWrites());
     std::string id = command.retry_key.empty()
                          ? RandomName()
                          : absl::BytesToHexString(Sha256::Of(command.retry_key).substr(0, 16));
-    LINKREC_ASSIGN_OR_RETURN(const Outcome outcome, Submit({std::move(id), std::move(command)}));
+    LINKREC_ASSIGN_OR_RETURN(const EntryOutcome outcome,
+                             Submit({std::move(id), std::move(command)}));
     return outcome.write;
   }
 
@@ -42,7 +48,7 @@ class Replica final : public Sequencer {
     const Change change{RandomName(),
                         NewModel{graph, model.info().SerializeAsString(), model.Encode()}};
     // A model is worth waiting out the election of a leader.
-    absl::StatusOr<Outcome> outcome = Submit(change);
+    absl::StatusOr<EntryOutcome> outcome = Submit(change);
     for (int attempt = 1; absl::IsUnavailable(outcome.status()) && attempt < kModelAttempts;
          ++attempt) {
       LINKREC_RETURN_IF_ERROR(progress.Report(0));
@@ -55,6 +61,7 @@ class Replica final : public Sequencer {
   }
 
   absl::Status UseModel(GraphKey graph, uint64_t version) override {
+    LINKREC_RETURN_IF_ERROR(CheckReadable(graph, version));
     return Submit({RandomName(), ModelChoice{graph, version}}).status();
   }
 
@@ -69,8 +76,12 @@ class Replica final : public Sequencer {
     };
     while (true) {
       std::optional<absl::Status> result = standing_.status().fault;
-      if (result->ok()) result = training_lease_.TryToHold(progress, when_up_to_date);
-      if (started) return *result;
+      if (result->ok()) {
+        result = training_lease_.TryToHold(progress, when_up_to_date);
+        // Asking a full NATS again and again would only keep it from electing leaders.
+        if (result && (started || !(absl::IsUnavailable(*result) || absl::IsNotFound(*result))))
+          return *result;
+      }
       const std::string stage = result ? fmt::format("waiting for the log: {}", MessageOf(*result))
                                        : "waiting for another replica's training";
       LINKREC_RETURN_IF_ERROR(progress.Part(0, 0, stage).Report(0));
@@ -92,10 +103,26 @@ class Replica final : public Sequencer {
   std::optional<ReplicaStatus> replica_status() const override { return standing_.status(); }
 
  private:
+  // A replica that stood still finds calls that their callers have long since repeated elsewhere.
+  // If their entries are trimmed, a NATS server that has restarted takes them for new.
+  absl::Status LearnOfRecentWrites() {
+    const uint64_t leaps = standing_.leaps();
+    const ReplicaStatus status = standing_.status();
+    LINKREC_RETURN_IF_ERROR(status.fault);
+    if (!status.ready) return Error(Reason::kCatchingUp, "this replica has fallen behind its log");
+    if (status.lag_seconds < kWriteLagSeconds) return absl::OkStatus();
+    const absl::StatusOr<Log::Extent> extent = log_->GetExtent();
+    if (!extent.ok()) return MakeError(Reason::kLogUnavailable, MessageOf(extent.status()));
+    return standing_.AwaitEachEntry(extent->last, leaps);
+  }
+
   absl::StatusOr<uint64_t> Append(Change change) {
     LINKREC_RETURN_IF_ERROR(standing_.status().fault);
+    // NATS would find the duplicate too, but can forget an entry that is trimmed.
+    if (const auto position = standing_.RecentPositionOf(change.id)) return *position;
+    LINKREC_ASSIGN_OR_RETURN(const size_t most_bytes, log_->MostEntryBytes());
     std::string bytes = change.Encode();
-    if (bytes.size() > log_->most_entry_bytes()) {
+    if (bytes.size() > most_bytes) {
       const std::string object = "entry-" + RandomName();
       change.what = Elsewhere{object};
       LINKREC_RETURN_IF_ERROR(log_->PutObject(object, bytes));
@@ -104,23 +131,37 @@ class Replica final : public Sequencer {
     return log_->Append(state_.committer.Current()->log.identity, change.id, bytes);
   }
 
-  absl::StatusOr<Outcome> Submit(Change change) {
+  absl::StatusOr<EntryOutcome> Submit(Change change) {
     const std::string id = change.id;
     LINKREC_ASSIGN_OR_RETURN(const uint64_t position, Append(std::move(change)));
     return standing_.AwaitOutcome(position, id);
   }
 
-  void MakeSnapshot(uint64_t entries) {
+  // An entry that no replica can apply would stop them all.
+  absl::Status CheckReadable(GraphKey graph, uint64_t version) const {
+    const auto shelved = state_.shelf.Get(graph);
+    const auto info = std::ranges::find(shelved->index.models(), version, &v1::ModelInfo::version);
+    if (info == shelved->index.models().end()) return absl::OkStatus();
+    const absl::StatusOr<std::string> body = state_.store.ReadModel(graph, version);
+    const absl::Status read = body.ok() ? LiveModel::Decode(*info, *body).status() : body.status();
+    if (read.ok()) return absl::OkStatus();
+    return Error(Reason::kStorageFailed,
+                 "this replica cannot read model {} ({}); ask another, or train again", version,
+                 MessageOf(read));
+  }
+
+  void TendLog(uint64_t snapshot_entries) {
+    // Also after a fault, which what is swept away may have caused. It is tried again each second.
+    log_->SweepObjects().IgnoreError();
     const ReplicaStatus status = standing_.status();
     if (!status.fault.ok() || status.lag_seconds > kSnapshotLagSeconds) return;
-    absl::Status made;
-    try {
-      made = snapshots_.MakeIfDue(entries, [&] {
+    if (Standing::Clock::now() < next_snapshot_) return;
+    const absl::Status made = Attempt("it", [&] {
+      return snapshots_.MakeIfDue(snapshot_entries, [&] {
         return Submit({RandomName(), Nothing{}}).status();
       });
-    } catch (const std::bad_alloc&) {
-      made = Error(Reason::kOutOfMemory, "there is no memory left for it");
-    }
+    });
+    if (absl::IsResourceExhausted(made)) next_snapshot_ = Standing::Clock::now() + kNoRoomInterval;
     // What goes with the log may have been deleted.
     if (absl::IsNotFound(made) && log_->GetExtent().ok()) log_->Create().IgnoreError();
     if (std::exchange(snapshot_fault_, made) == made || made.ok()) return;
@@ -133,7 +174,9 @@ class Replica final : public Sequencer {
   Standing standing_;
   Lease training_lease_;
   Follower follower_;
-  absl::Status snapshot_fault_;  // the snapshotter's own
+  // These two are the snapshotter's own.
+  absl::Status snapshot_fault_;
+  Standing::Clock::time_point next_snapshot_;
   std::jthread snapshotter_;
 };
 

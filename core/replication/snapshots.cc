@@ -20,6 +20,8 @@ constexpr std::chrono::hours kObjectGrace(1);
 // At whether the newest snapshot is still there.
 constexpr uint64_t kCallsBetweenLooks = 10;
 
+constexpr char kObjectPrefix[] = "snapshot-";
+
 std::string KeyOf(const std::string& identity) { return "snapshots-" + identity; }
 
 }  // namespace
@@ -30,11 +32,17 @@ absl::StatusOr<Snapshots::Record> Snapshots::ReadRecord(const std::string& ident
   Record record{.first_digest = std::string(reader.String()), .version = value.version};
   for (Snapshot& snapshot : record.kept)
     snapshot = {std::string(reader.String()), reader.Varint(), reader.Varint()};
+  if (!reader.ok() && !value.bytes.empty()) {
+    return Error(Reason::kLogMismatch,
+                 "the log's list of snapshots is damaged; delete the key {} from the key-value "
+                 "bucket in NATS, and a replica that is up to date makes it again",
+                 KeyOf(identity));
+  }
   return record;
 }
 
 absl::Status Snapshots::Publish(const StoreSnapshot& snapshot, Record& record) {
-  const Snapshot made{fmt::format("snapshot-{}-{}", snapshot.mark.position, RandomName()),
+  const Snapshot made{fmt::format("{}{}-{}", kObjectPrefix, snapshot.mark.position, RandomName()),
                       snapshot.mark.position, static_cast<uint64_t>(std::time(nullptr))};
   LINKREC_RETURN_IF_ERROR(log_.PutObject(made.object, snapshot.bytes));
   LINKREC_RETURN_IF_ERROR(log_.GetObject(made.object).status());
@@ -54,7 +62,8 @@ absl::StatusOr<bool> Snapshots::Offer(const Log::Extent& extent) {
     LINKREC_ASSIGN_OR_RETURN(offered_digest_, DigestOf(state_.Pin()));
   }
   LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(extent.identity));
-  if (record.version != 0 || extent.last > 0) return record.first_digest == offered_digest_;
+  if (!record.kept[0].object.empty() || extent.last > 0)
+    return record.first_digest == offered_digest_;
   record.first_digest = offered_digest_;
   LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot,
                            state_.store.Snapshot(LogMark{.identity = extent.identity}));
@@ -102,35 +111,58 @@ absl::Status Snapshots::MakeIfDue(uint64_t entries, absl::FunctionRef<absl::Stat
   const bool looks = ++calls_ % kCallsBetweenLooks == 0;
   LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(identity));
   LINKREC_ASSIGN_OR_RETURN(bool due, IsDue(record, entries, looks));
-  if (!due) return absl::OkStatus();
-  const auto make = [&](const Progress&) -> absl::Status {
+  LINKREC_ASSIGN_OR_RETURN(const Log::Extent extent, log_.GetExtent());
+  const bool untidy = extent.identity == identity && extent.first < record.kept[1].position;
+  if (!due && !untidy) return absl::OkStatus();
+  const auto tend = [&](const Progress&) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(record, ReadRecord(identity));
     LINKREC_ASSIGN_OR_RETURN(due, IsDue(record, entries, looks));
-    if (!due) return absl::OkStatus();
-    // The entry at a snapshot's position outlasts the others, so it should name no node.
-    LINKREC_RETURN_IF_ERROR(advance());
-    LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot, state_.store.Snapshot());
-    const std::string displaced = record.kept[1].object;
-    LINKREC_RETURN_IF_ERROR(Publish(snapshot, record));
-    state_.log(Severity::kInfo,
-               fmt::format("made a snapshot of position {}", snapshot.mark.position));
-    return Tidy(identity, record, displaced);
+    if (due) {
+      // The entry at a snapshot's position outlasts the others, so it should name no node.
+      LINKREC_RETURN_IF_ERROR(advance());
+      LINKREC_RETURN_IF_ERROR(Make(identity, record));
+    }
+    return Tidy(identity, record);
   };
-  return lease_.TryToHold({}, make).value_or(absl::OkStatus());
+  return lease_.TryToHold({}, tend).value_or(absl::OkStatus());
 }
 
-absl::Status Snapshots::Tidy(const std::string& identity, const Record& record,
-                             const std::string& displaced) {
-  LINKREC_ASSIGN_OR_RETURN(const std::vector<Log::Object> objects, log_.ListObjects());
-  const auto older = std::ranges::find(objects, record.kept[1].object, &Log::Object::name);
-  for (const Log::Object& object : objects) {
-    if (IsAboutTrimmedEntries(object)) continue;
-    if (object.name == displaced ||
-        (older != objects.end() && object.time < older->time - kObjectGrace)) {
-      LINKREC_RETURN_IF_ERROR(log_.DeleteObject(object.name));
-    }
+absl::Status Snapshots::Make(const std::string& identity, Record& record) {
+  LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot, state_.store.Snapshot());
+  if (snapshot.mark.identity != identity) {
+    return Error(
+        Reason::kStorageFailed,
+        "this replica's store has lost its place in the log; restart it on an empty folder");
   }
-  return TrimAndRemember(log_, identity, record.kept[1].position);
+  LINKREC_RETURN_IF_ERROR(Publish(snapshot, record));
+  state_.log(Severity::kInfo,
+             fmt::format("made a snapshot of position {}", snapshot.mark.position));
+  return absl::OkStatus();
+}
+
+// Trimming comes last, so that any replica can tell from the log that something is left to do.
+absl::Status Snapshots::Tidy(const std::string& identity, const Record& record) {
+  const uint64_t first_kept = record.kept[1].position;
+  if (record.kept[0].object != prepared_for_) {
+    LINKREC_RETURN_IF_ERROR(DeleteOldObjects(record));
+    LINKREC_RETURN_IF_ERROR(PrepareToTrim(log_, identity, first_kept));
+    prepared_for_ = record.kept[0].object;
+  }
+  return log_.Trim(first_kept);
+}
+
+absl::Status Snapshots::DeleteOldObjects(const Record& record) {
+  LINKREC_ASSIGN_OR_RETURN(const std::vector<Log::Object> objects, log_.ListObjects());
+  const auto newer = std::ranges::find(objects, record.kept[0].object, &Log::Object::name);
+  const auto older = std::ranges::find(objects, record.kept[1].object, &Log::Object::name);
+  for (auto object = objects.begin(); object != objects.end(); ++object) {
+    if (object == newer || object == older || IsAboutTrimmedEntries(*object)) continue;
+    const bool displaced = object->name.starts_with(kObjectPrefix) && newer != objects.end() &&
+                           object->time < newer->time;
+    if (displaced || (older != objects.end() && object->time < older->time - kObjectGrace))
+      LINKREC_RETURN_IF_ERROR(log_.DeleteObject(object->name));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace linkrec

@@ -23,8 +23,9 @@ class Snapshots {
   absl::Status Install(const std::string& identity, uint64_t least_position);
 
   // Makes one, unless another replica is at it, once the last is `entries` entries or a day old, or
-  // is missing. For one thread, and a replica that is up to date. `advance` puts an entry of no
-  // consequence into the log, and applies it.
+  // is missing. Also goes on with deleting what the snapshots have made needless. For one thread,
+  // and a replica that is up to date. `advance` puts an entry of no consequence into the log, and
+  // applies it.
   absl::Status MakeIfDue(uint64_t entries, absl::FunctionRef<absl::Status()> advance);
 
  private:
@@ -44,13 +45,15 @@ class Snapshots {
   // Stores the snapshot, reads it back, and only then puts it first in the record.
   absl::Status Publish(const StoreSnapshot& snapshot, Record& record);
   absl::StatusOr<bool> IsDue(const Record& record, uint64_t entries, bool looks);
-  absl::Status Tidy(const std::string& identity, const Record& record,
-                    const std::string& displaced);
+  absl::Status Make(const std::string& identity, Record& record);
+  absl::Status Tidy(const std::string& identity, const Record& record);
+  absl::Status DeleteOldObjects(const Record& record);
 
   Log& log_;
   const Replicated state_;
   Lease lease_;
   uint64_t calls_ = 0;
+  std::string prepared_for_;    // the newest snapshot for which Tidy has only trimming left to do
   std::string offered_digest_;  // a store does not change until it has joined a log
 };
 

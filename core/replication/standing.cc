@@ -12,6 +12,7 @@ using std::chrono::seconds;
 
 // Enough for a caller's retries, and for a waiting thread that is slow to wake.
 constexpr size_t kMostOutcomes = 100'000;
+constexpr seconds kRetryWindow(120);
 constexpr size_t kMostCheckpoints = 4;
 constexpr seconds kCheckpointLife(60);
 constexpr seconds kFaultPatience(3);
@@ -36,20 +37,40 @@ void Standing::NoteProgress() {
   applied_ = committer_.Current()->log.position;
   for (; !ends_.empty() && ends_.begin()->first <= applied_; ends_.erase(ends_.begin())) {
     fresh_at_ = std::max(fresh_at_, ends_.begin()->second);
-    if (Clock::now() - fresh_at_ > kFresh) continue;
-    ready_ = true;
-    behind_ = false;
+    if (Clock::now() - fresh_at_ <= kFresh) caught_up_ = true;
   }
+  ServeIfFit();
   changed_.notify_all();
 }
 
-void Standing::Applied(std::vector<Outcome> outcomes) {
+void Standing::ServeIfFit() {
+  if (!caught_up_ || !fault_.ok()) return;
+  ready_ = true;
+  behind_ = false;
+}
+
+void Standing::Applied(std::vector<EntryOutcome> outcomes) {
   const std::lock_guard lock(mutex_);
   NoteProgress();
   uint64_t position = applied_ - outcomes.size();
-  for (Outcome& outcome : outcomes)
-    outcomes_.emplace_hint(outcomes_.end(), ++position, std::move(outcome));
-  while (outcomes_.size() > kMostOutcomes) outcomes_.erase(outcomes_.begin());
+  const auto now = Clock::now();
+  for (EntryOutcome& outcome : outcomes) {
+    positions_[outcome.id] = {++position, now};
+    outcomes_.emplace_hint(outcomes_.end(), position, std::move(outcome));
+  }
+  for (; outcomes_.size() > kMostOutcomes; outcomes_.erase(outcomes_.begin())) {
+    const auto& [oldest, outcome] = *outcomes_.begin();
+    const auto found = positions_.find(outcome.id);
+    if (found != positions_.end() && found->second.first == oldest) positions_.erase(found);
+  }
+}
+
+std::optional<uint64_t> Standing::RecentPositionOf(const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = positions_.find(id);
+  if (found == positions_.end() || Clock::now() - found->second.second > kRetryWindow)
+    return std::nullopt;
+  return found->second.first;
 }
 
 void Standing::Keep(Contents checkpoint) {
@@ -73,12 +94,15 @@ void Standing::SetFault(absl::Status fault) {
   fault_ = std::move(fault);
   // What it has is better than nothing, and its replies say how old that is.
   if (!fault_.ok() && !behind_ && ReasonOf(fault_) != "CATCHING_UP") ready_ = true;
+  ServeIfFit();
   changed_.notify_all();
 }
 
 void Standing::FellBehind() {
   const std::lock_guard lock(mutex_);
   behind_ = true;
+  caught_up_ = false;
+  ++leaps_;
   ready_ = false;
 }
 
@@ -102,7 +126,20 @@ absl::Status Standing::AwaitPosition(uint64_t position) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Outcome> Standing::AwaitOutcome(uint64_t position, const std::string& id) const {
+uint64_t Standing::leaps() const {
+  const std::lock_guard lock(mutex_);
+  return leaps_;
+}
+
+absl::Status Standing::AwaitEachEntry(uint64_t last, uint64_t earlier_leaps) const {
+  LINKREC_RETURN_IF_ERROR(AwaitPosition(last));
+  if (leaps() == earlier_leaps) return absl::OkStatus();
+  return Error(Reason::kCatchingUp,
+               "this replica had fallen behind its log, and did not send the write; send it again");
+}
+
+absl::StatusOr<EntryOutcome> Standing::AwaitOutcome(uint64_t position,
+                                                    const std::string& id) const {
   LINKREC_RETURN_IF_ERROR(AwaitPosition(position));
   const std::lock_guard lock(mutex_);
   const auto found = outcomes_.find(position);

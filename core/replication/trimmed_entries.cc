@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/secrets.h"
 #include "core/log/sha256.h"
+#include "core/replication/change.h"
 
 namespace linkrec {
 namespace {
@@ -37,10 +38,11 @@ absl::StatusOr<std::vector<Stretch>> Stretches(Log& log, const std::string& iden
   return stretches;
 }
 
-// The entries that the log has before `end`.
-absl::Status Remember(Log& log, const std::string& identity, uint64_t end) {
-  LINKREC_ASSIGN_OR_RETURN(const auto reader, log.Read(1));
+// The entries that the log has from `from` on and before `end`.
+absl::Status Remember(Log& log, const std::string& identity, uint64_t from, uint64_t end) {
+  LINKREC_ASSIGN_OR_RETURN(auto reader, log.Read(from));
   std::string bytes;
+  std::vector<std::string> objects;
   uint64_t first = 0;
   while (true) {
     LINKREC_ASSIGN_OR_RETURN(const auto entry, reader->Next(kReadPatience));
@@ -49,10 +51,15 @@ absl::Status Remember(Log& log, const std::string& identity, uint64_t end) {
     if (first == 0) first = entry->position;
     bytes.resize(sizeof(uint32_t) * (entry->position - first));
     PutBigEndian<uint32_t>(bytes, FingerprintOf(entry->bytes));
+    if (auto object = Change::ObjectNamedBy(entry->bytes)) objects.push_back(*std::move(object));
   }
+  reader.reset();
+  for (const std::string& object : objects) LINKREC_RETURN_IF_ERROR(log.DeleteObject(object));
   if (bytes.empty()) return absl::OkStatus();
-  return log.PutObject(fmt::format("trimmed-{}-{}-{}-{}", identity, first, end, RandomName()),
-                       bytes);
+  absl::Status stored =
+      log.PutObject(fmt::format("trimmed-{}-{}-{}-{}", identity, first, end, RandomName()), bytes);
+  // Trimming is what makes room, so it must not need any.
+  return absl::IsResourceExhausted(stored) ? absl::OkStatus() : stored;
 }
 
 }  // namespace
@@ -65,12 +72,12 @@ bool IsAboutTrimmedEntries(const Log::Object& object) {
   return object.name.starts_with("trimmed-");
 }
 
-absl::Status TrimAndRemember(Log& log, const std::string& identity, uint64_t first_kept) {
-  if (first_kept <= 1) return absl::OkStatus();
-  LINKREC_RETURN_IF_ERROR(Remember(log, identity, first_kept));
-  LINKREC_RETURN_IF_ERROR(log.Trim(first_kept));
+absl::Status PrepareToTrim(Log& log, const std::string& identity, uint64_t first_kept) {
   LINKREC_ASSIGN_OR_RETURN(const std::vector<Stretch> stretches, Stretches(log, identity));
-  for (size_t i = 0; i + kMostRemembered < stretches.size(); ++i)
+  const uint64_t from = stretches.empty() ? 1 : stretches.back().end;
+  if (first_kept <= from) return absl::OkStatus();
+  LINKREC_RETURN_IF_ERROR(Remember(log, identity, from, first_kept));
+  for (size_t i = 0; i + kMostRemembered <= stretches.size(); ++i)
     LINKREC_RETURN_IF_ERROR(log.DeleteObject(stretches[i].object));
   return absl::OkStatus();
 }

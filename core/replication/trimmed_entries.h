@@ -14,8 +14,9 @@ uint64_t FingerprintOf(std::string_view entry);
 
 bool IsAboutTrimmedEntries(const Log::Object& object);
 
-// Trims the log before that position. Only the latest hundred trimmings are remembered.
-absl::Status TrimAndRemember(Log& log, const std::string& identity, uint64_t first_kept);
+// Remembers the entries before that position, and deletes the objects that they name. Does nothing
+// the second time. Only the latest hundred trimmings are remembered.
+absl::Status PrepareToTrim(Log& log, const std::string& identity, uint64_t first_kept);
 
 // Whether the log is remembered to have had another entry at the mark.
 absl::StatusOr<bool> HadAnotherEntry(Log& log, const LogMark& mark);

@@ -12,8 +12,17 @@ class ClusterFixture : public testing::Test {
   explicit ClusterFixture(int nats_servers) : cluster_(nats_servers) {}
 
   void TearDown() override {
-    for (int index = 0; HasFailure() && index < 5; ++index)
-      std::cerr << "replica " << index << ":\n" << cluster_.LogOf(index);
+    EXPECT_EQ(cluster_.Deaths(), "");
+    if (HasFailure()) std::cerr << cluster_.Logs();
+  }
+
+  // Like Eventually, but gives up at once when a replica or a NATS server has died.
+  bool Await(const std::function<bool()>& condition) const {
+    std::string deaths;
+    const bool ended =
+        Eventually([&] { return !(deaths = cluster_.Deaths()).empty() || condition(); }, kPatience);
+    if (!deaths.empty()) ADD_FAILURE() << deaths;
+    return ended && deaths.empty();
   }
 
   Outcome Linkrec(const std::vector<int>& replicas, Words words,
@@ -39,19 +48,16 @@ class ClusterFixture : public testing::Test {
   }
 
   bool AwaitFault(int replica, const std::string& text) const {
-    return Eventually([&] { return StandingOf(replica).fault().find(text) != std::string::npos; },
-                      kPatience);
+    return Await([&] { return StandingOf(replica).fault().find(text) != std::string::npos; });
   }
 
   bool AwaitServing(const std::vector<int>& replicas) const {
-    return Eventually(
-        [&] {
-          return std::ranges::all_of(replicas, [&](int replica) {
-            const v1::GetReplicaResponse status = StandingOf(replica);
-            return status.ready() && status.fault().empty() && status.lag_seconds() < 1;
-          });
-        },
-        kPatience);
+    return Await([&] {
+      return std::ranges::all_of(replicas, [&](int replica) {
+        const v1::GetReplicaResponse status = StandingOf(replica);
+        return status.ready() && status.fault().empty() && status.lag_seconds() < 1;
+      });
+    });
   }
 
   bool Start(const std::vector<int>& replicas) {

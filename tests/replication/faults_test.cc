@@ -37,7 +37,10 @@ class ClusterFaultsTest : public ClusterFixture {
       link.set_target(std::to_string(links));
       absl::StatusOr<v1::WriteLinksResponse> written;
       ASSERT_TRUE(Eventually(
-          [&] { return !absl::IsUnavailable((written = writer.WriteLinks(write)).status()); },
+          [&] {
+            return !absl::IsUnavailable((written = writer.WriteLinks(write)).status()) ||
+                   HasFatalFailure();
+          },
           kPatience))
           << written.status();
       ASSERT_OK(written);
@@ -55,8 +58,7 @@ class ClusterFaultsTest : public ClusterFixture {
   }
 
   bool AwaitWrites(int count) const {
-    return Eventually([this, goal = acknowledged_ + count] { return acknowledged_ >= goal; },
-                      kPatience);
+    return Await([this, goal = acknowledged_ + count] { return acknowledged_ >= goal; });
   }
 
   void KillAReplica(int replica) {
@@ -84,12 +86,10 @@ class ClusterFaultsTest : public ClusterFixture {
     ASSERT_TRUE(AwaitWrites(30));
     const std::string next =
         fmt::format(R"({{"seq": {}}})", StandingOf((replica + 1) % 3).position());
-    ASSERT_TRUE(Eventually(
-        [&] {
-          return cluster_.AskNats("$JS.API.STREAM.MSG.GET.linkrec", next)
-                     .find("no message found") != std::string::npos;
-        },
-        kPatience));
+    ASSERT_TRUE(Await([&] {
+      return cluster_.AskNats("$JS.API.STREAM.MSG.GET.linkrec", next).find("no message found") !=
+             std::string::npos;
+    }));
     const size_t logged = cluster_.LogOf(replica).size();
     cluster_.Replica(replica).Signal(SIGCONT);
     ASSERT_TRUE(AwaitServing({replica}));
@@ -98,7 +98,7 @@ class ClusterFaultsTest : public ClusterFixture {
 
   void StopAllOfNats() {
     for (int nats = 0; nats < 3; ++nats) cluster_.KillNats(nats);
-    ASSERT_TRUE(Eventually([&] { return StandingOf(0).lag_seconds() > 3.5; }));
+    ASSERT_TRUE(Await([&] { return StandingOf(0).lag_seconds() > 3.5; }));
     EXPECT_THAT(Linkrec({0}, {"recommend", "1"}).err, HasSubstr("seconds behind"));
     EXPECT_THAT(Linkrec({0}, {"add", "a", "b"}).err, HasSubstr("NATS cannot be reached"));
     Ask({0}, {"health"});

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "core/log/nats_log.h"
 #include "core/replication/lease.h"
 #include "tests/support/certificates.h"
@@ -47,6 +49,64 @@ TEST_F(LogTest, KeepsLargeObjectsAndNoticesADamagedOne) {
   EXPECT_EQ(Must(log_->GetObject("small")), "s");
 }
 
+TEST_F(LogTest, ReadersMayBeDroppedWhileEntriesArrive) {
+  const std::string identity = Must(log_->GetExtent()).identity;
+  for (int i = 1; i <= 500; ++i) ASSERT_OK(log_->Append(identity, std::to_string(i), "entry"));
+  std::vector<std::jthread> threads;
+  for (uint64_t from = 1; from <= 4; ++from) {
+    threads.emplace_back([this, from] {
+      for (int round = 0; round < 100; ++round)
+        ASSERT_EQ(Must(Must(log_->Read(from))->Next(std::chrono::seconds(60))).value().position,
+                  from);
+    });
+  }
+}
+
+TEST_F(LogTest, WhatIsDeletedLeavesTheFiles) {
+  const std::string identity = Must(log_->GetExtent()).identity;
+  // They fill more than two of NATS's files, and share the last with what is kept.
+  constexpr int kTrimmed = 100;
+  for (int i = 1; i <= kTrimmed; ++i)
+    ASSERT_OK(
+        log_->Append(identity, std::to_string(i), "trimmed-entry" + std::string(200'000, '.')));
+  for (int i = 0; i < 25; ++i)
+    ASSERT_OK(
+        log_->Append(identity, fmt::format("k{}", i), "kept-entry" + std::string(200'000, '.')));
+  ASSERT_OK(log_->PutObject("first", "kept-object"));
+  ASSERT_OK(log_->PutObject("second", "deleted-object"));
+  for (const char* text : {"trimmed-entry", "deleted-object"})
+    ASSERT_THAT(cluster_.NatsFilesWith(text), testing::Not(testing::IsEmpty()));
+
+  ASSERT_OK(log_->DeleteObject("second"));
+  while (Must(log_->GetExtent()).first <= kTrimmed) ASSERT_OK(log_->Trim(kTrimmed + 1));
+  for (const char* text : {"trimmed-entry", "deleted-object"})
+    EXPECT_THAT(cluster_.NatsFilesWith(text), testing::IsEmpty()) << text;
+  EXPECT_THAT(Must(log_->Get(kTrimmed + 1)), testing::StartsWith("kept-entry"));
+  EXPECT_EQ(Must(log_->GetObject("first")), "kept-object");
+}
+
+TEST_F(LogTest, TheChunksOfAnUploaderThatDiedAreSweptAway) {
+  ASSERT_OK(log_->PutObject("whole", "bytes"));
+  cluster_.AskNats("$O.linkrec.C.unfinished", "chunk");
+  for (int sweep = 0; sweep < 2; ++sweep) ASSERT_OK(log_->SweepObjects());
+  EXPECT_EQ(Must(log_->ListObjects()).size(), 2);
+
+  const auto impatient =
+      Must(OpenNatsLog({.urls = cluster_.NatsUrls(), .abandoned_after = std::chrono::seconds(0)}));
+  // An upload that others may have taken for abandoned must not count as done.
+  EXPECT_THAT(impatient->PutObject("slow", "bytes"), FailsSaying("stood still"));
+  for (int sweep = 0; sweep < 2; ++sweep) ASSERT_OK(impatient->SweepObjects());
+  EXPECT_THAT(Must(log_->ListObjects()),
+              testing::ElementsAre(testing::Field(&Log::Object::name, "whole")));
+}
+
+TEST_F(LogTest, WorkThatThrowsFailsAndFreesItsLease) {
+  const auto thrower = [](const Progress&) -> absl::Status { throw std::runtime_error("thrown"); };
+  EXPECT_THAT(Lease(*log_, "key").TryToHold({}, thrower).value(), FailsSaying("thrown"));
+  EXPECT_EQ(Lease(*log_, "key").TryToHold({}, [](const Progress&) { return absl::OkStatus(); }),
+            absl::OkStatus());
+}
+
 TEST_F(LogTest, ALeaseHasOneHolderAndOutlivesOneWhoVanished) {
   Lease first(*log_, "key");
   Lease second(*log_, "key");
@@ -93,8 +153,45 @@ TEST(NatsLog, UsesAPasswordAndMutualTls) {
     wrong.*field = value;
     EXPECT_THAT(Must(OpenNatsLog(wrong))->Create(), FailsWith("CATCHING_UP", "cannot be reached"));
   }
+  for (const auto& [certificate, key] :
+       {std::pair(strangers.certificate, strangers.key), {"", ""}}) {
+    NatsOptions wrong = right;
+    wrong.certificate_file = certificate;
+    wrong.key_file = key;
+    // How the refusal arrives depends on whether the client has written by then.
+    for (int attempt = 0; attempt < 20; ++attempt)
+      EXPECT_THAT(Must(OpenNatsLog(wrong))->Create(), FailsWith("CATCHING_UP", "--nats-tls-cert"));
+  }
   EXPECT_THAT(OpenNatsLog({.urls = "me:secret@127.0.0.1"}),
               testing::AllOf(FailsSaying("expected nats://"), testing::Not(FailsSaying("secret"))));
+}
+
+// After a purge, a server of a NATS 2.9 cluster would lose all of these when it restarts.
+TEST(NatsLog, KeepsWhatWasNotDeletedThroughARestartOfItsCluster) {
+  Cluster cluster(3);
+  const auto log = Must(OpenNatsLog({.urls = cluster.NatsUrls()}));
+  const auto must = [](const auto& call) {
+    decltype(call()) result;
+    EXPECT_TRUE(Eventually([&] { return !absl::IsUnavailable(StatusOf(result = call())); }));
+    EXPECT_OK(result);
+    return result;
+  };
+  ASSERT_OK(must([&] { return log->Create(); }));
+  const std::string identity = Must(must([&] { return log->GetExtent(); })).identity;
+  for (const char* name : {"a", "b", "c"}) {
+    ASSERT_OK(must([&] { return log->Append(identity, name, name); }));
+    ASSERT_OK(must([&] { return log->PutObject(name, name); }));
+  }
+  ASSERT_OK(must([&] { return log->Trim(2); }));
+  ASSERT_OK(must([&] { return log->DeleteObject("a"); }));
+  ASSERT_OK(must([&] { return log->Append(identity, "d", "d"); }));
+  ASSERT_OK(must([&] { return log->PutObject("d", "d"); }));
+
+  cluster.RestartNats();
+  EXPECT_EQ(must([&] { return log->Append(identity, "e", "e"); }).value_or(0), 5);
+  EXPECT_EQ(must([&] { return log->Append(identity, "c", "c"); }).value_or(0), 3);
+  EXPECT_EQ(must([&] { return log->Get(2); }).value_or(""), "b");
+  EXPECT_EQ(must([&] { return log->GetObject("b"); }).value_or(""), "b");
 }
 
 TEST(NatsLog, IsNotMadeOnServersThatAreNoCluster) {

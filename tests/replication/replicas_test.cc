@@ -1,5 +1,13 @@
 // Replicas on one NATS server.
 
+#include <csignal>
+#include <future>
+
+#include "absl/cleanup/cleanup.h"
+#include "core/log/nats_log.h"
+#include "core/replication/change.h"
+#include "core/storage/store.h"
+#include "gtest/gtest-spi.h"
 #include "tests/replication/cluster_fixture.h"
 
 namespace linkrec {
@@ -56,6 +64,37 @@ TEST_F(ReplicasTest, ARetriedWriteIsAppliedOnce) {
   EXPECT_EQ(Ask({1}, {"--min-revision", "2", "export"}), "source\ttarget\ttime\n");
   link.set_target("c");
   EXPECT_EQ(Must(other.WriteLinks(request)).revision(), 3);
+}
+
+TEST_F(ReplicasTest, AWriteThatWaitedInAPausedReplicaIsNotAppliedAgain) {
+  ASSERT_TRUE(Start({0, 1}));
+  cluster_.usual_flags.insert(cluster_.usual_flags.end(), {"--snapshot-entries", "10"});
+  ASSERT_TRUE(Start({0}));
+  v1::WriteLinksRequest request;
+  request.set_request_id("once");
+  v1::Link& link = *request.add_mutations()->mutable_add();
+  link.set_source("a");
+  link.set_target("b");
+  const Client paused({.address = cluster_.Addresses({1})});
+  ASSERT_OK(paused.Health());
+  cluster_.Replica(1).Signal(SIGSTOP);
+  cluster_.RestartNats();
+  auto first_attempt = std::async([&] { return paused.WriteLinks(request).status(); });
+  const absl::Cleanup resume = [&] { cluster_.Replica(1).Signal(SIGCONT); };
+  ASSERT_TRUE(
+      Await([&] { return Client({.address = cluster_.Addresses({0})}).WriteLinks(request).ok(); }));
+  Ask({0}, {"remove", "a", "b"});
+  const auto log = Must(OpenNatsLog({.urls = cluster_.NatsUrls()}));
+  ASSERT_TRUE(Await([&] {
+    Ask({0}, {"add", "x", "y"});
+    return Must(log->GetExtent()).first > 2;
+  }));
+  // Now NATS forgets the entry's id.
+  cluster_.RestartNats();
+  cluster_.Replica(1).Signal(SIGCONT);
+  EXPECT_TRUE(absl::IsUnavailable(first_attempt.get()));
+  ASSERT_TRUE(AwaitServing({0, 1}));
+  EXPECT_THAT(Ask({1}, {"export"}), testing::Not(HasSubstr("a\tb")));
 }
 
 TEST_F(ReplicasTest, OneOfThemTrainsByItself) {
@@ -174,6 +213,98 @@ TEST_F(ReplicasTest, LostBucketsAreMadeAgain) {
   cluster_.AskNats("$JS.API.STREAM.DELETE.OBJ_linkrec");
   ASSERT_TRUE(Start({1}));
   Ask({0, 1}, {"replicas", "--compare"});
+}
+
+TEST_F(ReplicasTest, ADeletedNodeLeavesTheFilesOfNats) {
+  cluster_.usual_flags.insert(cluster_.usual_flags.end(), {"--snapshot-entries", "10"});
+  ASSERT_TRUE(Start({0}));
+  int links = 0;
+  const auto await_snapshot = [&] {
+    const size_t logged = cluster_.LogOf(0).size();
+    for (int i = 0; i < 10; ++i) Ask({0}, {"add", "a", std::to_string(++links)});
+    return Await(
+        [&] { return cluster_.LogOf(0).find("made a snapshot", logged) != std::string::npos; });
+  };
+  // It gets into an entry, the object of a large entry, and a snapshot.
+  Ask({0}, {"add", "forget-me", "a"});
+  Ask({0}, {"import", "-"}, Graph(20'000) + "forget-me\t1\n");
+  ASSERT_TRUE(await_snapshot());
+  ASSERT_THAT(cluster_.NatsFilesWith("forget-me"), testing::SizeIs(testing::Ge(2)));
+
+  Ask({0}, {"delete-node", "forget-me"});
+  ASSERT_TRUE(await_snapshot() && await_snapshot() && await_snapshot());
+  EXPECT_TRUE(Await([&] { return cluster_.NatsFilesWith("forget-me").empty(); }));
+  ASSERT_TRUE(Start({1}));
+  Ask({0, 1}, {"replicas", "--compare"});
+}
+
+TEST_F(ReplicasTest, AModelWhoseDescriptionIsMalformedIsNotApplied) {
+  ASSERT_TRUE(Start({0}));
+  Ask({0}, {"import", "-"}, Graph(100));
+  Ask({0}, {"train", "orfp"});
+  const auto log = Must(OpenNatsLog({.urls = cluster_.NatsUrls()}));
+  const Log::Extent extent = Must(log->GetExtent());
+  Change change = Change::Decode(Must(log->Get(extent.last))).value();
+  std::get<NewModel>(change.what).info += '\xff';
+  ASSERT_OK(log->Append(extent.identity, "malformed", change.Encode()));
+  EXPECT_TRUE(AwaitFault(0, "cannot read the model of entry"));
+  EXPECT_EQ(StandingOf(0).position(), extent.last);
+}
+
+TEST_F(ReplicasTest, ADamagedListOfSnapshotsIsNamedAndCanBeMadeAgain) {
+  ASSERT_TRUE(Start({0}));
+  Ask({0}, {"add", "a", "b"});
+  const auto log = Must(OpenNatsLog({.urls = cluster_.NatsUrls()}));
+  const std::string key = "snapshots-" + Must(log->GetExtent()).identity;
+  Log::Value list = Must(log->GetValue(key));
+  list.bytes.pop_back();
+  const uint64_t version = Must(log->SwapValue(key, list));
+  cluster_.StartReplica(1);
+  EXPECT_TRUE(AwaitFault(1, "delete the key " + key));
+  ASSERT_OK(log->SwapValue(key, {"", version}));
+  ASSERT_TRUE(AwaitServing({1}));
+  Ask({0, 1}, {"replicas", "--compare"});
+}
+
+TEST_F(ReplicasTest, OneThatCannotReadAChosenModelStopsInsteadOfDiffering) {
+  ASSERT_TRUE(Start({0, 1}));
+  Ask({0}, {"import", "-"}, Graph(100));
+  for (int i = 0; i < 2; ++i) Ask({1}, {"train", "orfp"});
+  cluster_.KillReplica(1);
+  {
+    const auto store = Must(Store::Open(cluster_.Data(1)));
+    const GraphKey graph = Must(store->Load()).graphs.at("default").key;
+    const std::string index = Must(store->ReadModelIndex(graph));
+    ASSERT_OK(store->ChangeModels(graph, {index, 1, "damaged", {1}}));
+  }
+  ASSERT_TRUE(Start({1}));
+  EXPECT_THAT(Linkrec({1}, {"models", "use", "1"}).err, HasSubstr("cannot read model 1"));
+  const uint64_t position = StandingOf(1).position();
+  Ask({0}, {"models", "use", "1"});
+  EXPECT_TRUE(AwaitFault(1, "restart it on an empty folder"));
+  EXPECT_EQ(StandingOf(1).position(), position);
+}
+
+// gRPC also reads its sockets every five seconds, which hides the fault for most of a minute.
+TEST_F(ReplicasTest, StreamsOutlastPausesOfTheirPipes) {
+  ASSERT_TRUE(Start({0, 1}));
+  Ask({0}, {"--graph", "large", "import", "-"}, Graph(50'000));
+  const std::string linkrec =
+      fmt::format("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS=0 '{}' --server {}",
+                  PathOf("linkrec"), cluster_.Addresses({0, 1}));
+  Process importer({"sh", "-c", "(echo a,b; sleep 7; echo b,c) | " + linkrec + " import -"});
+  Process exporter({"bash", "-o", "pipefail", "-c",
+                    linkrec + " --graph large export | (sleep 7; cat >/dev/null)"});
+  for (const Outcome& outcome : {importer.Wait(), exporter.Wait()})
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(Ask({0}, {"export"}), HasSubstr("b\tc"));
+}
+
+TEST_F(ReplicasTest, TheTestsNoticeADeathAtOnce) {
+  ASSERT_TRUE(Start({0}));
+  cluster_.Replica(0).Signal(SIGKILL);
+  EXPECT_NONFATAL_FAILURE(Await([] { return false; }), "replica 0 has ended with status 137");
+  cluster_.KillReplica(0);
 }
 
 }  // namespace

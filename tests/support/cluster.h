@@ -9,6 +9,11 @@
 
 namespace linkrec {
 
+// The nats-server that LINKREC_NATS_SERVER names, or else the one that the build has unpacked.
+std::string NatsProgram();
+// Whether that is of version 2.9, which refuses the settings that came later.
+bool NatsIsOld();
+
 // Real nats-server processes, and replicas that follow them, all on loopback. Each keeps its port
 // and its folder through restarts. Throws if one does not start.
 class Cluster {
@@ -17,6 +22,10 @@ class Cluster {
   explicit Cluster(int nats_servers, const std::string& nats_config = "");
 
   void StartNats(int index);
+  // Kills all NATS servers and starts them again, from then on with these settings for JetStream.
+  void RestartNats(std::string jetstream_config = "");
+  // The files of all NATS servers that hold the text.
+  std::vector<std::string> NatsFilesWith(const std::string& text) const;
   void KillNats(int index) { nats_.at(index).process.reset(); }
   std::string NatsData(int index) const {
     return folder_.path() / ("nats-" + std::to_string(index));
@@ -40,15 +49,23 @@ class Cluster {
   // With commas.
   std::string Addresses(const std::vector<int>& indexes) const;
 
+  // For each server or replica that has ended by itself: which, how, and its log. Empty if none
+  // has.
+  std::string Deaths() const;
+  // The logs of all that run.
+  std::string Logs() const;
+
   Words usual_flags = {"--no-auto-train"};
 
  private:
   struct Member {
     int port = 0;
+    std::string config;  // of a NATS server, but for JetStream
     std::optional<Process> process;
   };
 
   TempFolder folder_;
+  std::string jetstream_config_;
   std::map<int, Member> nats_;
   std::map<int, Member> replicas_;
 };

@@ -50,6 +50,13 @@ Outcome Process::Wait() {
           ReadFile(folder_.path() / "out"), ReadFile(folder_.path() / "err")};
 }
 
+std::optional<int> Process::EndedWith() const {
+  siginfo_t exited{};
+  if (pid_ != 0) waitid(P_PID, pid_, &exited, WEXITED | WNOHANG | WNOWAIT);
+  if (exited.si_pid == 0) return std::nullopt;
+  return exited.si_code == CLD_EXITED ? exited.si_status : 128 + exited.si_status;
+}
+
 std::string Process::AwaitLog(const std::string& text) const {
   for (siginfo_t exited{}; true; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     const std::string log = Log();

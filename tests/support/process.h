@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ class Process {
   pid_t pid() const { return pid_; }
   void Signal(int signal) const;
   Outcome Wait();
+  // The status that Wait would give, if the program has ended and Wait has not been called.
+  std::optional<int> EndedWith() const;
 
   // Its standard error so far.
   std::string Log() const { return ReadFile(folder_.path() / "err"); }

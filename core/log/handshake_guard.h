@@ -1,0 +1,26 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace linkrec {
+
+// While it lives, shuts down any socket of this process that has been connected to `port` for
+// longer than `patience`.
+//
+// If a server greets and then says nothing, libnats before 3.8 ignores its own time limit, and
+// fills the memory in a loop that only the end of the socket stops. It does not tell which socket
+// that is, but a replica has no other connection to NATS while it makes one.
+class HandshakeGuard {
+ public:
+  HandshakeGuard(int port, std::chrono::milliseconds patience);
+
+  bool has_intervened() const { return intervened_; }
+
+ private:
+  std::atomic<bool> intervened_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace linkrec
