@@ -1,9 +1,11 @@
 // Three NATS servers and three replicas, under continuous writes and reads, through one fault after
 // another. LINKREC_FAULT_ROUNDS sets how often all of them come.
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <thread>
 
 #include "tests/replication/cluster_fixture.h"
@@ -25,6 +27,7 @@ class ClusterFaultsTest : public ClusterFixture {
   // Writes through one order of the replicas, and reads each write back through the reverse.
   void WriteAndRead(const std::stop_token& stop, std::vector<int> order) {
     const Client writer({.address = cluster_.Addresses(order)});
+    std::mutex& writing = writing_.at(order[0]);
     const std::string source = "writer-" + std::to_string(order[0]);
     std::ranges::reverse(order);
     const Client reader({.address = cluster_.Addresses(order)});
@@ -38,6 +41,7 @@ class ClusterFaultsTest : public ClusterFixture {
       absl::StatusOr<v1::WriteLinksResponse> written;
       ASSERT_TRUE(Eventually(
           [&] {
+            const std::lock_guard lock(writing);
             return !absl::IsUnavailable((written = writer.WriteLinks(write)).status()) ||
                    HasFatalFailure();
           },
@@ -61,6 +65,15 @@ class ClusterFaultsTest : public ClusterFixture {
     return Await([this, goal = acknowledged_ + count] { return acknowledged_ >= goal; });
   }
 
+  // A leader of NATS 2.9 that dies with an entry which no other server has may keep that entry in
+  // place of its successor's. Nothing is promised for that, so with 2.9 it dies between writes.
+  void KillNats(const std::vector<int>& servers) {
+    std::vector<std::unique_lock<std::mutex>> held;
+    if (NatsIsOld())
+      held = std::vector<std::unique_lock<std::mutex>>(writing_.begin(), writing_.end());
+    for (const int server : servers) cluster_.KillNats(server);
+  }
+
   void KillAReplica(int replica) {
     cluster_.KillReplica(replica);
     ASSERT_TRUE(AwaitWrites(30));
@@ -69,7 +82,7 @@ class ClusterFaultsTest : public ClusterFixture {
 
   void KillTheLeader() {
     const int leader = cluster_.Leader();
-    cluster_.KillNats(leader);
+    KillNats({leader});
     ASSERT_TRUE(AwaitWrites(30));
     cluster_.StartNats(leader);
     ASSERT_TRUE(AwaitServing({0, 1, 2}));
@@ -80,7 +93,7 @@ class ClusterFaultsTest : public ClusterFixture {
     // What NATS has sent it waits in its socket, and must be lost as well.
     for (int nats = 0; nats < 3; ++nats) {
       ASSERT_TRUE(AwaitWrites(30));
-      cluster_.KillNats(nats);
+      KillNats({nats});
       cluster_.StartNats(nats);
     }
     ASSERT_TRUE(AwaitWrites(30));
@@ -97,7 +110,7 @@ class ClusterFaultsTest : public ClusterFixture {
   }
 
   void StopAllOfNats() {
-    for (int nats = 0; nats < 3; ++nats) cluster_.KillNats(nats);
+    KillNats({0, 1, 2});
     ASSERT_TRUE(Await([&] { return StandingOf(0).lag_seconds() > 3.5; }));
     EXPECT_THAT(Linkrec({0}, {"recommend", "1"}).err, HasSubstr("seconds behind"));
     EXPECT_THAT(Linkrec({0}, {"add", "a", "b"}).err, HasSubstr("NATS cannot be reached"));
@@ -107,6 +120,7 @@ class ClusterFaultsTest : public ClusterFixture {
     ASSERT_TRUE(AwaitServing({0, 1, 2}));
   }
 
+  std::array<std::mutex, 3> writing_;  // each held by one caller during each attempt
   std::atomic<int> acknowledged_ = 0;
 };
 
