@@ -78,7 +78,7 @@ class FollowerTest : public testing::Test {
   std::shared_ptr<ThrowingLog> log_ =
       std::make_shared<ThrowingLog>(Must(OpenNatsLog({.urls = cluster_.NatsUrls()})));
   std::unique_ptr<Store> store_ = Must(Store::Open(cluster_.Data(0)));
-  Committer committer_{*store_, Must(store_->Load())};
+  Committer committer_{*store_, store_->TakeOpenedCatalog()};
   ModelShelf shelf_{*store_, committer_};
   std::mutex mutex_;
   std::string lines_;

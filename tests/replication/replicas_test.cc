@@ -273,7 +273,7 @@ TEST_F(ReplicasTest, OneThatCannotReadAChosenModelStopsInsteadOfDiffering) {
   cluster_.KillReplica(1);
   {
     const auto store = Must(Store::Open(cluster_.Data(1)));
-    const GraphKey graph = Must(store->Load()).graphs.at("default").key;
+    const GraphKey graph = store->TakeOpenedCatalog().graphs.at("default").key;
     const std::string index = Must(store->ReadModelIndex(graph));
     ASSERT_OK(store->ChangeModels(graph, {index, 1, "damaged", {1}}));
   }
