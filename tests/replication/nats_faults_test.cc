@@ -24,7 +24,7 @@ class FullNatsTest : public ClusterFixture, public testing::WithParamInterface<i
 
   // About 3 MB as an entry of the log.
   static std::string LargeImport() {
-    std::string links;
+    std::string links = "source,target\n";
     for (int i = 0; i < 7000; ++i) links += fmt::format("{0:a>200},{0:b>200}\n", i);
     return links;
   }
