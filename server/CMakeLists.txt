@@ -16,3 +16,6 @@ endif()
 add_executable(linkrecd fatal_signals.cc main.cc memory_reserve.cc setting_sources.cc settings.cc)
 target_link_libraries(linkrecd
   PRIVATE linkrec_allocator linkrec_server absl::symbolize absl::time CLI11::CLI11 spdlog::spdlog)
+if(LINKREC_SANITIZE)
+  set_source_files_properties(memory_reserve.cc PROPERTIES COMPILE_DEFINITIONS LINKREC_SANITIZED)
+endif()

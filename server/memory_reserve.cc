@@ -1,19 +1,22 @@
+// jemalloc gets all its memory through mmap, so this program has an mmap of its own, which the
+// dynamic linker prefers to the C library's. jemalloc's extent hooks would be the official way, but
+// in version 5.3 any custom hook can deadlock a thread that has so far only freed memory.
+
 #include "server/memory_reserve.h"
 
-#include <jemalloc/jemalloc.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <bit>
+#include <cerrno>
 #include <chrono>
 #include <mutex>
 #include <thread>
 
 #include "core/base/attempt.h"
-#include "fmt/format.h"
-
-// A sanitizer's build is not linked with jemalloc, and then this is null.
-#pragma weak mallctl
 
 namespace linkrec {
 namespace {
@@ -24,6 +27,10 @@ constexpr std::chrono::milliseconds kRetryInterval(20);
 constexpr std::chrono::seconds kLongWait(5);
 constexpr size_t kBlocks = 32;
 constexpr size_t kBlocksNotLent = 20;
+
+void* SystemMap(void* address, size_t size, int protection, int flags, int file, off_t offset) {
+  return std::bit_cast<void*>(syscall(SYS_mmap, address, size, protection, flags, file, offset));
+}
 
 // Blocks of address space that are never touched, and so take no memory. Thread-safe.
 class Reserve {
@@ -43,8 +50,8 @@ class Reserve {
     if (Clock::now() < next_refill_) return;
     next_refill_ = Clock::now() + kRefillDelay;
     for (; held_ < blocks_.size(); ++held_) {
-      blocks_[held_] = mmap(nullptr, kBlockBytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      blocks_[held_] = SystemMap(nullptr, kBlockBytes, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
       if (blocks_[held_] == MAP_FAILED) return;
     }
   }
@@ -60,26 +67,19 @@ class Reserve {
   Clock::time_point next_refill_;
 };
 
-Reserve reserve;
-void (*long_wait_handler)() = nullptr;
-extent_hooks_t* default_hooks = nullptr;
-extent_hooks_t own_hooks;
+// The allocator runs before any constructor does.
+constinit Reserve reserve;
+void (*long_wait_handler)() = nullptr;  // null until the reserve is started
 
-// jemalloc gets all its memory from the system through this.
-void* MapExtent(extent_hooks_t* /*hooks*/, void* address, size_t size, size_t alignment, bool* zero,
-                bool* commit, unsigned arena) {
-  // A request for a certain address may fail, as it is only an attempt to grow in place.
-  const auto action = address == nullptr ? OnNoMemory::current() : OnNoMemory::kThrow;
+// Maps anonymous memory anywhere, and fails only if this thread may.
+[[maybe_unused]] void* MapOrWait(size_t size, int protection, int flags) {
+  const OnNoMemory::Action action = OnNoMemory::current();
   if (action == OnNoMemory::kThrow) reserve.Refill();
   for (int waits = 0; true;) {
-    void* extent =
-        default_hooks->alloc(default_hooks, address, size, alignment, zero, commit, arena);
-    if (extent != nullptr || action == OnNoMemory::kThrow) return extent;
-    if (action == OnNoMemory::kBorrowOrThrow) {
-      if (!reserve.Release(kBlocksNotLent)) return nullptr;
-      continue;
-    }
-    if (reserve.Release()) continue;
+    void* memory = SystemMap(nullptr, size, protection, flags, -1, 0);
+    if (memory != MAP_FAILED || errno != ENOMEM || action == OnNoMemory::kThrow) return memory;
+    if (reserve.Release(action == OnNoMemory::kWait ? 0 : kBlocksNotLent)) continue;
+    if (action == OnNoMemory::kBorrowOrThrow) return memory;
     if (++waits % (kLongWait / kRetryInterval) == 0) long_wait_handler();
     std::this_thread::sleep_for(kRetryInterval);
   }
@@ -88,21 +88,8 @@ void* MapExtent(extent_hooks_t* /*hooks*/, void* address, size_t size, size_t al
 }  // namespace
 
 void StartMemoryReserve(void (*on_long_wait)()) {
-  unsigned arenas = 0;
-  size_t size = sizeof(arenas);
-  if (&mallctl == nullptr || mallctl("opt.narenas", &arenas, &size, nullptr, 0) != 0) return;
-  size = sizeof(void*);
-  if (mallctl("arena.0.extent_hooks", static_cast<void*>(&default_hooks), &size, nullptr, 0) != 0)
-    return;
   long_wait_handler = on_long_wait;
   reserve.Refill();
-  own_hooks = *default_hooks;
-  own_hooks.alloc = MapExtent;
-  extent_hooks_t* hooks = &own_hooks;
-  for (unsigned arena = 0; arena < arenas; ++arena) {
-    mallctl(fmt::format("arena.{}.extent_hooks", arena).c_str(), nullptr, nullptr,
-            static_cast<void*>(&hooks), sizeof(void*));
-  }
 }
 
 void LendMemoryReserve() {
@@ -111,3 +98,14 @@ void LendMemoryReserve() {
 }
 
 }  // namespace linkrec
+
+// A sanitizer has its own.
+#ifndef LINKREC_SANITIZED
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
+extern "C" void* mmap(void* address, size_t size, int protection, int flags, int file,
+                      off_t offset) noexcept {
+  if (linkrec::long_wait_handler != nullptr && address == nullptr && (flags & MAP_ANONYMOUS) != 0)
+    return linkrec::MapOrWait(size, protection, flags);
+  return linkrec::SystemMap(address, size, protection, flags, file, offset);
+}
+#endif

@@ -7,7 +7,7 @@
 namespace linkrec {
 
 // Call it once, before any thread starts. A thread calls `on_long_wait`, which must not allocate,
-// after every few seconds of waiting. Does nothing in a build with a sanitizer's allocator.
+// after every few seconds of waiting. A sanitizer's allocator does not use the reserve.
 void StartMemoryReserve(void (*on_long_wait)());
 
 // Gives up the reserve for a moment, so that threads that are about to start have room for their

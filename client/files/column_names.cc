@@ -97,12 +97,8 @@ struct Meaning {
 }  // namespace
 
 bool IsAmong(std::string_view word, std::string_view list) {
-  for (size_t at = 0; !word.empty() && (at = list.find(word, at)) != list.npos; ++at) {
-    const size_t end = at + word.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' '))
-      return word.find(' ') == word.npos;
-  }
-  return false;
+  const auto is_word = [&](const auto& one) { return std::ranges::equal(one, word); };
+  return list.find(word) != list.npos && std::ranges::any_of(std::views::split(list, ' '), is_word);
 }
 
 bool HasWord(std::string_view name, std::string_view list) {

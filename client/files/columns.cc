@@ -91,9 +91,11 @@ std::string Columns::ByName(const Cells& names, const FileOptions& options) {
   if (const auto given = FindColumn(names, options.source_column); given && ends.size() > 1)
     std::erase_if(ends, [&](const auto& pair) { return pair.first != given; });
   if (!ends.empty()) std::tie(source, target) = ends[0];
-  const bool flagged =
-      !options.source_column.empty() && (options.id_list || !options.target_column.empty());
-  if (ends.size() == 1 || flagged) return "";
+  if (!options.source_column.empty() && (options.id_list || !options.target_column.empty()))
+    return "";
+  if (ends.size() == 1 && options.use == RowUse::kLinks && HasWord(names[target], "blocked muted"))
+    return "names rules, not follows; give --source-column and --target-column if they are links";
+  if (ends.size() == 1) return "";
   if (options.id_list) return "has several columns," + labels + "; choose one with --column";
   return "cannot tell who follows whom from the columns" + labels +
          "; give --header, --source-column and --target-column, or --no-header if this is a link";

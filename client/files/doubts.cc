@@ -12,7 +12,7 @@ namespace {
 constexpr char kStates[] = "state status type kind action event active accepted approved confirmed";
 constexpr char kNegations[] =
     "pending requested rejected declined denied blocked block blocks deleted removed unfollow "
-    "unfollowed revoked cancelled canceled inactive ended expired mutes foe";
+    "unfollowed revoked cancelled canceled inactive ended expired mute mutes foe discarded";
 constexpr char kWeights[] = "weight rating sign score value trust label active accepted approved";
 
 }  // namespace
@@ -24,15 +24,16 @@ std::string Doubts::AboutRow(const Row& row, const Cells& names, const Columns& 
   for (size_t i = unread_.size(); i < std::max(columns.width, names.size()); ++i) {
     // A nameless column may be a weight, unless it stands before the ids and numbers the rows.
     const std::string name = i < names.size() ? names[i] : i > columns.source ? "weight" : "";
+    const bool is_yes_or_no = HasWord(name, "is") && HasWord(name, "follow following followed");
+    const bool negates =
+        HasWord(name, kNegations) || (HasWord(name, "end") && HasWord(name, "date time at"));
     unread_.push_back({!columns.IsUsed(i) && !columns.ignored.contains(i),
-                       HasWord(name, kStates) || HasWord(name, kNegations),
-                       HasWord(name, kNegations), HasWord(name, kWeights),
-                       wants_time && !HasWord(name, "id"), before});
+                       is_yes_or_no || negates || HasWord(name, kStates), negates,
+                       HasWord(name, kWeights), wants_time && !HasWord(name, "id"), before});
   }
   for (size_t i = 0; i < unread_.size(); ++i) {
     if (!unread_[i].is_watched || row[i] == unread_[i].first) continue;
-    std::string question = AboutCell(row[i], i, names, options.use);
-    if (!question.empty()) return question;
+    if (std::string asked = AboutCell(row[i], i, names, options.use); !asked.empty()) return asked;
   }
   return "";
 }
@@ -47,16 +48,18 @@ std::string Doubts::AboutCell(std::string_view cell, size_t i, const Cells& name
   if (column.is_state && LooksLikeTime(value)) value = "a time";
   if (!column.first) column.first = value;
   const bool is_false = is_word ? IsAmongInAnyCase(value, "f false n no") : value == "0";
-  const bool too_light = column.is_weight && (is_false || NumberIn(value).value_or(1) <= 0);
+  const bool is_low = value.starts_with('-') || value.find_first_not_of("0.,") == value.npos;
+  const bool too_light = column.is_weight && !value.empty() && (is_false || is_low);
   const bool negated = column.is_negation && !is_false && !value.empty();
   const bool says_no = too_light || negated || (is_word && IsAmongInAnyCase(value, kNegations));
   const bool mixed = column.is_state && value != column.first;
   if (mixed || (says_no && use == RowUse::kLinks)) {
+    const bool ends_rows = column.is_negation && (value == "a time" || column.first == "a time");
     return fmt::format(
         "{0} is {1} here{2}, so some rows may not count. If no row undoes an earlier one, choose "
         "those that do with --where '{3}{4}', or give --ignore-column '{3}' if all do",
         LabelOf(names, i), Quoted(cell), mixed ? " but " + Quoted(*column.first) + " before" : "",
-        FlagOf(names, i), too_light && NumberIn(value) ? ">0" : "=VALUE");
+        FlagOf(names, i), too_light && is_low ? ">0" : (ends_rows ? "=" : "=VALUE"));
   }
   if (value.empty() || !std::exchange(column.may_be_time, false) || !LooksLikeTime(cell)) return "";
   return LabelOf(names, i) + " holds times; give --time-column '" + FlagOf(names, i) +

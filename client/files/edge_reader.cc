@@ -122,9 +122,8 @@ std::string EdgeReader::Convert(EdgeRow& edge) const {
   const std::string_view text = columns_.time ? row_[*columns_.time] : "";
   if (IsMissing(text)) return "";
   absl::StatusOr<int64_t> time = ParseTime(text, options_.time_format);
-  if (!time.ok() && rows_->literal && options_.time_format.empty()) {
-    if (const auto seconds = ParseTime(text, "seconds"); seconds.ok()) time = seconds;
-  }
+  if (!time.ok() && rows_->literal && options_.time_format.empty() && NumberIn(text))
+    time = ParseTime(text, "seconds");
   if (!time.ok()) return fmt::format("the time {} {}", Quoted(text), MessageOf(time.status()));
   if (options_.use == RowUse::kLinks && *time > std::time(nullptr) + kMaxSecondsAhead)
     return "the time " + Quoted(text) + " is more than a day ahead of this computer's clock";

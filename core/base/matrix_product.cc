@@ -69,11 +69,12 @@ LINKREC_VECTORISED void Fill(const Operands in, Eigen::Ref<Eigen::MatrixXf>& pro
 
 }  // namespace
 
-void Multiply(const Columns& a, const Columns& b, Eigen::Ref<Eigen::MatrixXf> product) {
+void Multiply(const MatrixView& a, const MatrixView& b, Eigen::Ref<Eigen::MatrixXf> product) {
   Fill({a.data(), a.outerStride(), b.data(), 1, b.outerStride(), a.cols()}, product);
 }
 
-void MultiplyTransposed(const Columns& a, const Columns& b, Eigen::Ref<Eigen::MatrixXf> product) {
+void MultiplyTransposed(const MatrixView& a, const MatrixView& b,
+                        Eigen::Ref<Eigen::MatrixXf> product) {
   Fill({a.data(), a.outerStride(), b.data(), b.outerStride(), 1, a.cols()}, product);
 }
 

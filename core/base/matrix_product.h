@@ -8,19 +8,20 @@
 
 namespace linkrec {
 
-using Columns = Eigen::Ref<const Eigen::MatrixXf>;
+using MatrixView = Eigen::Ref<const Eigen::MatrixXf>;
 
 // a · b, or a · bᵀ. `product` has the right shape already.
-void Multiply(const Columns& a, const Columns& b, Eigen::Ref<Eigen::MatrixXf> product);
-void MultiplyTransposed(const Columns& a, const Columns& b, Eigen::Ref<Eigen::MatrixXf> product);
+void Multiply(const MatrixView& a, const MatrixView& b, Eigen::Ref<Eigen::MatrixXf> product);
+void MultiplyTransposed(const MatrixView& a, const MatrixView& b,
+                        Eigen::Ref<Eigen::MatrixXf> product);
 
-inline Eigen::MatrixXf Product(const Columns& a, const Columns& b) {
+inline Eigen::MatrixXf Product(const MatrixView& a, const MatrixView& b) {
   Eigen::MatrixXf product(a.rows(), b.cols());
   Multiply(a, b, product);
   return product;
 }
 
-inline Eigen::MatrixXf ProductTransposed(const Columns& a, const Columns& b) {
+inline Eigen::MatrixXf ProductTransposed(const MatrixView& a, const MatrixView& b) {
   Eigen::MatrixXf product(a.rows(), b.rows());
   MultiplyTransposed(a, b, product);
   return product;

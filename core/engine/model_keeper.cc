@@ -92,6 +92,7 @@ absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan, bool
   LINKREC_ASSIGN_OR_RETURN(LiveModel model,
                            TrainModel(WithoutFutureTimes(*view.public_graph), view.revision, plan,
                                       progress.Part(0, 0.98)));
+  model.set_graph_edits(view.graph->edit_count());
   if (automatic && IsRolledBack(shelf_.Get(view.key)->index)) {
     results.set_stage("a model has been rolled back meanwhile, and stays");
     return absl::OkStatus();

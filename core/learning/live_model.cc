@@ -52,8 +52,9 @@ absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
   graph->ForEachEditedNode(*graph_, [&](NodeId node) { edited.push_back(node); });
   // Out's nodes ascend, and then In's.
   std::ranges::inplace_merge(edited, std::ranges::is_sorted_until(edited));
-  // Fold-in leaves out hidden partners, so hiding a node changes its followers too.
   const size_t linked = edited.size();
+  profiles_.AppendRevalued(*graph_, *graph, edited);
+  // Fold-in leaves out hidden partners, so hiding a node changes its followers too.
   graph->ForEachRelabelledNode(*graph_, [&](NodeId node) {
     if (graph->IsHidden(node) != graph_->IsHidden(node))
       graph->In(node).ForEach([&](NodeId follower) { edited.push_back(follower); });
@@ -91,8 +92,8 @@ std::optional<LiveModel> LiveModel::WithoutDeletedNodes(const Graph& graph) cons
   std::shared_ptr<const Ranker> ranker = ranker_;
   if (ranker != nullptr && ranker->trust != nullptr) {
     auto trust = std::make_shared<Trust>(*ranker->trust);
-    for (NodeId node = 0; node < trust->worths.size(); ++node) {
-      if (graph.Name(node).empty()) trust->worths[node] = 0;
+    for (NodeId node = 0; node < trust->codes.size(); ++node) {
+      if (graph.Name(node).empty()) trust->codes[node] = 0;
     }
     ranker =
         std::make_shared<const Ranker>(Ranker{ranker->network, ranker->clock, std::move(trust)});

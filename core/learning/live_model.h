@@ -40,6 +40,7 @@ class LiveModel {
 
   const v1::ModelInfo& info() const { return info_; }
   void set_version(uint64_t version) { info_.set_version(version); }
+  void set_graph_edits(uint64_t edits) { info_.set_graph_edits(edits); }
   const orfp::Model& orfp() const { return orfp_; }
   const Ranker* ranker() const { return ranker_.get(); }
 

@@ -23,6 +23,7 @@ constexpr float kRate = 0.2F;
 constexpr size_t kMostLinks = 64;
 // A node whose number of links has changed by a smaller share would hardly move.
 constexpr float kLeastChange = 0.1F;
+constexpr float kMostHiddenShare = 0.3F;
 constexpr int kZeroLinks = 16;
 // Of a link to a node that training never saw. Its features are a guess, and at full weight they
 // pull well-placed nodes away.
@@ -103,15 +104,28 @@ VectorXf MeanPosition(const Parameters& trained, const std::vector<Partner>& lin
   return sum / std::max(count, 1);
 }
 
+// Whether so many of those whom the node follows are hidden that its trained position may tell whom
+// they follow. It is then placed anew.
+bool LeansOnHidden(const Graph& graph, NodeId node) {
+  if (graph.names().hidden_count() == 0) return false;
+  std::vector<NodeId> buffer;
+  const std::span<const NodeId> followed = graph.Out(node).Sample(kMostLinks, buffer);
+  const auto is_hidden = [&](NodeId other) { return graph.IsHidden(other); };
+  return std::ranges::count_if(followed, is_hidden) > kMostHiddenShare * followed.size();
+}
+
 VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
   const Parameters& trained = model.parameters();
-  const bool is_new = node >= trained.digests.size();
   const LinkDigest digest = LinkDigest::Of(graph, node);
-  if (is_new ? digest.degree == 0
-             : trained.digests[node] == digest || trained.digests[node] == LinkDigest::Erased()) {
+  const bool is_trained = node < trained.digests.size();
+  if (is_trained && trained.digests[node] == LinkDigest::Erased())
     return model.TrainedFeatures(node);
-  }
+  // In an undirected graph, links to hidden nodes are gone, so a node may have none left.
+  const bool is_new = !is_trained || digest.degree == 0 || LeansOnHidden(graph, node);
+  if (is_trained && trained.digests[node] == digest && (!is_new || digest.degree == 0))
+    return model.TrainedFeatures(node);
   const std::vector<Partner> links = SampleLinks(graph, node, digest.degree);
+  if (is_new && links.empty()) return model.TrainedFeatures(kNoNode);
   VectorXf position = is_new ? MeanPosition(trained, links) : trained.positions.col(node);
   // These few noisy steps must not undo training for a node of which little has changed.
   const float before = is_new ? 0 : trained.digests[node].degree;

@@ -5,7 +5,7 @@
 
 namespace linkrec::orfp {
 
-void Kernel::Features(const Columns& positions, Eigen::Ref<Eigen::MatrixXf> features) const {
+void Kernel::Features(const MatrixView& positions, Eigen::Ref<Eigen::MatrixXf> features) const {
   // With two more rows, −‖u − c‖² = (2c, −‖c‖², −1) · (u, 1, ‖u‖²) is one product.
   const Eigen::Index dimension = centres.rows();
   Eigen::MatrixXf left(centres.cols(), dimension + 2);
@@ -23,8 +23,8 @@ void Kernel::Features(const Columns& positions, Eigen::Ref<Eigen::MatrixXf> feat
   TakeExponentials(features.data(), features.size(), gamma, -20, height);
 }
 
-Eigen::MatrixXf Kernel::Backward(const Columns& positions, const Columns& features,
-                                 const Columns& by_features) const {
+Eigen::MatrixXf Kernel::Backward(const MatrixView& positions, const MatrixView& features,
+                                 const MatrixView& by_features) const {
   const Eigen::MatrixXf pull = by_features.cwiseProduct(features);
   const Eigen::RowVectorXf totals = pull.colwise().sum();
   return 2 * gamma * (Product(centres, pull) - positions * totals.asDiagonal());

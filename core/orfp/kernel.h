@@ -11,11 +11,11 @@ namespace linkrec::orfp {
 // centres and features are columns.
 struct Kernel {
   // The columns of `features` are contiguous.
-  void Features(const Columns& positions, Eigen::Ref<Eigen::MatrixXf> features) const;
+  void Features(const MatrixView& positions, Eigen::Ref<Eigen::MatrixXf> features) const;
 
   // The gradient by the positions, given the gradient by their features.
-  Eigen::MatrixXf Backward(const Columns& positions, const Columns& features,
-                           const Columns& by_features) const;
+  Eigen::MatrixXf Backward(const MatrixView& positions, const MatrixView& features,
+                           const MatrixView& by_features) const;
 
   // The kernel whose features are the mean of this one's under Gaussian noise on the position.
   Kernel Blurred(float noise) const {

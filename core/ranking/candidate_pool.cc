@@ -92,7 +92,8 @@ class PoolBuilder {
   }
 
   // Fails if the filter refuses one of them, or those that nobody vouches for crowd out others.
-  bool AddLeaders(std::span<const Row> rows, const float* open, const LaneLeaders::Quotas& quotas) {
+  bool AddLeaders(std::span<const LaneRow> rows, const float* open,
+                  const LaneLeaders::Quotas& quotas) {
     finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
     for (size_t lane = 0; lane < kLaneCount; ++lane) {
       const std::span<LaneLeaders::Leader> leaders = finder_.Of(lane);
@@ -119,8 +120,8 @@ class PoolBuilder {
   }
 
   // The newest followers, or without times the closest.
-  std::vector<Row> FollowerMerits() const {
-    std::vector<Row> merits(neighborhood_.middles().size());
+  std::vector<LaneRow> FollowerMerits() const {
+    std::vector<LaneRow> merits(neighborhood_.middles().size());
     for (size_t place = 0; place < merits.size(); ++place) {
       const Middle& middle = neighborhood_.middles()[place];
       if (middle.followed) continue;

@@ -11,8 +11,8 @@ namespace {
 constexpr int kLastBit = 19;
 
 // Above 0, and infinite for a lane without a quota. `maxima` starts as zeros.
-LINKREC_VECTORISED Row Floors(std::span<const Row> rows, const float* open, std::span<Row> maxima,
-                              const LaneLeaders::Quotas& quotas) {
+LINKREC_VECTORISED LaneRow Floors(std::span<const LaneRow> rows, const float* open,
+                                  std::span<LaneRow> maxima, const LaneLeaders::Quotas& quotas) {
   for (size_t first = 0; first < rows.size(); first += maxima.size()) {
     for (size_t i = first; i < std::min(first + maxima.size(), rows.size()); ++i) {
       float* maximum = maxima[i - first].data();
@@ -25,10 +25,10 @@ LINKREC_VECTORISED Row Floors(std::span<const Row> rows, const float* open, std:
   for (int bit = 30; bit >= kLastBit; --bit) {
     const IntLanes tried = floors | (1 << bit);
     IntLanes reaching = {};
-    for (const Row& maximum : maxima) reaching -= (IntLanes)Load(maximum.data()) >= tried;
+    for (const LaneRow& maximum : maxima) reaching -= (IntLanes)Load(maximum.data()) >= tried;
     floors = reaching >= wanted ? tried : floors;
   }
-  Row result;
+  LaneRow result;
   for (size_t lane = 0; lane < kLaneCount; ++lane) {
     result[lane] = quotas[lane] == 0 ? std::numeric_limits<float>::infinity()
                                      : std::max(std::bit_cast<float>(int32_t{floors[lane]}),
@@ -38,8 +38,8 @@ LINKREC_VECTORISED Row Floors(std::span<const Row> rows, const float* open, std:
 }
 
 // Lists the rows that reach a floor in some lane, and returns their number.
-LINKREC_VECTORISED size_t ListReaching(std::span<const Row> rows, const float* open,
-                                       const Row& floors, uint32_t* reaching) {
+LINKREC_VECTORISED size_t ListReaching(std::span<const LaneRow> rows, const float* open,
+                                       const LaneRow& floors, uint32_t* reaching) {
   using Words = uint64_t __attribute__((vector_size(sizeof(Lanes))));
   const Lanes floor = Load(floors.data());
   size_t count = 0;
@@ -54,10 +54,10 @@ LINKREC_VECTORISED size_t ListReaching(std::span<const Row> rows, const float* o
 
 }  // namespace
 
-void LaneLeaders::Find(std::span<const Row> rows, const float* open, const uint32_t* tie_breakers,
-                       const Quotas& quotas) {
-  maxima_.assign(std::min<size_t>(3 * std::ranges::max(quotas) + 1, rows.size()), Row{});
-  const Row floors = Floors(rows, open, maxima_, quotas);
+void LaneLeaders::Find(std::span<const LaneRow> rows, const float* open,
+                       const uint32_t* tie_breakers, const Quotas& quotas) {
+  maxima_.assign(std::min<size_t>(3 * std::ranges::max(quotas) + 1, rows.size()), LaneRow{});
+  const LaneRow floors = Floors(rows, open, maxima_, quotas);
   reaching_.resize(std::max(reaching_.size(), rows.size()));
   const auto reaching =
       std::span(reaching_).first(ListReaching(rows, open, floors, reaching_.data()));
@@ -79,10 +79,10 @@ void LaneLeaders::Find(std::span<const Row> rows, const float* open, const uint3
   }
 }
 
-LINKREC_VECTORISED Row Highest(std::span<const Row> rows, const float* open) {
+LINKREC_VECTORISED LaneRow Highest(std::span<const LaneRow> rows, const float* open) {
   Lanes highest = {};
   for (size_t i = 0; i < rows.size(); ++i) highest = Max(highest, open[i] * Load(rows[i].data()));
-  Row result;
+  LaneRow result;
   Save(highest, result.data());
   return result;
 }

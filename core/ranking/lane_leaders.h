@@ -9,7 +9,7 @@
 namespace linkrec {
 
 // Eight measures of one node, none negative.
-struct alignas(sizeof(Lanes)) Row : std::array<float, kLaneCount> {};
+struct alignas(sizeof(Lanes)) LaneRow : std::array<float, kLaneCount> {};
 
 // Finds the rows with the highest values in each of the lanes at once.
 //
@@ -28,7 +28,7 @@ class LaneLeaders {
 
   // `open` has 1 for each row that takes part, and 0 for the others. Equal values are ordered by
   // `tie_breakers`, highest first, then by row.
-  void Find(std::span<const Row> rows, const float* open, const uint32_t* tie_breakers,
+  void Find(std::span<const LaneRow> rows, const float* open, const uint32_t* tie_breakers,
             const Quotas& quotas);
 
   // As many as the lane's quota, or all whose value is above 0; in no particular order.
@@ -39,12 +39,12 @@ class LaneLeaders {
   }
 
  private:
-  std::vector<Row> maxima_;
+  std::vector<LaneRow> maxima_;
   std::vector<uint32_t> reaching_;
   std::array<std::vector<Leader>, kLaneCount> leaders_;
 };
 
 // Each lane's highest value among the open rows.
-Row Highest(std::span<const Row> rows, const float* open);
+LaneRow Highest(std::span<const LaneRow> rows, const float* open);
 
 }  // namespace linkrec

@@ -43,16 +43,16 @@ struct Terms {
 
   float variance;
   float resistance;  // between the source and the middle
-  Row out{};
-  Row by_pi{};
-  Row in{};
-  Row if_mutual{};
+  LaneRow out{};
+  LaneRow by_pi{};
+  LaneRow in{};
+  LaneRow if_mutual{};
 };
 
 // To the nodes that the middle follows.
 template <typename Tally>
-void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places, Row* rows,
-                 Tally* tallies) {
+void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
+                 LaneRow* rows, Tally* tallies) {
   const Lanes out = Load(terms.out.data());
   const Lanes by_pi = Load(terms.by_pi.data());
   const float variance = terms.variance;
@@ -71,8 +71,8 @@ void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> 
 // To the nodes that follow the middle, after AddOutwards. For one that the middle follows too,
 // pi-all has two resistors side by side, and this adds what that gains.
 template <typename Tally>
-void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places, Row* rows,
-                Tally* tallies) {
+void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
+                LaneRow* rows, Tally* tallies) {
   const Lanes in = Load(terms.in.data());
   const Lanes if_mutual = Load(terms.if_mutual.data());
   const float variance = terms.variance;
@@ -99,7 +99,7 @@ void Neighborhood::Clear(size_t node_count) {
   middles_.clear();
   in_degrees_.clear();
   open_.clear();
-  for (std::vector<Row>& group : groups_) group.clear();
+  for (std::vector<LaneRow>& group : groups_) group.clear();
   best_.setZero();
   cut_ = false;
 }
@@ -137,8 +137,8 @@ LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
   }
   groups_[GroupOf(kOutOut)].resize(count_);
   groups_[GroupOf(kOutIn)].resize(count_);
-  Row* const outwards = groups_[GroupOf(kOutOut)].data();
-  Row* const inwards = groups_[GroupOf(kOutIn)].data();
+  LaneRow* const outwards = groups_[GroupOf(kOutOut)].data();
+  LaneRow* const inwards = groups_[GroupOf(kOutIn)].data();
 
   const float source_variance = Variance(graph.InDegree(source_));
   const uint32_t* steps = steps_.data() + middles_.size();
@@ -187,8 +187,8 @@ void Neighborhood::CloseBlocked() {
 // Adds likeness² / √out-degree to the signals of everyone whom the likest nodes follow.
 void Neighborhood::ThirdHop() {
   const Graph& graph = *graph_;
-  const std::span<const Row> outwards = groups_[GroupOf(kOutOut)];
-  const std::span<const Row> inwards = groups_[GroupOf(kOutIn)];
+  const std::span<const LaneRow> outwards = groups_[GroupOf(kOutOut)];
+  const std::span<const LaneRow> inwards = groups_[GroupOf(kOutIn)];
   const auto squared_over = [](float value, float size) {
     return value * value / std::max(size, 1.0F);
   };
@@ -238,7 +238,7 @@ void Neighborhood::ThirdHop() {
   }
 
   groups_[GroupOf(kCoFollow)].resize(count_);
-  Row* const rows = groups_[GroupOf(kCoFollow)].data();
+  LaneRow* const rows = groups_[GroupOf(kCoFollow)].data();
   size_t step = 0;
   for (const auto [lane, weight, end] : stretches) {
     for (; step < end; ++step) rows[steps_[step]][lane] += weight;
@@ -246,7 +246,7 @@ void Neighborhood::ThirdHop() {
 }
 
 void Neighborhood::MarkTies() {
-  std::vector<Row>& rows = groups_[GroupOf(kFollowsSource)];
+  std::vector<LaneRow>& rows = groups_[GroupOf(kFollowsSource)];
   for (size_t place = 0; place < middles_.size(); ++place) {
     rows[place][LaneOf(kFollowsSource)] = middles_[place].follower ? 1 : 0;
     rows[place][LaneOf(kFollowedBySource)] = middles_[place].followed ? 1 : 0;
@@ -313,7 +313,7 @@ Evidence Neighborhood::Of(NodeId node) const {
 bool Neighborhood::IsVouchedFor(NodeId node) const {
   if (graph_->undirected()) return true;
   if (node == kNoNode) return false;
-  const std::vector<Row>& outwards = groups_[GroupOf(kOutOut)];
+  const std::vector<LaneRow>& outwards = groups_[GroupOf(kOutOut)];
   const bool is_near = Reaches(node) && places_[node] <= outwards.size();
   if (is_near && outwards[places_[node] - 1][LaneOf(kOutOut)] > 0) return true;
   return FollowsCount(*graph_, *profiles_, node, source_) &&

@@ -43,7 +43,8 @@ void NodeProfiles::History::AddUnvouched(const History& other) {
 float NodeProfiles::EarnedBy(const Graph& graph, NodeId node) const {
   if (trust_ == nullptr) return graph.InDegree(node);
   double earned = 0;
-  graph.In(node).ForEach([&](NodeId follower) { earned += trust_->WorthOfFollowBy(follower); });
+  graph.In(node).ForEach(
+      [&](NodeId follower) { earned += trust_->WorthOfFollowBy(graph, follower); });
   return earned;
 }
 
@@ -54,7 +55,7 @@ NodeProfiles::History NodeProfiles::FollowersOf(const Graph& graph, NodeId node)
   graph.In(node).ForEach([&](NodeId follower) {
     if (follower % stride != 0) return;
     const LinkEdit link{follower, node, *graph.Out(follower).Find(node)};
-    const float worth = WorthOfFollowBy(follower);
+    const float worth = WorthOfFollowBy(graph, follower);
     if (worth > 0) vouched.Add(*clock_, link, stride * worth);
     if (worth < 1) unvouched.Add(*clock_, link, stride * (1 - worth));
   });
@@ -98,6 +99,15 @@ void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int
   for (size_t i = 0; i < nodes.size(); ++i) {
     following_.Edit(nodes[i]) = following[i];
     followed_.Edit(nodes[i]) = followed[i];
+  }
+}
+
+void NodeProfiles::AppendRevalued(const Graph& before, const Graph& graph,
+                                  std::vector<NodeId>& edited) const {
+  for (size_t i = 0, count = edited.size(); i < count; ++i) {
+    const NodeId node = edited[i];
+    if (node < before.node_count() && WorthOfFollowBy(before, node) != WorthOfFollowBy(graph, node))
+      graph.Out(node).ForEach([&](NodeId target) { edited.push_back(target); });
   }
 }
 

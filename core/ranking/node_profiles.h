@@ -23,9 +23,9 @@ struct Recency {
 };
 
 // What the ranker wants to know of a node that would take too long to count for each candidate.
-// Each profile depends only on the clock, the trust and the node's present links. Copies share
-// memory, with CowArray's rule for threads. A node without a profile, kNoNode included, has no
-// links.
+// Each profile depends only on the clock, the trust and the present links of the node and its
+// followers. Copies share memory, with CowArray's rule for threads. A node without a profile,
+// kNoNode included, has no links.
 class NodeProfiles {
  public:
   // Without a clock, times are ignored. Without trust, every follow has full worth.
@@ -35,6 +35,9 @@ class NodeProfiles {
 
   // Call it for the nodes that are new or whose links changed, and then call Finish.
   void Update(const Graph& graph, std::span<const NodeId> nodes, int threads);
+  // Appends the nodes that need an update because one of `edited` follows more or fewer than
+  // before, which has changed the worth of its follows.
+  void AppendRevalued(const Graph& before, const Graph& graph, std::vector<NodeId>& edited) const;
   void Finish(const Graph& graph);
 
   bool timed() const { return clock_ != nullptr; }
@@ -70,8 +73,8 @@ class NodeProfiles {
 
   Recency RecencyOf(const Histories& histories, NodeId node) const;
 
-  float WorthOfFollowBy(NodeId node) const {
-    return trust_ == nullptr ? 1 : trust_->WorthOfFollowBy(node);
+  float WorthOfFollowBy(const Graph& graph, NodeId node) const {
+    return trust_ == nullptr ? 1 : trust_->WorthOfFollowBy(graph, node);
   }
   float EarnedBy(const Graph& graph, NodeId node) const;
   History FollowersOf(const Graph& graph, NodeId node) const;

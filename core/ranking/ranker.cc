@@ -1,7 +1,7 @@
 // The stored form: the layout's version (2) as a varint; the network's means, scales and parts, as
 // floats, column by column; the clock's links and its number of quantiles as varints, both 0
-// without a clock; the quantiles, 8 bytes each; and the worths of Trust, with their number in
-// front. Layout 1 ends before those.
+// without a clock; the quantiles, 8 bytes each; and the codes of Trust, with their number in
+// front. A ranker without trust has layout 1, which ends before those.
 
 #include "core/ranking/ranker.h"
 
@@ -22,14 +22,13 @@ void ForEachFloats(auto& network, auto visit) {
 
 std::string Ranker::Encode() const {
   std::string bytes;
-  PutVarint(bytes, kLayout);
+  PutVarint(bytes, trust == nullptr ? 1 : kLayout);
   ForEachFloats(network, [&](std::span<const float> values) { PutFloats(bytes, values); });
   const LinkClock stored = clock == nullptr ? LinkClock() : *clock;
   PutVarint(bytes, stored.links);
   PutVarint(bytes, stored.quantiles.size());
   for (const Time time : stored.quantiles) PutBigEndian<uint64_t>(bytes, time);
-  PutVarint(bytes, trust == nullptr ? 0 : trust->worths.size());
-  if (trust != nullptr) bytes.append(trust->worths.begin(), trust->worths.end());
+  if (trust != nullptr) PutString(bytes, std::string(trust->codes.begin(), trust->codes.end()));
   return bytes;
 }
 
@@ -43,8 +42,8 @@ std::optional<Ranker> Ranker::Decode(std::string_view bytes) {
   for (uint64_t count = reader.Varint(); count > 0 && reader.ok(); --count) {
     clock.quantiles.push_back(reader.BigEndian<uint64_t>());
   }
-  if (const std::string_view worths = layout == 1 ? "" : reader.String(); !worths.empty())
-    ranker.trust = std::make_shared<const Trust>(Trust{{worths.begin(), worths.end()}});
+  if (const std::string_view codes = layout == 1 ? "" : reader.String(); !codes.empty())
+    ranker.trust = std::make_shared<const Trust>(Trust{{codes.begin(), codes.end()}});
   if (!reader.complete()) return std::nullopt;
   if (clock.links > 0) ranker.clock = std::make_shared<const LinkClock>(std::move(clock));
   return ranker;

@@ -1,6 +1,8 @@
 #include "core/ranking/trust.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 namespace linkrec {
@@ -13,7 +15,9 @@ constexpr double kLargeShare = 0.1;
 constexpr int kSteps = 8;
 constexpr float kPassedOn = 0.85F;
 // A follow has full worth from this share of the trust that an average follow carries.
-constexpr float kFullShare = 0.25F;
+constexpr float kFullShare = 0.18F;
+constexpr float kCodeOfOne = 64;
+constexpr float kCodesPerDoubling = 8;
 
 // The size of each node's strongly connected component, by Kosaraju's algorithm.
 std::vector<uint32_t> ComponentSizes(const Graph& graph) {
@@ -106,14 +110,25 @@ std::shared_ptr<const Trust> Trust::Of(const Graph& graph) {
   }
 
   auto trust = std::make_shared<Trust>();
-  trust->worths.resize(graph.node_count());
+  trust->codes.resize(graph.node_count());
   if (flowing == 0) return trust;
   const float full = kFullShare * flowing / graph.link_count();
   for (NodeId node = 0; node < graph.node_count(); ++node) {
-    const float flow = held[node] / std::max(graph.OutDegree(node), 1U);
-    trust->worths[node] = std::lround(kFullWorth * std::min(flow / full, 1.0F));
+    const float code = kCodeOfOne + kCodesPerDoubling * std::log2(held[node] / full);
+    trust->codes[node] = std::lround(std::clamp(code, 0.0F, 255.0F));
   }
   return trust;
+}
+
+float Trust::WorthOfFollowBy(const Graph& graph, NodeId node) const {
+  static const auto follows_by_code = [] {
+    std::array<float, 256> follows{};
+    for (size_t code = 1; code < follows.size(); ++code)
+      follows[code] = std::exp2((code - kCodeOfOne) / kCodesPerDoubling);
+    return follows;
+  }();
+  if (node >= codes.size()) return 0;
+  return std::min(follows_by_code[codes[node]] / std::bit_ceil(graph.OutDegree(node)), 1.0F);
 }
 
 }  // namespace linkrec

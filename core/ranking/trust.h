@@ -16,17 +16,17 @@ namespace linkrec {
 // other. Established are those outside the newest fifth of the accounts that also lie in a large
 // strongly connected component, if the graph has one.
 struct Trust {
-  static constexpr uint8_t kFullWorth = 255;
-
   // Takes time and memory in proportion to the graph's size. Null for an undirected graph.
   static std::shared_ptr<const Trust> Of(const Graph& graph);
 
-  // From 0 to 1, which is what an ordinary account's follow has. An account that came later has 0.
-  float WorthOfFollowBy(NodeId node) const {
-    return node < worths.size() ? 1.0F * worths[node] / kFullWorth : 0;
-  }
+  // From 0 to 1, which is what an ordinary account's follow has; 0 for an account that came later.
+  // What the account had is divided among those whom it follows in `graph`, their number rounded
+  // up to a power of two, so the worth changes only when they have doubled.
+  float WorthOfFollowBy(const Graph& graph, NodeId node) const;
 
-  std::vector<uint8_t> worths;
+  // For each account, how many follows of full worth it can make: 0 for none, and otherwise
+  // 2^((code - 64) / 8).
+  std::vector<uint8_t> codes;
 };
 
 }  // namespace linkrec

@@ -236,6 +236,9 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   std::string revision;
   PutVarint(revision, after.revision);
   const std::shared_lock lock(db_mutex_);
+  // The store then holds a snapshot, and not `before`.
+  if (!inventory_is_current_)
+    return NoteFault(Damaged("a snapshot was written to it, but could not be loaded"));
   RecordBatch batch(*db_);
   std::unique_lock marking(purge_marks_mutex_, std::defer_lock);
   for (const auto& [name, entry] : before.graphs) {

@@ -53,8 +53,11 @@ absl::StatusOr<Catalog> Store::Install(std::string_view snapshot, const Catalog&
   if (!reader.ok()) return Error(Reason::kLogMismatch, "the log's snapshot is cut short");
 
   // What the snapshot holds is only known once it has been read back.
-  inventory_is_current_ = false;
-  LINKREC_RETURN_IF_ERROR(Write(*batch, [](Inventory&) {}));
+  const bool was_current = std::exchange(inventory_is_current_, false);
+  if (absl::Status written = Write(*batch, [](Inventory&) {}); !written.ok()) {
+    if (!in_doubt_) inventory_is_current_ = was_current;
+    return written;
+  }
   batch.emplace(*db_);
   absl::StatusOr<StoreContents> contents = ReadContents(*db_);
   if (!contents.ok()) return NoteFault(contents.status());

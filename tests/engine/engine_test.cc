@@ -207,6 +207,7 @@ TEST_F(EngineTest, AStoredTimeFarInTheFutureDoesNotSetTheRankersClock) {
   ASSERT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
                                 [](const v1::Job&) { return true; }));
   EXPECT_LE(Pin().models.for_auto->ranker()->clock->quantiles.back(), latest);
+  EXPECT_EQ(Pin().models.for_auto->info().graph_edits(), Pin().graph->edit_count());
 }
 
 }  // namespace

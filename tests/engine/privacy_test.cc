@@ -2,6 +2,7 @@
 
 #include "core/engine/list_query.h"
 #include "tests/engine/engine_fixture.h"
+#include "tests/support/eventually.h"
 #include "tests/support/planted_graph.h"
 
 namespace linkrec {
@@ -126,6 +127,23 @@ TEST_P(PrivacyTest, ALinkThatOutlastsABlockIsNoEvidence) {
            (link.target == "n1" && blockers_.contains(link.source));
   });
   EXPECT_EQ(Lists("g", "n1"), Lists("without", "n1"));
+}
+
+TEST_P(PrivacyTest, AModelFromBeforeTheHidingTellsAFollowerNoMoreThanAStranger) {
+  ASSERT_OK(Edit({{"fan", "n1"}}));
+  TrainingPlan plan{.orfp_only = true};
+  plan.orfp.set_sweeps(10);
+  ModelKeeper& keeper = engine_->keeper();
+  ASSERT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
+                                [](const v1::Job&) { return true; }));
+  const auto is_like_a_stranger = [&] {
+    const View view = Pin();
+    const orfp::Model& model = view.models.for_orfp->orfp();
+    return model.Features(view.graph->Find("fan")) == model.Features(kNoNode);
+  };
+  EXPECT_FALSE(is_like_a_stranger());
+  ASSERT_OK(engine_->Write({"g", EditRules{{{RuleKind::kHidden, "n1"}}}}));
+  EXPECT_TRUE(Eventually(is_like_a_stranger));
 }
 
 TEST_P(PrivacyTest, TrainingNeverSeesTheHiddenFollows) {

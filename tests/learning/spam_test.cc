@@ -98,10 +98,10 @@ TEST_P(SpamTest, ARingEarnsLittleMoreThanWhatFlowsIntoIt) {
   const auto worth_in_ring = [&] {
     const Graph graph = GraphOf(links_);
     const auto trust = Trust::Of(graph);
-    EXPECT_EQ(trust->WorthOfFollowBy(graph.Find("n1")), 1);
+    EXPECT_EQ(trust->WorthOfFollowBy(graph, graph.Find("n1")), 1);
     float sum = 0;
     for (int member = 0; member < 50; ++member)
-      sum += trust->WorthOfFollowBy(graph.Find(Named("ring", member)));
+      sum += trust->WorthOfFollowBy(graph, graph.Find(Named("ring", member)));
     return sum;
   };
   EXPECT_EQ(worth_in_ring(), 0);
@@ -109,6 +109,25 @@ TEST_P(SpamTest, ARingEarnsLittleMoreThanWhatFlowsIntoIt) {
   Follow("n1", "ring0");
   Follow("ring0", "n1");
   EXPECT_LT(worth_in_ring(), 2);
+}
+
+TEST_P(SpamTest, AFollowLosesWorthWhenItsMakerFollowsMoreAfterTraining) {
+  const std::shared_ptr<const Trust> trust = Trust::Of(honest_);
+  Graph graph = honest_;
+  graph.Apply(BatchOf({{"n500", "first"}}));
+  NodeProfiles profiles(nullptr, trust);
+  std::vector<NodeId> edited = {graph.Find("first")};
+  profiles.Update(graph, edited, 1);
+  const float at_first = profiles.Earned(graph.Find("first"));
+  EXPECT_GT(at_first, kLeastEarnedForStrangers);
+
+  const Graph before = graph;
+  for (int bot = 0; bot < 3000; ++bot) graph.Apply(BatchOf({{"n500", Named("bot", bot)}}));
+  edited = {graph.Find("n500")};
+  profiles.AppendRevalued(before, graph, edited);
+  profiles.Update(graph, edited, 1);
+  EXPECT_LT(profiles.Earned(graph.Find("first")), at_first / 10);
+  EXPECT_FALSE(MayMeetStrangers(graph, profiles, graph.Find("bot1")));
 }
 
 TEST(NodeProfiles, FollowersWithoutWorthMakeNobodyLatelyPopular) {

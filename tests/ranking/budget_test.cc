@@ -17,7 +17,7 @@ TEST(LaneLeaders, AgreesWithSorting) {
   std::mt19937 random(1);
   LaneLeaders finder;
   for (const size_t size : {0, 1, 30, 200, 5000}) {
-    std::vector<Row> rows(size);
+    std::vector<LaneRow> rows(size);
     std::vector<float> open(size);
     std::vector<uint32_t> tie_breakers(size);
     for (size_t i = 0; i < size; ++i) {
