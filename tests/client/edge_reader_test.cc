@@ -233,7 +233,7 @@ TEST(EdgeReader, NamesTheFlagThatSettlesADoubt) {
        {.ignored_columns = {"state"}},
        "a>b;b>c;"},
       {"from,to,deletedAt\na,b,2020-01-01\nb,c,\\N\n",
-       "--where 'deletedAt=VALUE'",
+       "--where 'deletedAt='",
        {.where = {"deletedAt="}},
        "b>c;"},
       {"from,to,how\na,b,follow\nb,c,Block\n",

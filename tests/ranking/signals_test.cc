@@ -71,8 +71,9 @@ TEST(Neighborhood, AgreesWithTheNaiveTwin) {
     NaiveGraph naive{.undirected = undirected};
     naive.Apply(edits);
     const Graph graph = GraphOf(edits, undirected);
+    const NodeProfiles profiles = ProfilesOf(graph);
     for (const char* u : {"n0", "n5", "n30"}) {
-      neighborhood.Walk(graph, ProfilesOf(graph), graph.Find(u));
+      neighborhood.Walk(graph, profiles, graph.Find(u));
       for (const std::string& v : naive.nodes) {
         if (v == u) continue;
         Evidence actual = neighborhood.Of(graph.Find(v));
@@ -93,7 +94,8 @@ TEST(Neighborhood, DoesNotWalkThroughTheFollowersOfAGiant) {
   for (int i = 0; i < 6000; ++i) edits.push_back({std::to_string(i), "giant"});
   const Graph graph = GraphOf(edits);
   Neighborhood neighborhood;
-  neighborhood.Walk(graph, ProfilesOf(graph), graph.Find("me"));
+  const NodeProfiles profiles = ProfilesOf(graph);
+  neighborhood.Walk(graph, profiles, graph.Find("me"));
   EXPECT_EQ(neighborhood.Of(graph.Find("other"))[kOutOut], 1);
   EXPECT_EQ(neighborhood.nodes().size(), 2);
   EXPECT_TRUE(neighborhood.cut());

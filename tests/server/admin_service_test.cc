@@ -29,7 +29,7 @@ TEST_F(AdminServiceTest, AnImportCountsItsRowsAndKeepsFirstTimes) {
                 Proto{"commit: true links: [{source: 'b' target: 'a' time: 1}, "
                       "{source: 'b' target: 'c'}]"},
             })),
-            "revision: 1 added: 2 repeated: 1 self_links: 1");
+            "revision: 1 added: 2 repeated: 1 self_links: 1 created_graph: true");
   std::string exported;
   ASSERT_OK(client_->ExportLinks({}, [&](const v1::ExportLinksResponse& message) {
     exported += message.ShortDebugString();

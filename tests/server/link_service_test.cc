@@ -60,7 +60,8 @@ TEST_F(LinkServiceTest, PredictsEveryPairInOrder) {
 TEST_F(LinkServiceTest, WritesAreIdempotentAndDegreesFollowAtOnce) {
   const Proto write{R"(mutations: [{add {source: 'a' target: 'b'}}, {add {source: 'c' target: 'b'}},
                                    {remove {source: 'x' target: 'b'}}])"};
-  EXPECT_EQ(TextOf(client_->WriteLinks(write)), "revision: 1 added: 2 unchanged: 1");
+  EXPECT_EQ(TextOf(client_->WriteLinks(write)),
+            "revision: 1 added: 2 unchanged: 1 created_graph: true");
   EXPECT_EQ(TextOf(client_->WriteLinks(write)), "revision: 2 unchanged: 3");
   const auto node = Must(client_->GetNode(Proto{"node: 'b' min_revision: 2"}));
   EXPECT_EQ(node.in_degree(), 2);

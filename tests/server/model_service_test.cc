@@ -133,6 +133,8 @@ TEST_F(ModelServiceTest, AFailedRunLeavesTheLastGoodModel) {
   ASSERT_OK(engine_->Write({"default", EditLinks{BatchOf(links)}}));
   EXPECT_THAT(Train(kQuick), FailsWith("CANNOT_TRAIN", "no links"));
   EXPECT_THAT(Must(Train("")).stage(), testing::HasSubstr("nothing to learn"));
+  // It is served again once the graph has links.
+  ASSERT_OK(engine_->Write({"default", EditLinks{BatchOf(PlantedLinks())}}));
   EXPECT_THAT(OrfpList(), testing::HasSubstr("model_version: 1"));
 }
 

@@ -69,8 +69,8 @@ class LargeGraphTest : public ServerFixture {
     Must(engine_->Write({kDefaultGraph, EditLinks{std::move(batch)}}));
   }
 
-  // Whether a call has pinned the graph.
-  bool Pinned() const { return engine_->catalog()->graphs.at(kDefaultGraph).graph.use_count() > 1; }
+  // Whether a call has pinned the graph, which the catalog holds as stored and as public.
+  bool Pinned() const { return engine_->catalog()->graphs.at(kDefaultGraph).graph.use_count() > 2; }
 };
 
 TEST_F(LargeGraphTest, AStreamThatIsNotReadIsEnded) {

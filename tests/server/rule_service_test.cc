@@ -54,7 +54,7 @@ TEST_F(RuleServiceTest, AHiddenNodeIsNoReasonButStillGetsSuggestions) {
   EXPECT_THAT(first(),
               testing::EndsWith(R"(followed_by_count: 1 followed_by: "f" follows_you: true)"));
   ASSERT_OK(Set("HIDDEN node: 'f'"));
-  EXPECT_THAT(first(), testing::EndsWith("followed_by_count: 1 follows_you: true"));
+  EXPECT_THAT(first(), testing::EndsWith("origin: ORIGIN_POPULAR follows_you: true"));
   EXPECT_EQ(Offered("", "f"), "m");
 }
 
