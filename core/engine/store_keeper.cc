@@ -25,7 +25,7 @@ StoreKeeper::StoreKeeper(Replicated state, std::chrono::milliseconds verify_inte
 StoreKeeper::~StoreKeeper() {
   thread_ = {};
   const absl::Status status = Attempt("verifying the store", [&] {
-    const absl::Status verified = state_.store.Verify();
+    absl::Status verified = state_.store.Verify();
     if (state_.store.damage().ok()) return verified;
     state_.log(Severity::kError,
                fmt::format("{}; it is written anew from memory before the server ends",

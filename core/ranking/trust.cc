@@ -50,10 +50,11 @@ std::vector<uint32_t> ComponentSizes(const Graph& graph) {
 
   std::vector<uint32_t> sizes(graph.node_count());
   std::vector<NodeId> members;
-  for (auto root = by_finish.rbegin(); root != by_finish.rend(); ++root) {
-    if (sizes[*root] != 0) continue;
-    members = {*root};
-    sizes[*root] = 1;
+  std::ranges::reverse(by_finish);
+  for (const NodeId root : by_finish) {
+    if (sizes[root] != 0) continue;
+    members = {root};
+    sizes[root] = 1;
     for (size_t i = 0; i < members.size(); ++i) {
       graph.In(members[i]).ForEach([&](NodeId other) {
         if (sizes[other] != 0) return;

@@ -241,7 +241,7 @@ class RotTest : public FaultsTest {
 TEST_F(RotTest, AStopRewritesWhicheverFileWasCutFlippedOrRemoved) {
   for (const char* kind : {".sst", "MANIFEST", "CURRENT", "FORMAT"}) {
     for (const std::string harm : {"cut", "flip", "remove"}) {
-      SCOPED_TRACE(harm + " " + kind);
+      SCOPED_TRACE(fmt::format("{} {}", harm, kind));
       for (const auto& [path, contents] : ReadFiles(folder_.path())) {
         if (path.string().find(kind) == std::string::npos) continue;
         const fs::path file = folder_.path() / path;

@@ -43,6 +43,7 @@ class PrivacyTest : public EngineFixture, public testing::WithParamInterface<boo
                      const std::function<ExplainedList(const View&, const Restrictions&)>& ask) {
     const View view = Pin(graph);
     std::vector<NodeId> excluded;
+    excluded.reserve(hidden_.size() + blockers_.size());
     for (const std::string& node : hidden_) excluded.push_back(view.graph->Find(node));
     for (const std::string& node : blockers_) excluded.push_back(view.graph->Find(node));
     std::ranges::sort(excluded);

@@ -120,7 +120,7 @@ class DamageTest : public testing::Test {
       const std::string name = path.filename();
       const bool is_manifest = name.starts_with("MANIFEST");
       const auto attempt = [&](const std::string& harm, const std::optional<std::string>& bytes) {
-        SCOPED_TRACE(harm + " " + name);
+        SCOPED_TRACE(fmt::format("{} {}", harm, name));
         Files files = sound;
         files.erase(path);
         if (bytes) files[path] = *bytes;
