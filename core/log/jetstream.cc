@@ -22,6 +22,8 @@ constexpr milliseconds kPublishPatience(3000);
 constexpr milliseconds kPublishInterval(100);
 constexpr std::chrono::nanoseconds kDuplicateWindow = std::chrono::minutes(2);
 constexpr uint64_t kMostDeletionsAtOnce = 128;
+// Overwriting takes NATS longer, and writes wait behind it.
+constexpr uint64_t kMostErasuresAtOnce = 16;
 
 // JetStream's numbers for the errors that matter here.
 enum ErrorCode {
@@ -232,11 +234,8 @@ JetStream::Found JetStream::GetNext(const std::string& stream, const std::string
   return Find(stream, {{"seq", from}, {"next_by_subj", subject}});
 }
 
-absl::Status JetStream::Erase(const std::string& stream, uint64_t sequence) {
-  LINKREC_ASSIGN_OR_RETURN(
-      const Json answer,
-      Exchange("delete a message", "STREAM.MSG.DELETE." + stream, {{"seq", sequence}}));
-  return StatusOfDeletion(answer);
+absl::StatusOr<uint64_t> JetStream::Erase(const std::string& stream, uint64_t first, uint64_t end) {
+  return Delete(stream, first, std::min(end, first + kMostErasuresAtOnce), /*overwrite=*/true);
 }
 
 absl::StatusOr<uint64_t> JetStream::Drop(const std::string& stream, uint64_t first, uint64_t end) {
@@ -247,12 +246,16 @@ absl::StatusOr<uint64_t> JetStream::Drop(const std::string& stream, uint64_t fir
         Ask("trim the stream " + stream, "STREAM.PURGE." + stream, {{"seq", end}}).status());
     return end;
   }
-  end = std::min(end, first + kMostDeletionsAtOnce);
+  return Delete(stream, first, std::min(end, first + kMostDeletionsAtOnce), /*overwrite=*/false);
+}
+
+absl::StatusOr<uint64_t> JetStream::Delete(const std::string& stream, uint64_t first, uint64_t end,
+                                           bool overwrite) {
   LINKREC_ASSIGN_OR_RETURN(auto connection, Connected());
   Mailbox mailbox(std::move(connection));
   for (uint64_t sequence = first; sequence < end; ++sequence) {
     LINKREC_RETURN_IF_ERROR(mailbox.Send(kApi + ("STREAM.MSG.DELETE." + stream),
-                                         Json{{"seq", sequence}, {"no_erase", true}}.dump()));
+                                         Json{{"seq", sequence}, {"no_erase", !overwrite}}.dump()));
   }
   for (uint64_t sequence = first; sequence < end; ++sequence) {
     LINKREC_ASSIGN_OR_RETURN(

@@ -61,8 +61,9 @@ class JetStream {
   Found GetLast(const std::string& stream, const std::string& subject);
   Found GetNext(const std::string& stream, const std::string& subject, uint64_t from);
 
-  // Deletes a message, if it is there, and overwrites it in NATS's files. This needs no room.
-  absl::Status Erase(const std::string& stream, uint64_t sequence);
+  // Deletes the messages from `first` up to `end` or some way towards it, overwrites them in NATS's
+  // files, and returns how far it got. This needs no room.
+  absl::StatusOr<uint64_t> Erase(const std::string& stream, uint64_t first, uint64_t end);
   // Deletes the stream's messages from its first, which is `first`, up to `end` or some way towards
   // it, and returns how far it got. This is much faster, but their bytes stay in any file that also
   // has a later message.
@@ -74,6 +75,9 @@ class JetStream {
                                           const nlohmann::json& request);
   absl::StatusOr<uint64_t> Store(const std::string& subject, const NatsHeader& header,
                                  std::string_view bytes, bool may_repeat);
+  // Sends all the requests before it waits for their answers, and returns `end`.
+  absl::StatusOr<uint64_t> Delete(const std::string& stream, uint64_t first, uint64_t end,
+                                  bool overwrite);
   Found Find(const std::string& stream, const nlohmann::json& request);
 
   const std::unique_ptr<NatsDialer> dialer_;

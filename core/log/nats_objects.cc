@@ -102,7 +102,8 @@ absl::Status NatsObjects::EraseSubject(const std::string& subject) {
   for (uint64_t from = 1; true;) {
     LINKREC_ASSIGN_OR_RETURN(const auto next, jetstream_.GetNext(Stream(), subject, from));
     if (!next) return absl::OkStatus();
-    LINKREC_RETURN_IF_ERROR(jetstream_.Erase(Stream(), next->sequence));
+    LINKREC_RETURN_IF_ERROR(
+        jetstream_.Erase(Stream(), next->sequence, next->sequence + 1).status());
     from = next->sequence + 1;
   }
 }

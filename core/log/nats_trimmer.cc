@@ -48,7 +48,7 @@ absl::Status NatsTrimmer::Trim(uint64_t first_kept) {
     if (next < first_near_) {
       LINKREC_ASSIGN_OR_RETURN(next, jetstream_.Drop(stream_, next, first_near_));
     } else {
-      LINKREC_RETURN_IF_ERROR(jetstream_.Erase(stream_, next++));
+      LINKREC_ASSIGN_OR_RETURN(next, jetstream_.Erase(stream_, next, first_kept));
     }
   }
   return absl::OkStatus();

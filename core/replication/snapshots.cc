@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <limits>
 
 #include "core/base/bytes.h"
 #include "core/base/error.h"
@@ -110,9 +111,11 @@ absl::Status Snapshots::MakeIfDue(uint64_t entries, absl::FunctionRef<absl::Stat
   const std::string identity = state_.committer.Current()->log.identity;
   const bool looks = ++calls_ % kCallsBetweenLooks == 0;
   LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(identity));
-  LINKREC_ASSIGN_OR_RETURN(bool due, IsDue(record, entries, looks));
   LINKREC_ASSIGN_OR_RETURN(const Log::Extent extent, log_.GetExtent());
   const bool untidy = extent.identity == identity && extent.first < record.kept[1].position;
+  // More entries are no reason for a snapshot until the last trim is done, which it would starve.
+  if (untidy) entries = std::numeric_limits<int64_t>::max();
+  LINKREC_ASSIGN_OR_RETURN(bool due, IsDue(record, entries, looks));
   if (!due && !untidy) return absl::OkStatus();
   const auto tend = [&](const Progress&) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(record, ReadRecord(identity));
