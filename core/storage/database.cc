@@ -7,6 +7,7 @@
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/file_limit.h"
+#include "core/storage/record_types.h"
 #include "rocksdb/listener.h"
 #include "rocksdb/sst_file_reader.h"
 #include "rocksdb/table.h"
@@ -178,8 +179,10 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(rocksdb::Env& env,
   options.create_if_missing = mode == Mode::kCreate;
   const std::string path = folder / "db";
   std::vector<std::string> present;
-  if (mode == Mode::kRead)
+  if (mode == Mode::kRead) {
+    LINKREC_RETURN_IF_ERROR(CheckRecordTypes(env, path));
     LINKREC_RETURN_IF_ERROR(StatusOf(rocksdb::DB::ListColumnFamilies(options, path, &present)));
+  }
   std::vector<rocksdb::ColumnFamilyDescriptor> families = {
       {rocksdb::kDefaultColumnFamilyName, options}};
   if (mode != Mode::kRead || std::ranges::count(present, kModelsFamily) > 0) {
