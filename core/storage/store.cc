@@ -65,8 +65,11 @@ Store::Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock)
 Store::~Store() {
   if (db_ == nullptr) return;
   if (!lock_.IsAt(folder_)) {
-    // On closing, RocksDB deletes the files at its path that it does not know.
-    (*db_)->DisableFileDeletions().PermitUncheckedError();
+    // On closing, RocksDB would delete and write files in what is now at its path. So it is halted
+    // and left open until the process ends.
+    (*db_)->PauseBackgroundWork().PermitUncheckedError();
+    static std::atomic<Database*> left_open;
+    left_open = db_.release();
   } else if (!needs_room_) {
     db_->Flush().IgnoreError();
   }
