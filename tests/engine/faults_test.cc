@@ -220,7 +220,7 @@ class RotTest : public FaultsTest {
     Reopen();
   }
 
-  void ExpectWhole(const fs::path& folder) {
+  void ExpectWhole(const fs::path& folder) const {
     EXPECT_THAT(Must(CheckStore(folder)).damaged_models, testing::IsEmpty());
     const View view = Must(Must(Engine::Open({.data = folder}))->Pin("g"));
     EXPECT_EQ(view.graph->link_count(), links_);
