@@ -48,7 +48,7 @@ class Client::Servers {
       current_ = gone ? (index + 1) % connections.size() : index;
       if (!absl::IsUnavailable(status) || !may_go_on) return status;
       // A server's own reason says more than another's silence.
-      if (ReasonOf(result).empty()) result = std::move(status);
+      if (!HasAnyReason(result)) result = std::move(status);
     }
     return result;
   }

@@ -26,9 +26,10 @@ if(LINKREC_SANITIZE)
 endif()
 
 # GCC 12 reports impossible overlaps in std::string under -Wrestrict (GCC bug 105329).
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+# A switch over an enum that forgets a case never compiles.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror=switch
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-# For core/base/lanes.h, whose vectors never cross a call.
+# For core/math/simd.h, whose vectors never cross a call.
 add_compile_options(-Wno-psabi -ffp-contract=fast)
 if(LINKREC_WERROR)
   add_compile_options(-Werror)

@@ -25,7 +25,7 @@ install(FILES client/client.h DESTINATION ${headers}/client COMPONENT support)
 install(FILES core/base/defaults.h core/base/error.h core/base/limits.h
         DESTINATION ${headers}/core/base COMPONENT support)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/generated/linkrec proto/linkrec DESTINATION ${headers}
-        COMPONENT support FILES_MATCHING PATTERN *.h PATTERN *.proto)
+        COMPONENT support FILES_MATCHING PATTERN *.h PATTERN *.proto PATTERN internal EXCLUDE)
 install(EXPORT linkrecTargets NAMESPACE linkrec:: DESTINATION ${package} COMPONENT support)
 write_basic_package_version_file(linkrecConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/linkrecConfig.cmake ${PROJECT_BINARY_DIR}/linkrecConfigVersion.cmake

@@ -28,6 +28,14 @@ linkrec_library(messages SOURCES ${sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(linkrec_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_options(linkrec_messages PRIVATE -w)
 
+# What the store and the replicas' log hold. It is no part of the API, and is not installed.
+set(sources)
+compile_protos(OFF
+               linkrec/internal/command)
+linkrec_library(internal SOURCES ${sources} PUBLIC protobuf::libprotobuf)
+target_include_directories(linkrec_internal SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
+target_compile_options(linkrec_internal PRIVATE -w)
+
 set(sources)
 compile_protos(ON
                linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service

@@ -14,10 +14,10 @@
 #include "core/engine/store_check.h"
 #include "core/replication/replica.h"
 #include "core/storage/backups.h"
-#include "server/fatal_signals.h"
-#include "server/logging.h"
-#include "server/memory_reserve.h"
-#include "server/settings.h"
+#include "server/config/settings.h"
+#include "server/process/fatal_signals.h"
+#include "server/process/logging.h"
+#include "server/process/memory_reserve.h"
 #include "spdlog/spdlog.h"
 
 namespace linkrec {

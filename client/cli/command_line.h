@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/output.h"
+#include "client/cli/output/output.h"
 #include "client/client.h"
 
 namespace CLI {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "client/cli/progress_bar.h"
+#include "client/cli/output/progress_bar.h"
 #include "linkrec/v1/jobs.pb.h"
 
 namespace linkrec {

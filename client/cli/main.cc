@@ -1,4 +1,4 @@
-#include "client/cli/commands.h"
+#include "client/cli/commands/commands.h"
 #include "core/base/parallel.h"
 
 int main(int argc, char** argv) {

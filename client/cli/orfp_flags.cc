@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "client/cli/commands.h"
+#include "client/cli/commands/commands.h"
 
 namespace linkrec {
 

@@ -1,7 +1,5 @@
 #include "core/base/error.h"
 
-#include <array>
-
 #include "absl/strings/cord.h"
 
 namespace linkrec {
@@ -14,41 +12,75 @@ struct Kind {
   absl::StatusCode code;
 };
 
-// In the order of Reason.
-constexpr auto kKinds = std::to_array<Kind>({
-    {"INVALID_ID", absl::StatusCode::kInvalidArgument},
-    {"INVALID_GRAPH_NAME", absl::StatusCode::kInvalidArgument},
-    {"INVALID_FIELD", absl::StatusCode::kInvalidArgument},
-    {"SELF_LINK", absl::StatusCode::kInvalidArgument},
-    {"LIMIT_EXCEEDED", absl::StatusCode::kInvalidArgument},
-    {"GRAPH_NOT_FOUND", absl::StatusCode::kNotFound},
-    {"GRAPH_EXISTS", absl::StatusCode::kAlreadyExists},
-    {"NODE_NOT_FOUND", absl::StatusCode::kNotFound},
-    {"DIRECTION_MISMATCH", absl::StatusCode::kFailedPrecondition},
-    {"REVISION_NOT_REACHED", absl::StatusCode::kOutOfRange},
-    {"STORE_FULL", absl::StatusCode::kResourceExhausted},
-    {"STORAGE_FAILED", absl::StatusCode::kUnavailable},
-    {"CANNOT_TRAIN", absl::StatusCode::kFailedPrecondition},
-    {"MODEL_NOT_FOUND", absl::StatusCode::kFailedPrecondition},
-    {"JOB_NOT_FOUND", absl::StatusCode::kNotFound},
-    {"TOO_MANY_JOBS", absl::StatusCode::kResourceExhausted},
-    {"TOKEN_REFUSED", absl::StatusCode::kUnauthenticated},
-    {"ROLE_TOO_LOW", absl::StatusCode::kPermissionDenied},
-    {"OVERLOADED", absl::StatusCode::kResourceExhausted},
-    {"OUT_OF_MEMORY", absl::StatusCode::kResourceExhausted},
-    {"DISK_FULL", absl::StatusCode::kResourceExhausted},
-    {"BACKUP_FAILED", absl::StatusCode::kFailedPrecondition},
-    {"LOG_UNAVAILABLE", absl::StatusCode::kUnavailable},
-    {"LOG_MISMATCH", absl::StatusCode::kUnavailable},
-    {"CATCHING_UP", absl::StatusCode::kUnavailable},
-});
-static_assert(kKinds.size() == static_cast<size_t>(Reason::kCount));
+Kind KindOf(Reason reason) {
+  switch (reason) {
+    case Reason::kInvalidId:
+      return {"INVALID_ID", absl::StatusCode::kInvalidArgument};
+    case Reason::kInvalidGraphName:
+      return {"INVALID_GRAPH_NAME", absl::StatusCode::kInvalidArgument};
+    case Reason::kInvalidField:
+      return {"INVALID_FIELD", absl::StatusCode::kInvalidArgument};
+    case Reason::kSelfLink:
+      return {"SELF_LINK", absl::StatusCode::kInvalidArgument};
+    case Reason::kLimitExceeded:
+      return {"LIMIT_EXCEEDED", absl::StatusCode::kInvalidArgument};
+    case Reason::kGraphNotFound:
+      return {"GRAPH_NOT_FOUND", absl::StatusCode::kNotFound};
+    case Reason::kGraphExists:
+      return {"GRAPH_EXISTS", absl::StatusCode::kAlreadyExists};
+    case Reason::kNodeNotFound:
+      return {"NODE_NOT_FOUND", absl::StatusCode::kNotFound};
+    case Reason::kDirectionMismatch:
+      return {"DIRECTION_MISMATCH", absl::StatusCode::kFailedPrecondition};
+    case Reason::kRevisionNotReached:
+      return {"REVISION_NOT_REACHED", absl::StatusCode::kOutOfRange};
+    case Reason::kStoreFull:
+      return {"STORE_FULL", absl::StatusCode::kResourceExhausted};
+    case Reason::kStorageFailed:
+      return {"STORAGE_FAILED", absl::StatusCode::kUnavailable};
+    case Reason::kCannotTrain:
+      return {"CANNOT_TRAIN", absl::StatusCode::kFailedPrecondition};
+    case Reason::kModelNotFound:
+      return {"MODEL_NOT_FOUND", absl::StatusCode::kFailedPrecondition};
+    case Reason::kJobNotFound:
+      return {"JOB_NOT_FOUND", absl::StatusCode::kNotFound};
+    case Reason::kTooManyJobs:
+      return {"TOO_MANY_JOBS", absl::StatusCode::kResourceExhausted};
+    case Reason::kTokenRefused:
+      return {"TOKEN_REFUSED", absl::StatusCode::kUnauthenticated};
+    case Reason::kRoleTooLow:
+      return {"ROLE_TOO_LOW", absl::StatusCode::kPermissionDenied};
+    case Reason::kOverloaded:
+      return {"OVERLOADED", absl::StatusCode::kResourceExhausted};
+    case Reason::kOutOfMemory:
+      return {"OUT_OF_MEMORY", absl::StatusCode::kResourceExhausted};
+    case Reason::kDiskFull:
+      return {"DISK_FULL", absl::StatusCode::kResourceExhausted};
+    case Reason::kBackupFailed:
+      return {"BACKUP_FAILED", absl::StatusCode::kFailedPrecondition};
+    case Reason::kLogUnavailable:
+      return {"LOG_UNAVAILABLE", absl::StatusCode::kUnavailable};
+    case Reason::kLogMismatch:
+      return {"LOG_MISMATCH", absl::StatusCode::kUnavailable};
+    case Reason::kCatchingUp:
+      return {"CATCHING_UP", absl::StatusCode::kUnavailable};
+  }
+  return {"", absl::StatusCode::kUnknown};
+}
 
 }  // namespace
 
 absl::Status MakeError(Reason reason, std::string_view message) {
-  const Kind& kind = kKinds[static_cast<size_t>(reason)];
+  const Kind kind = KindOf(reason);
   return WithReason(absl::Status(kind.code, {message.data(), message.size()}), kind.name);
+}
+
+bool HasReason(const absl::Status& status, Reason reason) {
+  return ReasonOf(status) == KindOf(reason).name;
+}
+
+bool HasAnyReason(const absl::Status& status) {
+  return status.GetPayload(kReasonPayload).has_value();
 }
 
 std::string ReasonOf(const absl::Status& status) {

@@ -39,7 +39,6 @@ enum class Reason {
   kLogUnavailable,
   kLogMismatch,
   kCatchingUp,
-  kCount,
 };
 
 // The reason decides the status code.
@@ -50,7 +49,12 @@ absl::Status Error(Reason reason, fmt::format_string<Args...> format, Args&&... 
   return MakeError(reason, fmt::format(format, std::forward<Args>(args)...));
 }
 
-// The reason's stable name, such as "GRAPH_NOT_FOUND"; empty for a status that has none.
+bool HasReason(const absl::Status& status, Reason reason);
+// A failure that comes from gRPC or the system, and not from linkrec, has no reason.
+bool HasAnyReason(const absl::Status& status);
+
+// Returns the reason's stable name, such as "GRAPH_NOT_FOUND", or an empty string for a status that
+// has none. The name is for showing and sending; code asks HasReason.
 std::string ReasonOf(const absl::Status& status);
 absl::Status WithReason(absl::Status status, std::string_view name);
 

@@ -34,6 +34,14 @@ constexpr size_t MaxBatchNodes(size_t list_length) {
 inline constexpr size_t kMaxImportRows = 200'000'000;
 inline constexpr int kMaxRequestBytes = 8 << 20;
 
+// For so many days after a node's deletion, writes that name its id are skipped.
+inline constexpr int kErasedIdDays = 30;
+
+// A write that is sent again with its request id is recognised for this long, unless this many
+// other writes have come between.
+inline constexpr int64_t kRetrySeconds = 120;
+inline constexpr size_t kRetryWrites = 100'000;
+
 // Unix seconds of the years 1 to 9999.
 inline constexpr int64_t kMinTime = -62'135'596'800;
 inline constexpr int64_t kMaxTime = 253'402'300'799;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/graph/batch.h"
+#include "core/graph/receipts.h"
 #include "core/graph/types.h"
 
 namespace linkrec {
@@ -38,11 +39,6 @@ struct Command {
   std::variant<CreateGraph, DeleteGraph, EditLinks, EditRules, DeleteNodes> action;
   // If not empty, replicas apply only the first of the commands that have it within two minutes.
   std::string retry_key;
-};
-
-struct WriteResult {
-  Revision revision = 0;
-  EditCounts counts;
 };
 
 }  // namespace linkrec

@@ -91,7 +91,7 @@ absl::Status Committer::Install(std::string_view snapshot) {
   absl::StatusOr<Catalog> installed = store_.Install(snapshot, *Current());
   const OnNoMemory waiting(OnNoMemory::kWait);
   if (const absl::Status& status = installed.status(); !status.ok())
-    return ReasonOf(status) == "LOG_MISMATCH" ? status : Fail(status, nullptr);
+    return HasReason(status, Reason::kLogMismatch) ? status : Fail(status, nullptr);
   Publish(std::make_shared<const Catalog>(*std::move(installed)), absl::OkStatus());
   return absl::OkStatus();
 }

@@ -18,7 +18,7 @@ namespace linkrec {
 //
 // After a failed commit all others fail: until Recover finds room if the disk was full, until
 // Rebuild if the store is damaged, and otherwise for good. Thread-safe. The store must outlive it.
-class Committer {
+class Committer final : public CatalogSource {
  public:
   using Results = std::vector<absl::StatusOr<WriteResult>>;
 
@@ -33,7 +33,7 @@ class Committer {
   absl::Status Install(std::string_view snapshot);
 
   // The latest durable catalog. Never waits for a commit.
-  std::shared_ptr<const Catalog> Current() const;
+  std::shared_ptr<const Catalog> Current() const override;
 
   // Why commits are refused, if they are. Never waits for a commit.
   absl::Status failure() const;

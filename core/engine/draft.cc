@@ -9,12 +9,6 @@
 
 namespace linkrec {
 
-absl::Status GraphNotFound(std::string_view name) {
-  return Error(Reason::kGraphNotFound,
-               "graph: there is no graph called {}; importing or adding a link creates it",
-               Quoted(name));
-}
-
 absl::Status CheckDirection(const Catalog& catalog, std::string_view name, bool undirected) {
   const auto found = catalog.graphs.find(name);
   if (found == catalog.graphs.end() || found->second.graph->undirected() == undirected) {

@@ -36,8 +36,6 @@ class Draft {
   std::map<GraphKey, std::shared_ptr<Graph>> copies_;  // the graphs that are this draft's own
 };
 
-absl::Status GraphNotFound(std::string_view name);
-
 // Fails if the catalog has a graph of that name and the other kind.
 absl::Status CheckDirection(const Catalog& catalog, std::string_view name, bool undirected);
 

@@ -7,9 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "core/engine/command.h"
-#include "core/engine/model_keeper.h"
 #include "core/engine/store_keeper.h"
-#include "core/engine/view.h"
+#include "core/models/model_keeper.h"
+#include "core/recommend/view.h"
 #include "core/storage/store.h"
 
 namespace linkrec {

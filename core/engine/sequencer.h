@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "core/base/logger.h"
 #include "core/engine/committer.h"
-#include "core/engine/model_shelf.h"
+#include "core/models/model_sequencer.h"
+#include "core/models/model_shelf.h"
 
 namespace linkrec {
 
@@ -23,9 +25,6 @@ struct ReplicaStatus {
   double lag_seconds = 0;  // since it last knew that it had applied the whole log
   absl::Status fault;      // why it refuses writes, if it does
 };
-
-enum class Severity { kInfo, kError };
-using Logger = std::function<void(Severity, const std::string&)>;
 
 // What a sequencer changes. These outlive it.
 struct Replicated {
@@ -44,19 +43,10 @@ struct Replicated {
 
 // Puts all changes into one order, and applies them: by itself on a single server, or through a
 // log that replicas share. Thread-safe.
-class Sequencer {
+class Sequencer : public ModelSequencer {
  public:
-  virtual ~Sequencer() = default;
-
-  // Each returns once the change is durable and visible here.
+  // Returns once the command is durable and visible on this server.
   virtual absl::StatusOr<WriteResult> Write(Command command) = 0;
-  virtual absl::StatusOr<v1::ModelInfo> AddModel(GraphKey graph, LiveModel model,
-                                                 const Progress& progress) = 0;
-  virtual absl::Status UseModel(GraphKey graph, uint64_t version) = 0;
-
-  // Calls `train` once no other replica is training, and the models of those that were have come.
-  virtual absl::Status TakeTurnToTrain(const Progress& progress,
-                                       absl::FunctionRef<absl::Status(const Progress&)> train) = 0;
 
   // The contents at one point of the order, which replicas keep for a minute. 0 makes a new one.
   virtual absl::StatusOr<Contents> Checkpoint(uint64_t checkpoint) = 0;

@@ -1,7 +1,7 @@
 #include "core/engine/store_check.h"
 
 #include "core/base/error.h"
-#include "core/learning/live_model.h"
+#include "core/scorers/live_model.h"
 #include "core/storage/store.h"
 
 namespace linkrec {

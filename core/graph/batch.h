@@ -35,7 +35,7 @@ struct RuleEdit {
   bool undo = false;
 };
 
-// What the edits of a batch did; the three add up to its size. Any rule edit that changed something
+// What the edits of a batch did; the four add up to its size. Any rule edit that changed something
 // counts as added.
 struct EditCounts {
   bool operator==(const EditCounts&) const = default;
@@ -43,6 +43,7 @@ struct EditCounts {
   uint64_t added = 0;
   uint64_t removed = 0;
   uint64_t unchanged = 0;  // adds of a link that was there, removes of one that was not
+  uint64_t skipped = 0;    // edits that named an erased id
 };
 
 }  // namespace linkrec

@@ -1,6 +1,15 @@
 #include "core/graph/catalog.h"
 
+#include "core/base/error.h"
+#include "core/base/text.h"
+
 namespace linkrec {
+
+absl::Status GraphNotFound(std::string_view name) {
+  return Error(Reason::kGraphNotFound,
+               "graph: there is no graph called {}; importing or adding a link creates it",
+               Quoted(name));
+}
 
 const CatalogEntry* SameGraph(const Catalog& catalog, const std::string& name, GraphKey key) {
   const auto found = catalog.graphs.find(name);

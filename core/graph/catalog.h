@@ -5,8 +5,12 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 
+#include "absl/status/status.h"
+#include "core/graph/erased_ids.h"
 #include "core/graph/graph.h"
+#include "core/graph/receipts.h"
 #include "core/graph/types.h"
 
 namespace linkrec {
@@ -20,14 +24,16 @@ struct CatalogEntry {
   uint64_t edits_at_import = 0;  // the graph's edit count after the last import that added a link
   // What answers and models are drawn from; see Graph::Public. It is derived, and never stored.
   std::shared_ptr<const Graph> public_graph;
+  std::shared_ptr<const ErasedIds> erased_ids = std::make_shared<const ErasedIds>();
 };
 
-// How far a replica has followed its log.
+// How far a replica has applied its log.
 struct LogMark {
   std::string identity;  // the log's; empty in the store of a single server
   uint64_t position = 0;
   uint64_t fingerprint = 0;  // of the entry there
   Time time = 0;             // when it was applied
+  uint64_t format = 1;       // the latest format that an entry up to there has had
 };
 
 // All graphs of a store at one revision.
@@ -35,7 +41,18 @@ struct Catalog {
   Revision revision = 0;
   std::map<std::string, CatalogEntry, std::less<>> graphs;
   LogMark log;
+  Receipts receipts;
 };
+
+// Hands out the latest durable catalog. Implementations are thread-safe, and never wait for a
+// write.
+class CatalogSource {
+ public:
+  virtual ~CatalogSource() = default;
+  virtual std::shared_ptr<const Catalog> Current() const = 0;
+};
+
+absl::Status GraphNotFound(std::string_view name);
 
 // The graph of `catalog` that has this name and key, or null.
 const CatalogEntry* SameGraph(const Catalog& catalog, const std::string& name, GraphKey key);

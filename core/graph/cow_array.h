@@ -36,6 +36,16 @@ class CowArray {
     return Unshare(branch[index / kLeafSize % kBranchSize])[index % kLeafSize];
   }
 
+  // Gives back the memory of the leaf that holds `index`, if `is_blank` says of each of its
+  // elements that it equals a value-initialised one.
+  template <typename IsBlank>
+  void ReleaseIfBlank(size_t index, IsBlank is_blank) {
+    const std::shared_ptr<Leaf>& untouched = (*UntouchedBranch())[0];
+    if (index >= size_ || LeafOf(index) == untouched.get()) return;
+    if (!std::ranges::all_of(*LeafOf(index), is_blank)) return;
+    Unshare(root_[index / kBranchSpan])[index / kLeafSize % kBranchSize] = untouched;
+  }
+
   // New elements are value-initialised, and take no memory until they are edited. Never shrinks.
   void Grow(size_t size) {
     size_ = std::max(size_, size);

@@ -28,8 +28,8 @@ Graph::Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules
   out_degrees_.Grow(node_count());
   in_degrees_.Grow(node_count());
   for (NodeId node = 0; node < node_count(); ++node) {
-    out_degrees_.Edit(node) = Out(node).size();
-    link_count_ += in_degrees_.Edit(node) = In(node).size();
+    if (!Out(node).empty()) out_degrees_.Edit(node) = Out(node).size();
+    if (!In(node).empty()) link_count_ += in_degrees_.Edit(node) = In(node).size();
   }
   if (undirected_) link_count_ /= 2;
   popularity_.Update(*this, NodeRange(0, node_count()));
@@ -48,6 +48,7 @@ void Graph::BuildIncoming() {
   }
   in_.Grow(node_count());
   for (size_t node = 0, begin = 0; node < node_count(); begin = next[node++]) {
+    if (next[node] == begin) continue;
     in_.Edit(node) = NeighborList::Of(std::span(followers).subspan(begin, next[node] - begin));
   }
 }
@@ -65,7 +66,8 @@ void Graph::ForEachRelabelledNode(const Graph& before,
   names_.ForEachEditedPage(before.names_, [&](size_t page) {
     const size_t end = std::min((page + 1) * NameTable::kPageSize, before.node_count());
     for (NodeId node = page * NameTable::kPageSize; node < end; ++node) {
-      if (names_.Flags(node) != before.names_.Flags(node) || Name(node) != before.Name(node))
+      if (names_.Flags(node) != before.names_.Flags(node) || Name(node) != before.Name(node) ||
+          names_.Arrival(node) != before.names_.Arrival(node))
         visit(node);
     }
   });
@@ -89,12 +91,15 @@ NodeId Graph::AddNamelessNode() {
 EditCounts Graph::Apply(Batch batch) {
   const size_t old_count = node_count();
   std::vector<NodeId> members(batch.names.size(), kNoNode);
-  std::vector<NodeId> joined;  // of those that only rules had named
+  // These become visible under a number that the popularity order already has.
+  std::vector<NodeId> joined;
   const auto number = [&](NodeId local, bool create) {
     if (members[local] != kNoNode) return members[local];
     if (!create) return names_.Find(batch.names.Name(local));
+    const uint64_t reuses = names_.reuse_count();
     members[local] = names_.Intern(batch.names.Name(local));
-    if (names_.SetFlag(members[local], NameTable::kOnlyInRules, false))
+    if (names_.SetFlag(members[local], NameTable::kOnlyInRules, false) ||
+        names_.reuse_count() > reuses)
       joined.push_back(members[local]);
     return members[local];
   };

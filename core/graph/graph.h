@@ -34,18 +34,18 @@ class Graph {
 
   bool undirected() const { return undirected_; }
   // All node numbers are below this. Besides the members, which links have named, it counts ids
-  // that only rules have named, and deleted nodes, which are nameless.
+  // that only rules have named, and the numbers of deleted nodes, which are nameless.
   size_t node_count() const { return names_.size(); }
-  size_t member_count() const {
-    return node_count() - names_.nameless_count() - names_.only_in_rules_count();
-  }
+  size_t member_count() const { return names_.named_count() - names_.only_in_rules_count(); }
   // An undirected link counts once.
   uint64_t link_count() const { return link_count_; }
 
   // The links ever added, plus those ever removed.
   uint64_t edit_count() const { return edit_count_; }
-  // The links that could exist.
-  double pair_count() const { return node_count() * (node_count() - 1.0) / (undirected_ ? 2 : 1); }
+  // The links that could exist among the members.
+  double pair_count() const {
+    return member_count() * (member_count() - 1.0) / (undirected_ ? 2 : 1);
+  }
 
   // kNoNode if the graph has never seen the name.
   NodeId Find(std::string_view name) const { return names_.Find(name); }
@@ -112,8 +112,8 @@ class Graph {
     in_.ForEachUnshared(before.in_, if_edited);
   }
 
-  // Visits the nodes of `before`, from which this graph was copied, whose name or flags have
-  // changed.
+  // Visits the nodes of `before`, from which this graph was copied, whose name, flags or
+  // arrival have changed.
   void ForEachRelabelledNode(const Graph& before, absl::FunctionRef<void(NodeId)> visit) const;
 
   // Applies the edits in order. Adding a link that is there keeps its first time. An add creates
@@ -127,8 +127,16 @@ class Graph {
   // Applies the edits in order. Setting a rule makes room for its names, but no members.
   EditCounts Apply(const std::vector<RuleEdit>& edits);
 
-  // Takes away the nodes' links, rules and names. Unknown names count as unchanged.
-  EditCounts DeleteNodes(const std::vector<std::string>& names);
+  // Takes away the nodes' links, rules and names, at a cost that grows only with those. Unknown
+  // names count as unchanged. Unless `free_numbers` is set, new nodes cannot take the numbers until
+  // RemoveExpired has freed them.
+  EditCounts DeleteNodes(const std::vector<std::string>& names, bool free_numbers = true);
+
+  // Whether the node holds something that no longer has any effect: a dismissal that has ended by
+  // `now`, an id that neither a link nor a rule needs, or a deleted node's number that is not free.
+  bool HasExpired(NodeId node, Time now) const;
+  // Removes those things of the given nodes, and returns how many there were. It takes any numbers.
+  uint64_t RemoveExpired(std::vector<NodeId> nodes, Time now);
 
   // This graph without the follows of its hidden nodes, which are private; if undirected, without
   // all their links. Its nodes, rules and count of edits are the same.
@@ -140,13 +148,15 @@ class Graph {
   NodeId AddNamelessNode();
 
  private:
-  static size_t IndexOf(RuleKind kind) { return static_cast<size_t>(kind) - 1; }
-
   // Leaves in `edits` only what changes the graph, at most one edit a link, sorted by link. Also
   // brings the rule kUnfollowed up to date.
   EditCounts Reduce(std::vector<LinkEdit>& edits);
   bool IsPublicLink(NodeId source, NodeId target) const;
   void BuildIncoming();
+  // Whether only rules have ever named the node, and none does now.
+  bool IsUnusedId(NodeId node) const;
+  // Erases the names of nodes that have no links or rules. They ascend.
+  void EraseNames(const std::vector<NodeId>& nodes);
   // For the names that are new.
   void MakeRoomFrom(size_t old_count);
 

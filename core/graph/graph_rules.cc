@@ -1,20 +1,10 @@
-// The parts of Graph that edit rules and delete nodes.
+// The part of Graph that edits rules.
 
-#include <algorithm>
+#include <utility>
 
 #include "core/graph/graph.h"
 
 namespace linkrec {
-namespace {
-
-// Removals of everything that starts or ends at the node.
-void AppendRemovals(NodeId node, const NeighborList& from, const NeighborList& to,
-                    std::vector<LinkEdit>& removals) {
-  from.ForEach([&](NodeId target) { removals.push_back(LinkEdit::Removal(node, target)); });
-  to.ForEach([&](NodeId source) { removals.push_back(LinkEdit::Removal(source, node)); });
-}
-
-}  // namespace
 
 EditCounts Graph::Apply(const std::vector<RuleEdit>& edits) {
   const size_t old_count = node_count();
@@ -44,27 +34,6 @@ EditCounts Graph::Apply(const std::vector<RuleEdit>& edits) {
     changes += rules_[kind].Apply(std::move(pairs[kind]), node_count());
   }
   return {.added = changes, .unchanged = edits.size() - changes};
-}
-
-EditCounts Graph::DeleteNodes(const std::vector<std::string>& names) {
-  std::vector<NodeId> nodes;
-  for (const std::string& name : names) {
-    if (const NodeId node = Find(name); node != kNoNode) nodes.push_back(node);
-  }
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-
-  std::vector<LinkEdit> links;
-  for (const NodeId node : nodes) AppendRemovals(node, Out(node), In(node), links);
-  Apply(std::move(links));
-  for (PairRules& rules : rules_) {
-    std::vector<LinkEdit> pairs;
-    for (const NodeId node : nodes) AppendRemovals(node, rules.From(node), rules.To(node), pairs);
-    rules.Apply(std::move(pairs), node_count());
-  }
-  for (const NodeId node : nodes) names_.Erase(node);
-  popularity_.Update(*this, nodes);  // ties go by name
-  return {.removed = nodes.size(), .unchanged = names.size() - nodes.size()};
 }
 
 }  // namespace linkrec

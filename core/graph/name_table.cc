@@ -2,12 +2,17 @@
 
 #include <bit>
 #include <limits>
+#include <vector>
 
 #include "absl/hash/hash.h"
 #include "core/base/limits.h"
 
 namespace linkrec {
 namespace {
+
+constexpr size_t kFewestSlots = 64;
+// The slots shrink once fewer than one in this many is taken.
+constexpr size_t kMostSlotsPerName = 16;
 
 uint32_t HashOf(std::string_view name) { return absl::Hash<std::string_view>()(name); }
 
@@ -29,6 +34,7 @@ NodeId NameTable::Append(std::string_view name, uint8_t flags) {
   static_assert(kPageSize * kMaxIdBytes <= std::numeric_limits<uint16_t>::max());
   const NodeId node = size_++;
   pages_.Grow(node / kPageSize + 1);
+  arrival_offsets_.Grow(size_);
   Page& page = Unshare(pages_.Edit(node / kPageSize));
   page.bytes += name;
   page.offsets[node % kPageSize + 1] = page.bytes.size();
@@ -39,8 +45,34 @@ NodeId NameTable::Append(std::string_view name, uint8_t flags) {
   return node;
 }
 
+NodeId NameTable::TakeFreeNumber(std::string_view name, uint8_t flags) {
+  NodeId node = kNoNode;
+  free_.ForEachFrom(0, [&](NodeId lowest, Time) {
+    node = lowest;
+    return false;
+  });
+  const LinkEdit removal = LinkEdit::Removal(0, node);
+  free_ = free_.With({&removal, 1});
+  arrival_offsets_.Edit(node) = arrival_count() - node;
+  ++reuses_;
+  --nameless_;
+  SetName(node, name);
+  Unshare(pages_.Edit(node / kPageSize)).flags[node % kPageSize] = 0;
+  for (const Flag flag : {kOnlyInRules, kHidden}) SetFlag(node, flag, (flags & flag) != 0);
+  return node;
+}
+
+void NameTable::SetName(NodeId node, std::string_view name) {
+  const size_t old_length = Name(node).size();
+  Page& page = Unshare(pages_.Edit(node / kPageSize));
+  page.bytes.replace(page.offsets[node % kPageSize], old_length, name);
+  const size_t used = std::min(kPageSize, size_ - node / kPageSize * kPageSize);
+  for (size_t slot = node % kPageSize + 1; slot <= used; ++slot)
+    page.offsets[slot] += name.size() - old_length;
+}
+
 NodeId NameTable::Intern(std::string_view name, uint8_t flags) {
-  Reserve(size_ + 1);
+  Reserve(named_count() + 1);
   return Intern(name, HashOf(name), flags);
 }
 
@@ -48,7 +80,7 @@ void NameTable::InternAll(std::span<const std::string_view> names, NodeId* nodes
   constexpr size_t kBlock = 64;
   for (size_t first = 0; first < names.size(); first += kBlock) {
     const auto block = names.subspan(first, std::min(kBlock, names.size() - first));
-    Reserve(size_ + block.size());
+    Reserve(named_count() + block.size());
     const size_t mask = slots_.size() - 1;
     std::array<uint32_t, kBlock> hashes;
     for (size_t i = 0; i < block.size(); ++i) hashes[i] = HashOf(block[i]);
@@ -69,7 +101,8 @@ void NameTable::InternAll(std::span<const std::string_view> names, NodeId* nodes
 
 NodeId NameTable::Intern(std::string_view name, uint32_t hash, uint8_t flags) {
   const size_t index = Probe(name, hash);
-  if (slots_[index].node == kNoNode) slots_.Edit(index) = {hash, Append(name, flags)};
+  if (slots_[index].node == kNoNode)
+    slots_.Edit(index) = {hash, free_.empty() ? Append(name, flags) : TakeFreeNumber(name, flags)};
   return slots_[index].node;
 }
 
@@ -86,7 +119,6 @@ bool NameTable::SetFlag(NodeId node, Flag flag, bool value) {
 }
 
 void NameTable::Erase(NodeId node) {
-  const size_t length = Name(node).size();
   // Each later entry of the cluster that could not be found across the hole moves into it.
   const size_t mask = slots_.size() - 1;
   size_t hole = Probe(Name(node), HashOf(Name(node)));
@@ -99,26 +131,50 @@ void NameTable::Erase(NodeId node) {
   slots_.Edit(hole) = {};
 
   for (const Flag flag : {kOnlyInRules, kHidden}) SetFlag(node, flag, false);
-  Page& page = Unshare(pages_.Edit(node / kPageSize));
-  page.bytes.erase(page.offsets[node % kPageSize], length);
-  const size_t used = std::min(kPageSize, size_ - node / kPageSize * kPageSize);
-  for (size_t slot = node % kPageSize + 1; slot <= used; ++slot) page.offsets[slot] -= length;
+  SetName(node, "");
   ++nameless_;
+  if (arrival_offsets_[node] == 0) return;
+  arrival_offsets_.Edit(node) = 0;
+  arrival_offsets_.ReleaseIfBlank(node, std::logical_not());
+}
+
+void NameTable::Free(std::span<const NodeId> nodes) {
+  // All pages whose numbers are all free share this one.
+  static const auto free_page = [] {
+    auto page = std::make_shared<Page>();
+    page->flags.fill(kFree);
+    return page;
+  }();
+  if (nodes.empty()) return;
+  std::vector<LinkEdit> additions;
+  additions.reserve(nodes.size());
+  for (const NodeId node : nodes) {
+    std::shared_ptr<Page>& page = pages_.Edit(node / kPageSize);
+    Unshare(page).flags[node % kPageSize] = kFree;
+    if (page->flags == free_page->flags) page = free_page;
+    additions.push_back({0, node});
+  }
+  free_ = free_.With(additions);
+  if (slots_.size() > kFewestSlots && kMostSlotsPerName * named_count() < slots_.size())
+    Rehash(4 * named_count());
 }
 
 void NameTable::Reserve(size_t count) {
-  if (count * 4 <= slots_.size() * 3) return;
-  decltype(slots_) grown;
-  grown.Grow(std::bit_ceil(std::max<size_t>(count * 4 / 3 + 1, 64)));
-  const size_t mask = grown.size() - 1;
+  if (count * 4 > slots_.size() * 3) Rehash(count * 4 / 3 + 1);
+}
+
+void NameTable::Rehash(size_t slot_count) {
+  decltype(slots_) resized;
+  resized.Grow(std::bit_ceil(std::max(slot_count, kFewestSlots)));
+  const size_t mask = resized.size() - 1;
   for (size_t old = 0; old < slots_.size(); ++old) {
     const Slot& slot = slots_[old];
     if (slot.node == kNoNode) continue;
     size_t index = slot.hash & mask;
-    while (grown[index].node != kNoNode) index = (index + 1) & mask;
-    grown.Edit(index) = slot;
+    while (resized[index].node != kNoNode) index = (index + 1) & mask;
+    resized.Edit(index) = slot;
   }
-  slots_ = std::move(grown);
+  slots_ = std::move(resized);
 }
 
 }  // namespace linkrec

@@ -8,26 +8,48 @@
 #include <string_view>
 
 #include "core/graph/cow_array.h"
+#include "core/graph/neighbor_list.h"
 #include "core/graph/types.h"
 
 namespace linkrec {
 
-// Numbers names densely, in the order of their first appearance, and keeps a few flags for each.
-// A number is never used again. Copies are cheap and independent; the rule for threads is
-// CowArray's.
+// Gives each name a number, and keeps a few flags for it. A new name takes the lowest free number,
+// or else the next one that has never been used, so the numbers stay below the greatest count of
+// names that the table has ever held at once.
+//
+// Each name also has an arrival, which counts the names that came before it and is never repeated.
+// Whoever keeps a number for later also keeps arrival_count(), and asks ArrivedBefore whether the
+// number still means the same node.
+//
+// Copies are cheap and independent, with CowArray's rule for threads.
 class NameTable {
  public:
-  // These values are stored.
+  // These values are part of the store's format.
   enum Flag : uint8_t {
-    kOnlyInRules = 1,  // no link has named it yet
+    kOnlyInRules = 1,  // No link has named the node yet.
     kHidden = 2,
+    kFree = 4,  // The number has no name, and the next new name may take it.
   };
   static constexpr size_t kPageSize = 64;
 
+  // All numbers are below this.
   size_t size() const { return size_; }
-  size_t nameless_count() const { return nameless_; }
+  size_t named_count() const { return size_ - nameless_; }
   size_t only_in_rules_count() const { return only_in_rules_; }
   size_t hidden_count() const { return hidden_; }
+
+  // These three counts only ever grow.
+  uint64_t reuse_count() const { return reuses_; }
+  uint64_t arrival_count() const { return size_ + reuses_; }
+  uint64_t erased_count() const { return arrival_count() - named_count(); }
+
+  // Only meaningful for a node with a name. It equals the number until a number has been reused.
+  uint64_t Arrival(NodeId node) const { return node + arrival_offsets_[node]; }
+  // Whether the number has a name that it already had when arrival_count() was `count`. It takes
+  // any number, kNoNode too.
+  bool ArrivedBefore(NodeId node, uint64_t count) const {
+    return node < size_ && !Name(node).empty() && Arrival(node) < count;
+  }
 
   uint8_t Flags(NodeId node) const { return pages_[node / kPageSize]->flags[node % kPageSize]; }
   // Returns whether that changed it.
@@ -50,8 +72,16 @@ class NameTable {
   void InternAll(std::span<const std::string_view> names, NodeId* nodes);
 
   NodeId AddNameless();
-  // Leaves the node nameless and without flags.
+  // Leaves the node nameless and without flags. Its number is not used again until it is freed.
   void Erase(NodeId node);
+  // Lets new names take these numbers, which ascend, are nameless, and are not free yet.
+  void Free(std::span<const NodeId> nodes);
+
+  // These two bring back what a store has kept, after all names have been added.
+  void RestoreArrival(NodeId node, uint64_t arrival) {
+    arrival_offsets_.Edit(node) = arrival - node;
+  }
+  void RestoreReuseCount(uint64_t count) { reuses_ = count; }
 
   // Visits, ascending, the pages of kPageSize nodes that changed since this was copied from
   // `before`.
@@ -79,6 +109,10 @@ class NameTable {
 
   NodeId Intern(std::string_view name, uint32_t hash, uint8_t flags);
   NodeId Append(std::string_view name, uint8_t flags);
+  NodeId TakeFreeNumber(std::string_view name, uint8_t flags);
+  // Changes the bytes of the name, but neither the slots nor the counts.
+  void SetName(NodeId node, std::string_view name);
+  void Rehash(size_t slot_count);
 
   // The slot that holds `name`, or the free one where it belongs.
   size_t Probe(std::string_view name, uint32_t hash) const;
@@ -86,6 +120,10 @@ class NameTable {
   CowArray<std::shared_ptr<Page>, 6> pages_;
   // Linear probing. The size is 0 or a power of two, and at least a quarter of the slots are free.
   CowArray<Slot, 8> slots_;
+  // Each node's arrival less its number. It takes no memory while no number has been reused.
+  CowArray<uint64_t, 6> arrival_offsets_;
+  NeighborList free_;  // The numbers with the flag kFree, as an ordered set.
+  uint64_t reuses_ = 0;
   size_t size_ = 0;
   size_t nameless_ = 0;
   size_t only_in_rules_ = 0;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -11,15 +13,22 @@
 
 namespace linkrec {
 
-// The rules of who may be suggested. The numbers are those of the API's RuleKind, and are stored.
+// The rules of who may be suggested.
 enum class RuleKind {
-  kDismissed = 1,  // the source is not offered the target, until the rule's time if it has one
-  kBlocked,        // neither is offered the other
-  kUnfollowed,     // the source is not offered the target, until it follows it again
-  kHidden,         // of one node, which is never suggested; a flag in NameTable
+  kDismissed,   // the source is not offered the target, until the rule's time if it has one
+  kBlocked,     // neither is offered the other
+  kUnfollowed,  // the source is not offered the target, until it follows it again
+  kHidden,      // of one node, which is never suggested; a flag in NameTable
 };
+
+// The kinds that are about two nodes. Their order is part of the store's format.
 inline constexpr std::array kPairRules = {RuleKind::kDismissed, RuleKind::kBlocked,
                                           RuleKind::kUnfollowed};
+
+// Returns the place of such a kind in kPairRules.
+constexpr size_t IndexOf(RuleKind kind) {
+  return std::ranges::find(kPairRules, kind) - kPairRules.begin();
+}
 
 // The rules of one kind: a set of ordered pairs of nodes, each with an optional time. Nodes without
 // any cost next to nothing. Copies share memory, with CowArray's rule for threads.
@@ -38,6 +47,12 @@ class PairRules {
   // Sets or removes pairs, in order; setting one again replaces its time. Returns how many of the
   // edits changed something.
   uint64_t Apply(std::vector<LinkEdit> edits, size_t node_count);
+
+  // Gives back the memory around a node whose rules are gone, if its neighbours have none either.
+  void ReleaseAround(NodeId node) {
+    from_.ReleaseIfBlank(node, std::mem_fn(&NeighborList::empty));
+    to_.ReleaseIfBlank(node, std::mem_fn(&NeighborList::empty));
+  }
 
  private:
   static const NeighborList& ListOf(const NeighborLists& lists, NodeId node) {

@@ -6,8 +6,8 @@
 
 namespace linkrec {
 
-// A node's dense number within one graph. Nodes are numbered in the order in which they first
-// appear, and keep their number. What users call an id is here the node's name.
+// A node's number within one graph. A node keeps its number for life, and after its deletion a new
+// node may get the same one; see NameTable. What users call an id is here the node's name.
 using NodeId = uint32_t;
 inline constexpr NodeId kNoNode = std::numeric_limits<NodeId>::max();
 

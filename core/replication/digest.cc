@@ -3,7 +3,7 @@
 #include "absl/strings/escaping.h"
 #include "core/base/bytes.h"
 #include "core/base/error.h"
-#include "core/log/sha256.h"
+#include "core/engine/sha256.h"
 
 namespace linkrec {
 namespace {

@@ -27,8 +27,8 @@ absl::Status Mismatch(std::string_view cause) {
 
 // Any other result of a change of models is a fault of this replica, and not the entry's outcome.
 bool IsTheSameEverywhere(const absl::Status& result) {
-  const std::string reason = ReasonOf(result);
-  return result.ok() || reason == "GRAPH_NOT_FOUND" || reason == "MODEL_NOT_FOUND";
+  return result.ok() || HasReason(result, Reason::kGraphNotFound) ||
+         HasReason(result, Reason::kModelNotFound);
 }
 
 // Another NATS server may be within reach, so a reader that has worked for a while and then fails
@@ -73,7 +73,7 @@ void Follower::Loop(const std::stop_token& stop) {
 
 milliseconds Follower::NoteFailure(absl::Status fault) {
   const auto now = Standing::Clock::now();
-  if (ReasonOf(fault) != "LOG_MISMATCH") {
+  if (!HasReason(fault, Reason::kLogMismatch)) {
     mismatched_since_.reset();
   } else if (!mismatched_since_) {
     mismatched_since_ = now;
@@ -83,7 +83,7 @@ milliseconds Follower::NoteFailure(absl::Status fault) {
     fault = Error(Reason::kCatchingUp,
                   "the log does not fit this replica's store, perhaps only for a moment");
   }
-  if (ReasonOf(fault).empty()) fault = MakeError(Reason::kLogUnavailable, MessageOf(fault));
+  if (!HasAnyReason(fault)) fault = MakeError(Reason::kLogUnavailable, MessageOf(fault));
   Report(fault);
   const bool offer_too_large = mark().identity.empty() && absl::IsResourceExhausted(fault);
   return offer_too_large ? kNoRoomInterval : kRetryInterval;

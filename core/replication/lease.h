@@ -5,7 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "core/base/progress.h"
-#include "core/log/log.h"
+#include "core/replication/log.h"
 
 namespace linkrec {
 

@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/secrets.h"
 #include "core/base/ticker.h"
-#include "core/log/sha256.h"
+#include "core/engine/sha256.h"
 #include "core/replication/follower.h"
 
 namespace linkrec {
@@ -87,6 +87,11 @@ class Replica final : public Sequencer {
       LINKREC_RETURN_IF_ERROR(progress.Part(0, 0, stage).Report(0));
       std::this_thread::sleep_for(kTurnInterval);
     }
+  }
+
+  bool CanAddModels() const override {
+    const ReplicaStatus status = standing_.status();
+    return status.ready && status.fault.ok();
   }
 
   absl::StatusOr<Contents> Checkpoint(uint64_t checkpoint) override {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/engine/sequencer.h"
-#include "core/log/log.h"
+#include "core/replication/log.h"
 
 namespace linkrec {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/sequencer.h"
-#include "core/log/log.h"
 #include "core/replication/lease.h"
+#include "core/replication/log.h"
 
 namespace linkrec {
 

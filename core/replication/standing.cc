@@ -93,7 +93,7 @@ void Standing::SetFault(absl::Status fault) {
   if (fault_.ok()) fault_since_ = Clock::now();
   fault_ = std::move(fault);
   // What it has is better than nothing, and its replies say how old that is.
-  if (!fault_.ok() && !behind_ && ReasonOf(fault_) != "CATCHING_UP") ready_ = true;
+  if (!fault_.ok() && !behind_ && !HasReason(fault_, Reason::kCatchingUp)) ready_ = true;
   ServeIfFit();
   changed_.notify_all();
 }

@@ -7,7 +7,7 @@
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/secrets.h"
-#include "core/log/sha256.h"
+#include "core/engine/sha256.h"
 #include "core/replication/change.h"
 
 namespace linkrec {

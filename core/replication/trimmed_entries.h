@@ -6,7 +6,7 @@
 // most significant first, or zeros for one that was missing.
 
 #include "core/graph/catalog.h"
-#include "core/log/log.h"
+#include "core/replication/log.h"
 
 namespace linkrec {
 

@@ -30,7 +30,7 @@ std::string NamesKey(GraphKey graph, uint32_t page) {
 std::string LinksPrefix(GraphKey graph) { return GraphPrefix(graph) + kRun; }
 
 std::string RulesPrefix(GraphKey graph, RuleKind kind) {
-  return GraphPrefix(graph) + kRuleRun + static_cast<char>(kind);
+  return GraphPrefix(graph) + kRuleRun + static_cast<char>(IndexOf(kind) + 1);
 }
 
 std::string RunKey(std::string prefix, NodeId source, NodeId first) {

@@ -247,7 +247,7 @@ absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
   for (const auto& [name, entry] : before.graphs) {
     const CatalogEntry* kept = SameGraph(after, name, entry.key);
     if (kept == nullptr ||
-        kept->graph->names().nameless_count() > entry.graph->names().nameless_count()) {
+        kept->graph->names().erased_count() > entry.graph->names().erased_count()) {
       if (!marking.owns_lock()) marking.lock();
       batch.Put(records::PurgeKey(entry.key), revision);
     }

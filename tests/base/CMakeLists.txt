@@ -1,1 +1,1 @@
-linkrec_test(base SOURCES kernels_test.cc text_test.cc)
+linkrec_test(base SOURCES text_test.cc)

@@ -10,8 +10,8 @@
 
 #include "core/base/error.h"
 #include "core/evaluation/auc.h"
-#include "core/orfp/fold_in.h"
-#include "core/orfp/trainer.h"
+#include "core/scorers/orfp/fold_in.h"
+#include "core/training/orfp/trainer.h"
 #include "tests/bench/bench_support.h"
 
 namespace linkrec {

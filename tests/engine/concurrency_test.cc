@@ -4,7 +4,7 @@
 #include <latch>
 #include <thread>
 
-#include "core/learning/recommender.h"
+#include "core/recommend/recommender.h"
 #include "tests/engine/engine_fixture.h"
 #include "tests/support/eventually.h"
 #include "tests/support/planted_graph.h"

@@ -1,6 +1,6 @@
 // Whose follows speak for whom.
 
-#include "core/engine/list_query.h"
+#include "core/recommend/list_query.h"
 #include "tests/engine/engine_fixture.h"
 #include "tests/support/eventually.h"
 #include "tests/support/planted_graph.h"

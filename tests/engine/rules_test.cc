@@ -1,6 +1,6 @@
 #include <tuple>
 
-#include "core/engine/list_query.h"
+#include "core/recommend/list_query.h"
 #include "tests/engine/engine_fixture.h"
 #include "tests/support/planted_graph.h"
 
@@ -110,7 +110,7 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
       }
       ASSERT_OK(Edit(edits));
     } else {
-      RuleEdit edit{static_cast<RuleKind>(1 + random_() % 4), a, b, kNoTime, random_() % 3 == 0};
+      RuleEdit edit{static_cast<RuleKind>(random_() % 4), a, b, kNoTime, random_() % 3 == 0};
       if (edit.kind == RuleKind::kHidden) edit = {edit.kind, a, "", kNoTime, !edit.undo};
       if (edit.kind == RuleKind::kDismissed)
         edit.until = std::array{kNoTime, kNow, kNow + 1}[random_() % 3];

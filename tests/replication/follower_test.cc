@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/log/nats_log.h"
+#include "core/replication/nats/nats_log.h"
 #include "core/replication/replica.h"
 #include "core/replication/standing.h"
 #include "tests/support/cluster.h"

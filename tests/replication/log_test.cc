@@ -1,7 +1,7 @@
 #include <thread>
 
-#include "core/log/nats_log.h"
 #include "core/replication/lease.h"
+#include "core/replication/nats/nats_log.h"
 #include "tests/support/certificates.h"
 #include "tests/support/cluster.h"
 #include "tests/support/eventually.h"

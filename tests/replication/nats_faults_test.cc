@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "core/base/secrets.h"
-#include "core/log/nats_log.h"
+#include "core/replication/nats/nats_log.h"
 #include "tests/replication/cluster_fixture.h"
 #include "tests/support/certificates.h"
 

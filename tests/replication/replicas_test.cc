@@ -4,8 +4,8 @@
 #include <future>
 
 #include "absl/cleanup/cleanup.h"
-#include "core/log/nats_log.h"
 #include "core/replication/change.h"
+#include "core/replication/nats/nats_log.h"
 #include "core/storage/store.h"
 #include "gtest/gtest-spi.h"
 #include "tests/replication/cluster_fixture.h"

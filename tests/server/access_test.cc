@@ -4,7 +4,7 @@
 #include "absl/strings/match.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/generic/generic_stub.h"
-#include "server/reflection.h"
+#include "server/grpc/reflection.h"
 #include "tests/server/server_fixture.h"
 
 namespace linkrec {

@@ -178,7 +178,7 @@ TEST(Api, ScorersAndReasonsAreThoseOfTheProtos) {
     EXPECT_EQ("SCORER_" + absl::StrReplaceAll(absl::AsciiStrToUpper(name), {{"-", "_"}}),
               v1::Scorer_Name(number));
   }
-  ASSERT_EQ(static_cast<int>(Reason::kCount), v1::ErrorReason_MAX);
+  ASSERT_EQ(static_cast<int>(Reason::kCatchingUp) + 1, v1::ErrorReason_MAX);
   for (int number = 1; number <= v1::ErrorReason_MAX; ++number) {
     EXPECT_EQ("ERROR_REASON_" + ReasonOf(MakeError(static_cast<Reason>(number - 1), "")),
               v1::ErrorReason_Name(number));

@@ -1,7 +1,7 @@
 #include <future>
 
 #include "core/base/parallel.h"
-#include "server/admission.h"
+#include "server/access/admission.h"
 #include "tests/server/server_fixture.h"
 #include "tests/support/eventually.h"
 #include "tests/support/naive_graph.h"

@@ -4,7 +4,7 @@
 
 #include "client/client.h"
 #include "google/protobuf/text_format.h"
-#include "server/server.h"
+#include "server/grpc/server.h"
 #include "tests/support/faulty_disk.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"

@@ -12,5 +12,5 @@ target_compile_definitions(linkrec_process PRIVATE LINKREC_BIN="${PROJECT_BINARY
 linkrec_library(cluster
   SOURCES cluster.cc
   PUBLIC linkrec_process
-  PRIVATE linkrec_log nlohmann_json::nlohmann_json PkgConfig::nats)
+  PRIVATE linkrec_nats nlohmann_json::nlohmann_json PkgConfig::nats)
 target_compile_definitions(linkrec_cluster PRIVATE LINKREC_NATS_SERVER="${servers}/nats-server")

@@ -8,7 +8,7 @@
 #include <set>
 #include <thread>
 
-#include "core/log/nats_dialer.h"
+#include "core/replication/nats/nats_dialer.h"
 #include "fmt/format.h"
 #include "nlohmann/json.hpp"
 

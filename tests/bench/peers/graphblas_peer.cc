@@ -9,7 +9,7 @@ extern "C" {
 #include <GraphBLAS.h>
 }
 
-#include "core/similarity/formulas.h"
+#include "core/scorers/formulas/formulas.h"
 #include "tests/bench/bench_support.h"
 
 namespace linkrec {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/base/random.h"
-#include "core/learning/recommender.h"
-#include "core/similarity/formulas.h"
+#include "core/recommend/recommender.h"
+#include "core/scorers/formulas/formulas.h"
 #include "tests/bench/bench_support.h"
 #include "tests/bench/peers/graphblas_peer.h"
 #include "tests/bench/peers/sections.h"

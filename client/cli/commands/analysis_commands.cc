@@ -1,0 +1,160 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+
+#include "absl/strings/str_split.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/job_watcher.h"
+#include "client/cli/orfp_flags.h"
+#include "client/cli/output/report.h"
+
+namespace linkrec {
+namespace {
+
+struct EvaluateArguments {
+  std::string scorers;
+  uint64_t folds = 0;
+  uint64_t runs = 0;
+  uint64_t length = 10;
+  uint64_t users = 2000;
+  bool auc_only = false;
+  bool by_degree = false;
+  bool without_orfp_features = false;
+  std::string report;
+  OrfpFlags orfp;
+};
+
+absl::StatusOr<v1::EvaluationSettings> SettingsOf(const EvaluateArguments& arguments) {
+  v1::EvaluationSettings settings;
+  for (const auto word : absl::StrSplit(arguments.scorers, ',', absl::SkipEmpty())) {
+    const auto scorer = EnumFor<v1::Scorer>({word.data(), word.size()});
+    if (scorer == v1::SCORER_UNSPECIFIED) {
+      return Error(Reason::kInvalidField, "--scorer: {} is no scorer; see recommend --help",
+                   Quoted({word.data(), word.size()}));
+    }
+    settings.add_scorers(scorer);
+  }
+  if (arguments.runs > 0 && arguments.folds == 0) {
+    return absl::InvalidArgumentError("--runs goes with --folds");
+  }
+  settings.set_folds(arguments.folds);
+  settings.set_runs(arguments.runs);
+  settings.set_seed(arguments.orfp.seed);
+  settings.set_limit(arguments.length);
+  settings.set_users(arguments.users);
+  settings.set_auc_only(arguments.auc_only);
+  settings.set_without_orfp_features(arguments.without_orfp_features);
+  *settings.mutable_orfp() = arguments.orfp.Settings();
+  return settings;
+}
+
+absl::Status PrintAucs(Format format, const v1::Evaluation& evaluation) {
+  RowWriter rows(format, {"scorer", "auc", "auc_deviation"});
+  for (const v1::ScorerQuality& quality : evaluation.scorers()) {
+    rows.Add({WordFor(quality.scorer()), quality.auc(),
+              CellIf(quality.has_auc_deviation(), quality.auc_deviation())});
+  }
+  return rows.Finish();
+}
+
+absl::Status PrintLists(Format format, const v1::Evaluation& evaluation, bool by_degree) {
+  RowWriter rows(format,
+                 {"scorer", "follow_backs", "degree", "users", "recall", "precision", "ndcg", "mrr",
+                  "popular_share", "auc"},
+                 3);
+  for (const bool follow_backs : {true, false}) {
+    for (const v1::ScorerQuality& quality : evaluation.scorers()) {
+      for (const v1::ListQuality& group : quality.lists()) {
+        if (group.no_follow_backs() == follow_backs || !(by_degree || IsEveryone(group))) continue;
+        rows.Add({WordFor(quality.scorer()), follow_backs, BandName(group), uint64_t{group.users()},
+                  group.recall(), group.precision(), group.ndcg(), group.mrr(),
+                  group.popular_share(), CellIf(follow_backs && IsEveryone(group), quality.auc())});
+      }
+    }
+  }
+  return rows.Finish();
+}
+
+absl::Status Unwritable(const std::string& path) {
+  return absl::InvalidArgumentError(
+      fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+}
+
+absl::Status Evaluate(const Session& session, const EvaluateArguments& arguments) {
+  auto request = session.NewRequest<v1::EvaluateRequest>();
+  LINKREC_ASSIGN_OR_RETURN(*request.mutable_settings(), SettingsOf(arguments));
+  // Found out before the wait.
+  const std::filesystem::path folder = std::filesystem::path(arguments.report).parent_path() / ".";
+  if (!arguments.report.empty() && access(folder.c_str(), W_OK) != 0)
+    return Unwritable(arguments.report);
+  JobWatcher watcher;
+  LINKREC_RETURN_IF_ERROR(session.client.Evaluate(request, watcher.Consumer()));
+  const v1::Evaluation& evaluation = watcher.job().evaluation();
+
+  Note(MethodOf(evaluation));
+  LINKREC_RETURN_IF_ERROR(HasLists(evaluation)
+                              ? PrintLists(session.FormatOr(), evaluation, arguments.by_degree)
+                              : PrintAucs(session.FormatOr(), evaluation));
+  if (arguments.report.empty()) return absl::OkStatus();
+  std::ofstream page(arguments.report);
+  page << HtmlReport(session.graph, evaluation) << std::flush;
+  return page ? absl::OkStatus() : Unwritable(arguments.report);
+}
+
+absl::Status Describe(const Session& session) {
+  LINKREC_ASSIGN_OR_RETURN(const auto graph, session.client.DescribeGraph(
+                                                 session.NewRequest<v1::DescribeGraphRequest>()));
+  RowWriter rows(session.FormatOr(), {"measure", "of", "count", "share", "sampled"});
+  const uint64_t nodes = graph.graph().nodes();
+  rows.Add({"nodes", {}, nodes, {}, false});
+  rows.Add({"density", "links", graph.graph().edges(), CellIf(graph.has_density(), graph.density()),
+            false});
+  rows.Add({"reciprocity", "links", graph.graph().edges(),
+            CellIf(graph.has_reciprocity(), graph.reciprocity()), false});
+  const auto add_histogram = [&](const char* measure, const auto& bins) {
+    for (int bin = 0; bin < bins.size(); ++bin) {
+      const std::string degrees =
+          bin < 2 ? std::to_string(bin) : fmt::format("{}-{}", 1UL << (bin - 1), (1UL << bin) - 1);
+      rows.Add({measure, degrees, bins[bin], 1.0 * bins[bin] / nodes, false});
+    }
+  };
+  add_histogram("out_degree", graph.out_degree_histogram());
+  add_histogram("in_degree", graph.in_degree_histogram());
+  int type = 0;
+  for (const auto& triples : graph.transitivity()) {
+    rows.Add({fmt::format("transitivity_{}", ++type), triples.links(), triples.triples(),
+              CellIf(triples.has_rate(), triples.rate()), triples.checked() != triples.triples()});
+  }
+  return rows.Finish();
+}
+
+}  // namespace
+
+void DeclareAnalysisCommands(CommandSpec& root) {
+  CommandSpec evaluate =
+      root.Subcommand("evaluate", "Hide links from a copy of the graph, and see who finds them");
+  auto& arguments = evaluate.Runs(Evaluate);
+  evaluate.Text("--scorer S,S", arguments.scorers, "The scorers to compare; by default all")
+      .Text("--report FILE", arguments.report, "Also write an HTML page with charts")
+      .Number("-L,--limit N", arguments.length, 1, 100, "The length of the lists")
+      .Number("--users N", arguments.users, 1, 100'000, "How many users get a list")
+      .Flag("--by-degree", arguments.by_degree, "Add a row for each band of out-degree")
+      .Number("--folds K", arguments.folds, 2, 100,
+              "Cross-validate on K random folds, instead of hiding the newest or a random tenth")
+      .Number("--runs N", arguments.runs, 1, 100, "Stop after N of the folds")
+      .Flag("--auc-only", arguments.auc_only, "Skip the lists, which is much quicker")
+      .Flag("--without-orfp-features", arguments.without_orfp_features,
+            "Train the ranker without them, to see what they add")
+      .Examples({"linkrec evaluate --report quality.html",
+                 "linkrec evaluate --folds 5 --auc-only --scorer pi,orfp --dim 3"});
+  arguments.orfp.Declare(evaluate);
+
+  root.Subcommand("describe", "Show density, reciprocity, degrees and transitivity")
+      .Runs(Describe)
+      .Examples({"linkrec describe"});
+}
+
+}  // namespace linkrec

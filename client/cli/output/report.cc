@@ -1,0 +1,173 @@
+#include "client/cli/output/report.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "client/cli/commands/commands.h"
+#include "client/cli/output/svg_chart.h"
+
+namespace linkrec {
+namespace {
+
+constexpr char kStyle[] = R"(
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1040px; margin: 2em auto;
+       padding: 0 1em }
+h2 { margin: 1.6em 0 .3em }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .2em .8em; text-align: right; border-bottom: 1px solid #e1e5ea }
+th:first-child { text-align: left; padding-left: 0 }
+tbody th { font-weight: normal }
+.best { font-weight: bold; background: #e8f1fb }
+svg { width: 100%; max-width: 700px; font-size: 12px; display: block; margin: 1em 0 }
+)";
+
+// More curves than this cannot be told apart.
+constexpr size_t kMostCurves = 6;
+
+struct Row {
+  std::string name;
+  std::vector<double> values;
+};
+
+// The highest value of each of the first `ranked` columns is marked.
+std::string Table(const std::vector<std::string>& columns, const std::vector<Row>& rows,
+                  size_t ranked) {
+  std::string html = "<table><thead><tr><th>Scorer";
+  for (const std::string& column : columns) html += "<th>" + EscapeMarkup(column);
+  html += "<tbody>";
+  for (const Row& row : rows) {
+    html += "\n<tr><th>" + EscapeMarkup(row.name);
+    for (size_t i = 0; i < row.values.size(); ++i) {
+      const bool best = i < ranked && std::ranges::none_of(rows, [&](const Row& other) {
+                          return other.values[i] > row.values[i];
+                        });
+      html += fmt::format("<td{}>{:.3f}", best ? " class=best" : "", row.values[i]);
+    }
+  }
+  return html + "</table>\n";
+}
+
+// Everything about the lists with follow-backs, or about those without.
+std::string ListsSection(const v1::Evaluation& evaluation, bool follow_backs) {
+  std::vector<Row> overall;
+  std::vector<Row> by_band;
+  std::vector<std::string> bands;
+  std::vector<Series> curves;
+  for (const v1::ScorerQuality& quality : evaluation.scorers()) {
+    const std::string name = WordFor(quality.scorer());
+    bands.clear();
+    for (const v1::ListQuality& group : quality.lists()) {
+      if (group.no_follow_backs() == follow_backs) continue;
+      if (!IsEveryone(group)) {
+        bands.push_back(fmt::format("{} ({} users)", BandName(group), group.users()));
+        by_band.back().values.push_back(group.recall());
+        continue;
+      }
+      overall.push_back(
+          {name,
+           {group.recall(), group.precision(), group.ndcg(), group.mrr(), group.popular_share()}});
+      by_band.push_back({name});
+      Series& curve = curves.emplace_back(Series{name});
+      for (const double recall : group.recall_curve()) {
+        curve.points.emplace_back(curve.points.size() + 1, recall);
+      }
+    }
+  }
+  if (overall.empty()) return "";
+  std::ranges::stable_sort(curves, std::greater(), [&](const Series& curve) {
+    return curve.points[evaluation.limit() - 1].second;
+  });
+  curves.resize(std::min(curves.size(), kMostCurves));
+
+  const auto at_limit = [&](const char* name) {
+    return fmt::format("{}@{}", name, evaluation.limit());
+  };
+  return fmt::format(
+      "<h2>{}</h2>\n<p>{}</p>\n{}{}<h3>{} by how many the user follows</h3>\n{}",
+      follow_backs ? "Suggestion lists" : "Without follow-backs",
+      follow_backs ? "Means over the users who have a hidden link. The last column is the share of "
+                     "the lists that goes to the most-followed 1% of nodes."
+                   : "Followers are left out of the lists and of the hidden links: following back "
+                     "is easy to guess.",
+      Table({at_limit("Recall"), at_limit("Precision"), at_limit("NDCG"), "MRR", "To the top 1%"},
+            overall, 4),
+      SvgChart(
+          {.x_label = "length of the list", .y_label = "recall (the best scorers)", .log_x = true},
+          curves),
+      at_limit("Recall"), Table(bands, by_band, bands.size()));
+}
+
+std::string CalibrationSection(const v1::Evaluation& evaluation) {
+  // A bin without any hit has no place on a logarithmic axis.
+  Series observed{.name = "auto", .dots = true};
+  std::string rows;
+  for (const v1::CalibrationBin& bin : evaluation.calibration()) {
+    if (bin.observed() > 0) observed.points.emplace_back(bin.promised(), bin.observed());
+    rows += fmt::format("\n<tr><th>{}<td>{:.4f}<td>{:.4f}", bin.suggestions(), bin.promised(),
+                        bin.observed());
+  }
+  if (observed.points.empty()) return "";
+  return fmt::format(
+      "<h2>Can the probabilities be trusted?</h2>\n<p>Suggestions by <code>auto</code> to users "
+      "drawn "
+      "at random, grouped by their probability. On the dashed line, as many come true as promised."
+      "{}</p>\n{}<table><thead><tr><th>Suggestions<th>Promised<th>Observed<tbody>{}</table>\n",
+      evaluation.by_time()
+          ? ""
+          : " Expect points above it, by up to about twice: the model learned from "
+            "a copy in which the links hidden here looked like non-links.",
+      SvgChart({.x_label = "promised probability",
+                .y_label = "observed share",
+                .log_x = true,
+                .log_y = true,
+                .diagonal = true},
+               {observed}),
+      rows);
+}
+
+}  // namespace
+
+std::string HtmlReport(std::string_view graph, const v1::Evaluation& evaluation) {
+  std::vector<Row> aucs;
+  for (const v1::ScorerQuality& quality : evaluation.scorers()) {
+    aucs.push_back({WordFor(quality.scorer()), {quality.auc()}});
+  }
+  return fmt::format(
+      "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+      "<meta name=viewport content=\"width=device-width\">\n<title>linkrec: graph {0}</title>\n"
+      "<style>{1}</style>\n<h1>How well linkrec predicts graph {0}</h1>\n<p>At revision {2}, "
+      "{3}.</p>\n"
+      "{4}{5}{6}<h2>Pairs</h2>\n<p>The chance that a hidden link scores above a random pair "
+      "without "
+      "a link.</p>\n{7}</html>\n",
+      EscapeMarkup(graph), kStyle, evaluation.revision(), MethodOf(evaluation),
+      ListsSection(evaluation, true), ListsSection(evaluation, false),
+      CalibrationSection(evaluation), Table({"AUC"}, aucs, 1));
+}
+
+std::string MethodOf(const v1::Evaluation& evaluation) {
+  std::string method =
+      fmt::format(fmt::runtime(evaluation.by_time() ? "the newest {} links were hidden"
+                                                    : "{} random links were hidden"),
+                  evaluation.hidden_links());
+  if (evaluation.runs() > 1) method += fmt::format(", in {} folds", evaluation.runs());
+  if (evaluation.auto_scorer() != v1::SCORER_UNSPECIFIED)
+    method += "; auto stood for " + WordFor(evaluation.auto_scorer());
+  return method;
+}
+
+bool HasLists(const v1::Evaluation& evaluation) {
+  return !evaluation.scorers().empty() && !evaluation.scorers(0).lists().empty();
+}
+
+bool IsEveryone(const v1::ListQuality& group) {
+  return group.min_degree() == 0 && !group.has_max_degree();
+}
+
+std::string BandName(const v1::ListQuality& group) {
+  if (IsEveryone(group)) return "all";
+  return group.has_max_degree() ? fmt::format("{}-{}", group.min_degree(), group.max_degree())
+                                : fmt::format("{}+", group.min_degree());
+}
+
+}  // namespace linkrec

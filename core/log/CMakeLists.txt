@@ -1,5 +1,0 @@
-linkrec_library(log
-  SOURCES handshake_guard.cc jetstream.cc nats_connection.cc nats_dialer.cc nats_log.cc
-          nats_objects.cc nats_reader.cc nats_room.cc nats_trimmer.cc sha256.cc
-  PUBLIC linkrec_base
-  PRIVATE absl::time nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::nats)

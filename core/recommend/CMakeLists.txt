@@ -1,0 +1,14 @@
+linkrec_library(recommend
+  SOURCES
+    candidate_pool.cc
+    closed_form_lists.cc
+    list_query.cc
+    orfp_lists.cc
+    popular.cc
+    ranker_lists.cc
+    reasons.cc
+    recommender.cc
+    similar_lists.cc
+    viewpoint.cc
+  PUBLIC linkrec_scorers
+  PRIVATE absl::flat_hash_map)

@@ -1,0 +1,163 @@
+#include "core/recommend/candidate_pool.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/container/flat_hash_map.h"
+#include "core/recommend/popular.h"
+
+namespace linkrec {
+namespace {
+
+struct Quota {
+  Signal signal;
+  int count;
+};
+
+constexpr auto kQuotas = std::to_array<Quota>({
+    {kOutOutShare, 52},
+    {kCoFollow, 52},
+    {kPiAll, 26},
+    {kCloseFollow, 20},
+    {kPeerFollow, 16},
+    {kPi, 16},
+    {kRecentShare, 25},
+    {kOutInShare, 13},
+    {kInOutShare, 13},
+});
+constexpr size_t kFollowers = 100;
+constexpr size_t kPopular = 30;
+constexpr size_t kUsualLength = 100;
+constexpr size_t kStrongRanks = 6;
+
+class PoolBuilder {
+ public:
+  PoolBuilder(const FeatureSources& sources, const Neighborhood& neighborhood,
+              const CandidateFilter& filter, size_t scale, bool marks_strong)
+      : sources_(sources),
+        neighborhood_(neighborhood),
+        filter_(filter),
+        scale_(scale),
+        marks_strong_(marks_strong) {
+    pool_.reserve(4 * kUsualLength * scale);
+    indexes_.reserve(pool_.capacity());
+  }
+
+  // The filter refuses few nodes as a rule, so it is first asked about the winners alone.
+  void AddFromNetwork() {
+    if (AddLeaders(neighborhood_.open().data())) return;
+    pool_.clear();
+    indexes_.clear();
+    std::vector<float> allowed(neighborhood_.open().begin(), neighborhood_.open().end());
+    for (size_t place = 0; place < allowed.size(); ++place) {
+      const NodeId node = neighborhood_.nodes()[place];
+      if (allowed[place] > 0 && !(neighborhood_.IsVouchedFor(node) && filter_.Allows(node)))
+        allowed[place] = 0;
+    }
+    AddLeaders(allowed.data());
+  }
+
+  void AddPopular() {
+    const Graph& graph = sources_.graph;
+    for (const auto* nodes : {&sources_.profiles.trending(), &sources_.profiles.most_followed()}) {
+      // The profiles can be newer than the graph.
+      for (size_t i = 0, rank = 0; i < nodes->size() && rank < kPopular; ++i) {
+        const NodeId node = (*nodes)[i];
+        if (node < graph.node_count() && neighborhood_.IsVouchedFor(node) && Offer(node, rank))
+          ++rank;
+      }
+    }
+    if (pool_.size() >= scale_ * kUsualLength) return;
+    // Where this cuts, the walk was cut too.
+    WorkBudget budget = WorkBudget::Quick();
+    ForEachPopular(graph, filter_, budget, [&](NodeId node) {
+      Offer(node, kStrongRanks);
+      return pool_.size() < scale_ * kUsualLength;
+    });
+  }
+
+  std::vector<Candidate> Take() && { return std::move(pool_); }
+
+ private:
+  // Returns whether the filter allows the node.
+  bool Offer(NodeId node, size_t rank) {
+    const auto [entry, is_new] = indexes_.try_emplace(node, pool_.size());
+    if (is_new && !filter_.Allows(node)) {
+      indexes_.erase(entry);
+      return false;
+    }
+    if (is_new) pool_.push_back({node});
+    pool_[entry->second].strong |= rank < kStrongRanks;
+    return true;
+  }
+
+  // Fails if the filter refuses one of them, or those that nobody vouches for crowd out others.
+  bool AddLeaders(std::span<const LaneRow> rows, const float* open,
+                  const LaneLeaders::Quotas& quotas) {
+    finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
+    for (size_t lane = 0; lane < kLaneCount; ++lane) {
+      const std::span<LaneLeaders::Leader> leaders = finder_.Of(lane);
+      if (marks_strong_) std::ranges::sort(leaders, LaneLeaders::Better);
+      int32_t dropped = 0;
+      for (size_t rank = 0; rank < leaders.size(); ++rank) {
+        const NodeId node = neighborhood_.nodes()[leaders[rank].row];
+        if (neighborhood_.IsVouchedFor(node) ? !Offer(node, rank) : 2 * ++dropped > quotas[lane])
+          return false;
+      }
+    }
+    return true;
+  }
+
+  bool AddLeaders(const float* open) {
+    std::array<LaneLeaders::Quotas, kSignalGroups> quotas{};
+    for (const auto& [signal, count] : kQuotas) {
+      quotas[GroupOf(signal)][LaneOf(signal)] = scale_ * count;
+    }
+    for (size_t group = 0; group < kSignalGroups; ++group) {
+      if (!AddLeaders(neighborhood_.Group(group), open, quotas[group])) return false;
+    }
+    return AddLeaders(FollowerMerits(), open, {static_cast<int>(scale_ * kFollowers)});
+  }
+
+  // The newest followers, or without times the closest.
+  std::vector<LaneRow> FollowerMerits() const {
+    std::vector<LaneRow> merits(neighborhood_.middles().size());
+    for (size_t place = 0; place < merits.size(); ++place) {
+      const Middle& middle = neighborhood_.middles()[place];
+      if (middle.followed) continue;
+      float& merit = merits[place][0] = 1;
+      if (sources_.profiles.timed()) {
+        merit /= 1 + sources_.profiles.Age(sources_.graph, middle.node, neighborhood_.source());
+        continue;
+      }
+      for (const Signal share : {kOutOutShare, kOutInShare, kInOutShare, kInInShare}) {
+        merit += neighborhood_.Group(GroupOf(share))[place][LaneOf(share)];
+      }
+    }
+    return merits;
+  }
+
+  const FeatureSources& sources_;
+  const Neighborhood& neighborhood_;
+  const CandidateFilter& filter_;
+  const size_t scale_;
+  const bool marks_strong_;
+  LaneLeaders finder_;
+  std::vector<Candidate> pool_;
+  absl::flat_hash_map<NodeId, uint32_t> indexes_;  // into pool_
+};
+
+}  // namespace
+
+std::vector<Candidate> CandidatePool(const FeatureSources& sources,
+                                     const Neighborhood& neighborhood,
+                                     const CandidateFilter& filter, size_t length,
+                                     bool marks_strong) {
+  PoolBuilder builder(sources, neighborhood, filter, (length + kUsualLength - 1) / kUsualLength,
+                      marks_strong);
+  builder.AddFromNetwork();
+  builder.AddPopular();
+  return std::move(builder).Take();
+}
+
+}  // namespace linkrec

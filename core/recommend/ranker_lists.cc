@@ -1,0 +1,69 @@
+#include "core/recommend/ranker_lists.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/recommend/candidate_pool.h"
+#include "core/recommend/top_list.h"
+
+namespace linkrec {
+namespace {
+
+// Puts one that nobody vouches for below any other, even in a list where no link is likely.
+constexpr float kUnvouchedPenalty = 10;
+
+Estimate EstimateOf(double log_odds, const Neighborhood& neighborhood) {
+  return {
+      .score = log_odds, .probability = 1 / (1 + std::exp(-log_odds)), .cut = neighborhood.cut()};
+}
+
+Eigen::VectorXf LogOdds(const FeatureSources& sources, const Network& network,
+                        const Neighborhood& neighborhood, std::span<const NodeId> targets) {
+  Network::Pass pass;
+  network.Forward(PairFeatures(sources, neighborhood, targets), pass);
+  // Training sees few nodes without links, if any, so the network cannot be trusted with them.
+  // Nothing speaks for such a node, so it is no likelier than one drawn at random.
+  const Graph& graph = sources.graph;
+  const float at_random = std::log(0.1 * (graph.link_count() + 1) / (graph.pair_count() + 1));
+  for (size_t i = 0; i < targets.size(); ++i) {
+    float& log_odds = pass.log_odds[i];
+    if (targets[i] == kNoNode || !graph.HasLinks(targets[i])) {
+      log_odds = std::min(log_odds, at_random);
+    } else if (!neighborhood.IsVouchedFor(targets[i])) {
+      log_odds = std::min(log_odds, at_random) - kUnvouchedPenalty;
+    }
+  }
+  return std::move(pass.log_odds);
+}
+
+}  // namespace
+
+std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network& network,
+                                   const Neighborhood& neighborhood, const CandidateFilter& filter,
+                                   size_t length) {
+  std::vector<Suggestion> list;
+  std::vector<NodeId> pool;
+  for (const Candidate& candidate : CandidatePool(sources, neighborhood, filter, length)) {
+    pool.push_back(candidate.node);
+  }
+  const Eigen::VectorXf log_odds = LogOdds(sources, network, neighborhood, pool);
+  TopList top(sources.graph, filter, length);
+  for (size_t i = 0; i < pool.size(); ++i) top.Offer(pool[i], log_odds[i]);
+  for (const auto& [node, score] : std::move(top).Take()) {
+    list.push_back({node, EstimateOf(score, neighborhood),
+                    neighborhood.Reaches(node) ? Origin::kNetwork : Origin::kPopular});
+  }
+  return list;
+}
+
+std::vector<Estimate> RankerEstimates(const FeatureSources& sources, const Network& network,
+                                      const Neighborhood& neighborhood,
+                                      std::span<const NodeId> targets) {
+  std::vector<Estimate> estimates;
+  for (const float log_odds : LogOdds(sources, network, neighborhood, targets)) {
+    estimates.push_back(EstimateOf(log_odds, neighborhood));
+  }
+  return estimates;
+}
+
+}  // namespace linkrec

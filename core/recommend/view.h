@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "core/graph/catalog.h"
+#include "core/scorers/live_model.h"
+
+namespace linkrec {
+
+// What one request reads: a graph at one revision, and one version of each of its models.
+// Immutable, and valid for as long as it is held, even if the graph is deleted.
+struct View {
+  Revision revision = 0;
+  GraphKey key = 0;
+  std::shared_ptr<const Graph> graph;
+  // What answers are drawn from; see Graph::Public. The models follow this one.
+  std::shared_ptr<const Graph> public_graph;
+  ServedModels models;
+};
+
+// A view without the models.
+inline absl::StatusOr<View> PinGraph(const Catalog& catalog, std::string_view name) {
+  const auto found = catalog.graphs.find(name);
+  if (found == catalog.graphs.end()) return GraphNotFound(name);
+  return View{catalog.revision, found->second.key, found->second.graph, found->second.public_graph};
+}
+
+}  // namespace linkrec

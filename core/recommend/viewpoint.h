@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/recommend/recommender.h"
+#include "core/recommend/view.h"
+
+namespace linkrec {
+
+// The graph and the model from which one user's answers are drawn. That is the public graph, but
+//
+//   - with the user's own follows, if the user is hidden;
+//   - without the user's links to and from those with whom the user has a block; and
+//   - with follows of the seeds, except those that are hidden or have such a block.
+//
+// For most users none of that applies, and nothing is copied. For the others, private copies cost
+// about as much as a write, and make every scorer answer as if the graph were stored so.
+class Viewpoint {
+ public:
+  // `user` is kNoNode for one that the graph has never seen. The view must outlive this.
+  Viewpoint(const View& view, Answerer answerer, NodeId user, std::span<const NodeId> seeds = {},
+            Time now = kNoTime);
+
+  // Whether the user may need a graph of their own even without seeds.
+  static bool IsSpecial(const View& view, NodeId user);
+
+  const Graph& graph() const { return own_graph_ ? *own_graph_ : public_graph_; }
+  const Answerer& answerer() const { return answerer_; }
+
+  // The user in that graph, where an unknown one with seeds has a number too.
+  NodeId user() const { return user_; }
+  // The same for scorers, to which one that only rules have named is unknown.
+  NodeId scored() const { return scored_; }
+
+  // Whether a hidden user follows too many for all to be put in.
+  bool cut() const { return cut_; }
+
+ private:
+  const Graph& public_graph_;
+  std::optional<Graph> own_graph_;
+  Answerer answerer_;
+  NodeId user_;
+  NodeId scored_;
+  bool cut_ = false;
+};
+
+}  // namespace linkrec

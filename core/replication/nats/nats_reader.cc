@@ -1,0 +1,101 @@
+#include "core/replication/nats/nats_reader.h"
+
+#include "core/base/error.h"
+
+namespace linkrec {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::nanoseconds;
+using std::chrono::seconds;
+
+// One request for messages ends at the first of these three.
+constexpr int kPullMessages = 4096;
+constexpr int kPullBytes = 8 << 20;
+constexpr nanoseconds kPullLife = seconds(1);
+// NATS does not always say that a request has ended.
+constexpr nanoseconds kPullGrace = seconds(1);
+constexpr std::chrono::milliseconds kRetryInterval(20);
+// NATS deletes a consumer that is not asked for so long.
+constexpr nanoseconds kConsumerPatience = seconds(30);
+
+class NatsReader final : public Log::Reader {
+ public:
+  NatsReader(std::shared_ptr<NatsConnection> connection, const std::string& stream, uint64_t from)
+      : mailbox_(std::move(connection)),
+        consumer_(stream + "." + mailbox_.name()),
+        deletion_("$JS.API.CONSUMER.DELETE." + consumer_),
+        from_(from) {}
+
+  ~NatsReader() override { mailbox_.SendIfPossible(deletion_); }
+
+  // The stream's name and the consumer's, as in the API's subjects.
+  const std::string& consumer() const { return consumer_; }
+
+  absl::StatusOr<std::optional<Log::Entry>> Next(std::chrono::milliseconds wait) override {
+    const auto limit = Clock::now() + wait;
+    while (true) {
+      if (awaited_ == 0) LINKREC_RETURN_IF_ERROR(Pull());
+      LINKREC_ASSIGN_OR_RETURN(auto message, mailbox_.Receive(std::min(limit, overdue_at_)));
+      if (!message) {
+        if (Clock::now() >= overdue_at_) awaited_ = 0;
+        if (Clock::now() >= limit) return std::nullopt;
+      } else if (message->status == NatsMessage::kNoResponders) {
+        // The news of a consumer takes a moment to reach all servers.
+        overdue_at_ = Clock::now() + kRetryInterval;
+      } else if (message->sequence == 0) {
+        awaited_ = 0;
+      } else {
+        --awaited_;
+        if (message->delivery != ++delivered_)
+          return Error(Reason::kLogUnavailable, "a message from NATS was lost on its way");
+        // A server that is behind starts at its own end.
+        if (message->sequence >= from_)
+          return Log::Entry{message->sequence, std::move(message->bytes)};
+      }
+    }
+  }
+
+ private:
+  absl::Status Pull() {
+    const nlohmann::json request = {
+        {"batch", kPullMessages}, {"max_bytes", kPullBytes}, {"expires", kPullLife.count()}};
+    awaited_ = kPullMessages;
+    overdue_at_ = Clock::now() + kPullLife + kPullGrace;
+    return mailbox_.Send("$JS.API.CONSUMER.MSG.NEXT." + consumer_, request.dump());
+  }
+
+  NatsConnection::Mailbox mailbox_;
+  const std::string consumer_;
+  const std::string deletion_;
+  const uint64_t from_;
+  int awaited_ = 0;  // of the request that is under way
+  Clock::time_point overdue_at_;
+  uint64_t delivered_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Log::Reader>> ReadSubject(JetStream& jetstream,
+                                                         const std::string& stream,
+                                                         const std::string& subject,
+                                                         uint64_t from) {
+  LINKREC_ASSIGN_OR_RETURN(auto connection, jetstream.Connected());
+  auto reader = std::make_unique<NatsReader>(std::move(connection), stream, from);
+  // The reader keeps its own place, so NATS need not.
+  const nlohmann::json config = {{"filter_subject", subject},
+                                 {"deliver_policy", "by_start_sequence"},
+                                 {"opt_start_seq", from},
+                                 {"ack_policy", "none"},
+                                 {"inactive_threshold", kConsumerPatience.count()},
+                                 {"mem_storage", true},
+                                 {"num_replicas", 1}};
+  LINKREC_RETURN_IF_ERROR(jetstream
+                              .Ask("read the stream " + stream,
+                                   "CONSUMER.CREATE." + reader->consumer(),
+                                   {{"stream_name", stream}, {"config", config}})
+                              .status());
+  return reader;
+}
+
+}  // namespace linkrec

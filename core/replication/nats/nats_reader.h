@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/replication/nats/jetstream.h"
+
+namespace linkrec {
+
+// Reads a subject's messages in order, from that sequence number on, through a consumer that sends
+// only as much as it is asked for.
+absl::StatusOr<std::unique_ptr<Log::Reader>> ReadSubject(JetStream& jetstream,
+                                                         const std::string& stream,
+                                                         const std::string& subject, uint64_t from);
+
+}  // namespace linkrec

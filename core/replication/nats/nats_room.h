@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/replication/nats/jetstream.h"
+
+namespace linkrec {
+
+// Keeps the streams of one log within NATS's limit on storage. A cluster that is over its limit
+// elects no leaders, so that nothing can be deleted from it either, until the limit is raised.
+//
+// An eighth of what the streams hold, and a little more, is kept in reserve. Each replica may store
+// a part of that before it asks again. Thread-safe. `jetstream` must outlive it.
+class NatsRoom {
+ public:
+  // The streams are the log's own, the key-value bucket's and the object bucket's.
+  NatsRoom(JetStream& jetstream, std::string log, std::string values, std::string objects)
+      : jetstream_(jetstream),
+        log_(std::move(log)),
+        values_(std::move(values)),
+        objects_(std::move(objects)) {}
+
+  // Both fail only with DISK_FULL; if NATS does not say how much room it has, they succeed.
+  // Asks NATS whether it could hold so many more bytes.
+  absl::Status Check(uint64_t bytes);
+  // To be called before storing a message of that size. Asks NATS only now and then.
+  absl::Status Take(uint64_t bytes);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  // Returns the reserve.
+  absl::StatusOr<uint64_t> Measure(uint64_t bytes);
+
+  JetStream& jetstream_;
+  const std::string log_;
+  const std::string values_;
+  const std::string objects_;
+
+  std::mutex mutex_;        // guards the rest
+  uint64_t allowance_ = 0;  // what may be stored without asking
+  uint64_t known_to_fit_ = 0;
+  Clock::time_point known_until_;
+};
+
+}  // namespace linkrec

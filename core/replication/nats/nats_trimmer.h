@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/replication/nats/jetstream.h"
+
+namespace linkrec {
+
+// Deletes the oldest messages of a stream with one subject, so that no file of NATS keeps them.
+//
+// NATS packs messages into files of up to 8 MiB, and removes a file with its last message. So only
+// the last 8 MiB before the cut can share a file with what is kept. Those are overwritten one by
+// one, and all before them are dropped. Thread-safe. `jetstream` must outlive it.
+class NatsTrimmer {
+ public:
+  NatsTrimmer(JetStream& jetstream, std::string stream)
+      : jetstream_(jetstream), stream_(std::move(stream)) {}
+
+  // See Log.
+  absl::Status Trim(uint64_t first_kept);
+
+ private:
+  // The first message that may share a file with `first_kept`.
+  absl::StatusOr<uint64_t> FirstNear(const std::string& subject, uint64_t first_kept);
+
+  JetStream& jetstream_;
+  const std::string stream_;
+
+  std::mutex mutex_;  // guards the rest
+  uint64_t first_near_ = 0;
+  std::pair<std::string, uint64_t> first_near_to_;  // the arguments that it was found for
+};
+
+}  // namespace linkrec

@@ -1,0 +1,74 @@
+#include "core/scorers/formulas/two_hop_walk.h"
+
+#include "core/graph/ties.h"
+#include "core/scorers/formulas/formulas.h"
+
+namespace linkrec {
+
+void TwoHopWalk::Run(const Graph& graph, Scorer scorer, NodeId source, WorkBudget& budget) {
+  if (source == kNoNode || scorer == Scorer::kPopularity) {
+    sums_.Reset(0, 0);
+    return;
+  }
+  const std::span<const Middle> middles = first_hop_.Plan(
+      graph, source, scorer == Scorer::kPiAll ? FirstHop::kBothWays : FirstHop::kForwards, budget);
+  sums_.Reset(graph.node_count(), first_hop_.steps() + middles.size());
+  if (scorer == Scorer::kPi) {
+    WalkPi(graph, middles);
+  } else if (scorer == Scorer::kPiAll) {
+    WalkPiAll(graph, source, middles);
+  } else {
+    WalkWeighted(graph, scorer, middles);
+  }
+
+  sums_.Drop(source);
+  for (const Middle& middle : middles) {
+    if (middle.followed) sums_.Drop(middle.node);
+  }
+  gathered_.resize(std::max(gathered_.size(), nodes().size()));
+  std::ranges::transform(nodes(), gathered_.begin(), [&](NodeId node) { return sums_[node]; });
+}
+
+void TwoHopWalk::WalkPi(const Graph& graph, std::span<const Middle> middles) {
+  for (const Middle& middle : middles) {
+    if (middle.out_steps == 0) continue;
+    const double variance = Variance(graph.InDegree(middle.node));
+    graph.Out(middle.node).ForEachRun([&](linkrec::Run run) {
+      sums_.Add(run.nodes, [&graph, variance](NodeId target) {
+        return PiTerm(variance, Variance(graph.InDegree(target)));
+      });
+    });
+  }
+}
+
+void TwoHopWalk::WalkPiAll(const Graph& graph, NodeId source, std::span<const Middle> middles) {
+  const double source_variance = Variance(graph.InDegree(source));
+  for (const Middle& middle : middles) {
+    if (!middle.follower) continue;
+    sums_.Add(middle.node, Variance(graph.InDegree(middle.node)) / source_variance);
+  }
+  for (const Middle& middle : middles) {
+    if (middle.out_steps == 0 && middle.in_steps == 0) continue;
+    const double variance = Variance(graph.InDegree(middle.node));
+    const double first = Resistance(middle.followed, middle.follower, source_variance, variance);
+    const auto out = graph.Out(middle.node).Flatten(out_buffer_);
+    const auto in = graph.undirected() ? out : graph.In(middle.node).Flatten(in_buffer_);
+    ForEachTie(out, in, [&](NodeId target, bool to_target, bool from_target) {
+      const double target_variance = Variance(graph.InDegree(target));
+      const double second = Resistance(to_target, from_target, variance, target_variance);
+      sums_.Add(target, target_variance / (first + second));
+    });
+  }
+}
+
+void TwoHopWalk::WalkWeighted(const Graph& graph, Scorer scorer, std::span<const Middle> middles) {
+  for (const Middle& middle : middles) {
+    if (middle.out_steps == 0) continue;
+    const double weight = MiddleWeight(scorer, middle.out_steps);
+    graph.Out(middle.node).ForEachRun([&](linkrec::Run run) {
+      sums_.Add(run.nodes, [weight](NodeId) { return weight; });
+    });
+  }
+}
+
+}  // namespace linkrec

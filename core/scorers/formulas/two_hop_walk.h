@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/base/scorer.h"
+#include "core/graph/graph.h"
+#include "core/scorers/formulas/first_hop.h"
+#include "core/scorers/formulas/node_sums.h"
+
+namespace linkrec {
+
+// Scores all targets of one source at once: every path source → k → i adds k's term to i's sum.
+// That costs the number of two-hop paths, where scoring pair by pair would intersect two lists for
+// each node of the graph.
+//
+// Holds 8 bytes of scratch a node, so reuse it. Not thread-safe.
+class TwoHopWalk {
+ public:
+  // `scorer` is a closed form; popularity reaches no node. Where the budget cuts the walk, sums
+  // lack some of their terms.
+  void Run(const Graph& graph, Scorer scorer, NodeId source, WorkBudget& budget);
+
+  // The nodes reached, and their sums for Strength(), in the same order. The caller may overwrite
+  // the sums. That of the source, or of a node that it is known to follow, is 0.
+  std::span<const NodeId> nodes() const { return sums_.touched(); }
+  std::span<double> sums() { return std::span(gathered_).first(nodes().size()); }
+
+ private:
+  void WalkPi(const Graph& graph, std::span<const Middle> middles);
+  void WalkPiAll(const Graph& graph, NodeId source, std::span<const Middle> middles);
+  void WalkWeighted(const Graph& graph, Scorer scorer, std::span<const Middle> middles);
+
+  FirstHop first_hop_;
+  NodeSums sums_;
+  std::vector<double> gathered_;
+  std::vector<NodeId> out_buffer_;
+  std::vector<NodeId> in_buffer_;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "core/graph/cow_array.h"
+#include "core/graph/graph.h"
+#include "core/scorers/orfp/kernel.h"
+
+namespace linkrec::orfp {
+
+// Enough about a node's links to tell later whether they changed, and by about how much.
+struct LinkDigest {
+  static LinkDigest Of(const Graph& graph, NodeId node);
+  // In place of a deleted node's.
+  static LinkDigest Erased() { return {std::numeric_limits<uint32_t>::max(), 0}; }
+  bool operator==(const LinkDigest&) const = default;
+
+  uint32_t degree = 0;  // out and in together; an undirected link counts once
+  uint32_t hash = 0;
+};
+
+// What training leaves, by either trainer, and what is stored.
+struct Parameters {
+  // For serving, with the training noise averaged out.
+  Kernel ServingKernel() const { return kernel.Blurred(noise); }
+
+  bool undirected = false;
+  Kernel kernel;
+  float noise = 0;             // σ
+  Eigen::MatrixXf coupling;    // A
+  float bias = 0;              // b
+  float prior = 0;             // λ
+  float sampled_share = 1;     // β
+  float zero_link_weight = 0;  // of the 0-links that touch one node in a sweep, on average
+  Eigen::MatrixXf positions;   // U, a column for each node
+  std::vector<LinkDigest> digests;
+};
+
+// A model that answers queries: the trained parameters, plus the nodes folded in since. Copies
+// share memory, with CowArray's rule for threads. A node that it has no features for, kNoNode
+// included, gets the mean of the least connected nodes.
+class Model {
+ public:
+  explicit Model(Parameters parameters);
+
+  const Parameters& parameters() const { return trained_->parameters; }
+
+  // x for source → target.
+  float Score(NodeId source, NodeId target) const { return ScoreWith(Query(source), target); }
+
+  // The same in two steps, for many targets of one source.
+  Eigen::VectorXf Query(NodeId source) const { return parameters().coupling * Features(source); }
+  float ScoreWith(const Eigen::VectorXf& query, NodeId target) const {
+    float score = 0;
+    DotEach(query, Features(target).data(), 1, &score);
+    return parameters().bias + score;
+  }
+  // The same for the kPageSize nodes from `first`, which is a multiple of that.
+  static constexpr size_t kPageSize = 64;
+  std::array<float, kPageSize> ScorePage(const Eigen::VectorXf& query, NodeId first) const;
+
+  // Φ(x) belongs to the sample, in which 0-links are rare; this has the odds β·Φ(x)/Φ(−x).
+  double Probability(float score) const;
+
+  using Column = Eigen::Map<const Eigen::VectorXf>;
+  Column Features(NodeId node) const { return Lookup(pages_, node); }
+  // As they were before any node was folded in.
+  Column TrainedFeatures(NodeId node) const { return Lookup(trained_->pages, node); }
+
+  void SetFeatures(NodeId node, const Eigen::Ref<const Eigen::VectorXf>& features);
+
+ private:
+  // Every page is full; columns that belong to no node hold the unknown node's features.
+  using Pages = CowArray<std::shared_ptr<Eigen::MatrixXf>, 6>;
+
+  struct Trained {
+    Parameters parameters;
+    Eigen::VectorXf unknown;
+    Pages pages;
+  };
+
+  Column Lookup(const Pages& pages, NodeId node) const {
+    const size_t page = node / kPageSize;
+    const Eigen::VectorXf& unknown = trained_->unknown;
+    return {page < pages.size() ? pages[page]->col(node % kPageSize).data() : unknown.data(),
+            unknown.size()};
+  }
+
+  std::shared_ptr<const Trained> trained_;
+  Pages pages_;
+};
+
+}  // namespace linkrec::orfp

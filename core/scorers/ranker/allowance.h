@@ -1,0 +1,39 @@
+// What an account can gain in the ranker's lists by its own doing is bounded by what it has earned:
+// the worth, by Trust, of the follows that it has got. These bounds are fixed and not learned, so
+// they hold for an account unlike any in training. In an undirected graph both sides agree to a
+// link, and nothing is bounded.
+
+#pragma once
+
+#include "core/base/random.h"
+#include "core/scorers/ranker/node_profiles.h"
+
+namespace linkrec {
+
+inline constexpr float kFreeLinks = 20;
+inline constexpr float kFollowsPerEarned = 5;
+inline constexpr float kFollowersPerEarned = 50;
+inline constexpr float kLeastEarnedForStrangers = 0.5F;
+
+// Whether the account's follows may speak for it in that user's list. They do for every user while
+// it follows no more than its allowance. Beyond that they do for a fixed, random share of the users
+// that falls with the square of the excess, so following more reaches fewer.
+inline bool FollowsCount(const Graph& graph, const NodeProfiles& profiles, NodeId account,
+                         NodeId user) {
+  if (graph.undirected() || account == kNoNode || graph.OutDegree(account) <= kFreeLinks)
+    return true;
+  const float share =
+      (kFreeLinks + kFollowsPerEarned * profiles.Earned(account)) / graph.OutDegree(account);
+  return share >= 1 || Random{account, user}.Uniform() < share * share;
+}
+
+// Whether the account may be offered to users with whom it has no connection. It must have earned
+// something, and enough to vouch for the number of its followers.
+inline bool MayMeetStrangers(const Graph& graph, const NodeProfiles& profiles, NodeId account) {
+  if (graph.undirected()) return true;
+  const float earned = profiles.Earned(account);
+  return earned >= kLeastEarnedForStrangers &&
+         graph.InDegree(account) <= kFreeLinks + kFollowersPerEarned * earned;
+}
+
+}  // namespace linkrec

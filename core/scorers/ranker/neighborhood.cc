@@ -1,0 +1,324 @@
+#include "core/scorers/ranker/neighborhood.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/scorers/formulas/formulas.h"
+#include "core/scorers/ranker/allowance.h"
+
+namespace linkrec {
+namespace {
+
+// Being on a longer list says next to nothing.
+constexpr WorkBudget kBudget{.middles = 2000, .steps = 16'000, .longest_list = 5000};
+constexpr int kLikestNodes = 50;
+constexpr size_t kThirdHopSteps = 2500;  // for each of its signals
+
+// What passing through one middle node adds.
+struct Terms {
+  Terms(const Graph& graph, const NodeProfiles& profiles, NodeId source, const Middle& middle)
+      : variance(Variance(graph.InDegree(middle.node))),
+        resistance(Resistance(middle.followed, middle.follower, Variance(graph.InDegree(source)),
+                              variance)) {
+    const float out_degree = std::max(graph.OutDegree(middle.node), 1U);
+    const float in_degree = std::max(graph.InDegree(middle.node), 1U);
+    if (middle.followed) {
+      out[LaneOf(kOutOut)] = in[LaneOf(kOutIn)] = by_pi[LaneOf(kPi)] = 1;
+      out[LaneOf(kOutOutShare)] = 1 / out_degree;
+      in[LaneOf(kOutInShare)] = 1 / in_degree;
+      out[LaneOf(kAdamicAdar)] = MiddleWeight(Scorer::kAdamicAdar, out_degree);
+      in[LaneOf(kSameTaste)] = 1 / std::sqrt(in_degree);
+      if (profiles.timed()) {
+        const float age = profiles.Age(graph, source, middle.node);
+        out[LaneOf(kRecentShare)] = 1 / (out_degree * (1 + age / kDecayAges[1]));
+      }
+    }
+    if (middle.follower) {
+      out[LaneOf(kInOut)] = in[LaneOf(kInIn)] = 1;
+      out[LaneOf(kInOutShare)] = 1 / out_degree;
+      in[LaneOf(kInInShare)] = 1 / in_degree;
+    }
+    if (middle.followed && middle.follower) if_mutual[LaneOf(kMutualShare)] = 1 / out_degree;
+  }
+
+  float variance;
+  float resistance;  // between the source and the middle
+  LaneRow out{};
+  LaneRow by_pi{};
+  LaneRow in{};
+  LaneRow if_mutual{};
+};
+
+// To the nodes that the middle follows.
+template <typename Tally>
+void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
+                 LaneRow* rows, Tally* tallies) {
+  const Lanes out = Load(terms.out.data());
+  const Lanes by_pi = Load(terms.by_pi.data());
+  const float variance = terms.variance;
+  const float resistance = terms.resistance;
+  const float share = terms.out[LaneOf(kOutOutShare)];
+  for (const uint32_t place : places) {
+    Tally& tally = tallies[place];
+    float* row = rows[place].data();
+    Save(Load(row) + out + by_pi * (tally.variance / (variance + tally.variance)), row);
+    tally.last_middle = middle;
+    tally.pi_all += tally.variance / (resistance + tally.variance);
+    tally.largest_share = std::max(tally.largest_share, share);
+  }
+}
+
+// To the nodes that follow the middle, after AddOutwards. For one that the middle follows too,
+// pi-all has two resistors side by side, and this adds what that gains.
+template <typename Tally>
+void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
+                LaneRow* rows, Tally* tallies) {
+  const Lanes in = Load(terms.in.data());
+  const Lanes if_mutual = Load(terms.if_mutual.data());
+  const float variance = terms.variance;
+  const float resistance = terms.resistance;
+  const float one_way = 1 / (resistance + variance);
+  for (const uint32_t place : places) {
+    Tally& tally = tallies[place];
+    const auto mutual = static_cast<float>(tally.last_middle == middle);
+    Save(Load(rows[place].data()) + in + mutual * if_mutual, rows[place].data());
+    // The difference of 1 / (resistance + both side by side) and 1 / (resistance + own).
+    const float own = tally.variance;
+    const float gain =
+        own / (resistance * (variance + own) + variance * own) * (own / (resistance + own));
+    tally.pi_all += own * (mutual * gain + (1 - mutual) * one_way);
+  }
+}
+
+}  // namespace
+
+void Neighborhood::Clear(size_t node_count) {
+  for (const NodeId node : nodes()) places_[node] = 0;
+  places_.resize(std::max(places_.size(), node_count));
+  count_ = step_count_ = 0;
+  middles_.clear();
+  in_degrees_.clear();
+  open_.clear();
+  for (std::vector<LaneRow>& group : groups_) group.clear();
+  best_.setZero();
+  cut_ = false;
+}
+
+// Has no branch: whether a node is new is too hard to predict.
+void Neighborhood::Reach(std::span<const NodeId> nodes) {
+  if (step_count_ + nodes.size() > steps_.size()) steps_.resize(2 * (step_count_ + nodes.size()));
+  if (count_ + nodes.size() > nodes_.size()) nodes_.resize(2 * (count_ + nodes.size()));
+  uint32_t* const places = places_.data();
+  NodeId* const listed = nodes_.data();
+  uint32_t* step = steps_.data() + step_count_;
+  uint32_t count = count_;
+  for (const NodeId node : nodes) {
+    const uint32_t known = places[node];
+    const uint32_t is_new = known == 0 ? 1 : 0;
+    listed[count] = node;
+    count += is_new;
+    const uint32_t place = known | (count & -is_new);
+    places[node] = place;
+    *step++ = place - 1;
+  }
+  count_ = count;
+  step_count_ += nodes.size();
+}
+
+void Neighborhood::Reach(const NeighborList& list) {
+  list.ForEachRun([&](Run run) { Reach(run.nodes); });
+}
+
+LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
+  const Graph& graph = *graph_;
+  tallies_.resize(count_);
+  for (size_t place = 0; place < count_; ++place) {
+    tallies_[place] = {static_cast<float>(Variance(in_degrees_[place])), 0, 0, 0};
+  }
+  groups_[GroupOf(kOutOut)].resize(count_);
+  groups_[GroupOf(kOutIn)].resize(count_);
+  LaneRow* const outwards = groups_[GroupOf(kOutOut)].data();
+  LaneRow* const inwards = groups_[GroupOf(kOutIn)].data();
+
+  const float source_variance = Variance(graph.InDegree(source_));
+  const uint32_t* steps = steps_.data() + middles_.size();
+  for (uint32_t i = 0; i < middles_.size(); ++i) {
+    const Middle& middle = middles_[i];
+    if (middle.follower) tallies_[i].pi_all += tallies_[i].variance / source_variance;
+    const Terms terms(graph, profiles, source_, middle);
+    const std::span out(steps, middle.out_steps);
+    const std::span in(steps + middle.out_steps, middle.in_steps);
+    AddOutwards(terms, i + 1, out, outwards, tallies_.data());
+    AddInwards(terms, i + 1, graph.undirected() ? out : in, inwards, tallies_.data());
+    steps += out.size() + in.size();
+  }
+  for (size_t place = 0; place < count_; ++place) {
+    outwards[place][LaneOf(kPiAll)] = tallies_[place].pi_all;
+    inwards[place][LaneOf(kLargestShare)] = tallies_[place].largest_share;
+  }
+}
+
+void Neighborhood::Describe() {
+  const size_t first = in_degrees_.size();
+  in_degrees_.resize(count_);
+  for (size_t place = first; place < count_; ++place) {
+    in_degrees_[place] = graph_->InDegree(nodes_[place]);
+  }
+  open_.resize(count_, 1);
+  if (Reaches(source_)) open_[places_[source_] - 1] = 0;
+}
+
+// Those with whom the source has a block are no candidates, and lead to none on the third hop.
+void Neighborhood::CloseBlocked() {
+  const PairRules& blocked = graph_->rules(RuleKind::kBlocked);
+  for (const NeighborList* others : {&blocked.From(source_), &blocked.To(source_)}) {
+    if (others->size() > count_) {
+      for (size_t place = 0; place < count_; ++place) {
+        if (others->Contains(nodes_[place])) open_[place] = 0;
+      }
+      continue;
+    }
+    others->ForEach([&](NodeId node) {
+      if (Reaches(node)) open_[places_[node] - 1] = 0;
+    });
+  }
+}
+
+// Adds likeness² / √out-degree to the signals of everyone whom the likest nodes follow.
+void Neighborhood::ThirdHop() {
+  const Graph& graph = *graph_;
+  const std::span<const LaneRow> outwards = groups_[GroupOf(kOutOut)];
+  const std::span<const LaneRow> inwards = groups_[GroupOf(kOutIn)];
+  const auto squared_over = [](float value, float size) {
+    return value * value / std::max(size, 1.0F);
+  };
+  const float source_in = graph.InDegree(source_);
+  likeness_.resize(count_);
+  for (size_t place = 0; place < count_; ++place) {
+    likeness_[place] = {
+        {squared_over(inwards[place][LaneOf(kSameTaste)], graph.OutDegree(nodes_[place])),
+         squared_over(outwards[place][LaneOf(kInOut)], source_in * in_degrees_[place])}};
+  }
+  for (size_t place = 0; place < middles_.size(); ++place) {
+    if (!middles_[place].followed) continue;
+    likeness_[place][LaneOf(kCloseFollow)] = squared_over(
+        1 + inwards[place][LaneOf(kOutIn)] + outwards[place][LaneOf(kOutOut)],
+        (1.0F + graph.OutDegree(nodes_[place]) + in_degrees_[place]) * graph.OutDegree(source_));
+  }
+  likest_.Find(likeness_, open_.data(), in_degrees_.data(),
+               {kLikestNodes, kLikestNodes, kLikestNodes});
+
+  constexpr std::array kLanes = {LaneOf(kCoFollow), LaneOf(kPeerFollow), LaneOf(kCloseFollow)};
+  for (const size_t lane : kLanes) {
+    for (const auto& like : likest_.Of(lane)) graph.Out(nodes_[like.row]).Prefetch();
+  }
+  struct Stretch {
+    size_t lane;
+    float weight;
+    size_t end;  // in steps_
+  };
+  std::vector<Stretch> stretches;
+  stretches.reserve(kLanes.size() * kLikestNodes);
+  step_count_ = 0;
+  for (const size_t lane : kLanes) {
+    const std::span<LaneLeaders::Leader> likest = likest_.Of(lane);
+    size_t wanted = 0;
+    for (const auto& like : likest) wanted += graph.OutDegree(nodes_[like.row]);
+    if (wanted > kThirdHopSteps) std::ranges::sort(likest, LaneLeaders::Better);
+    const size_t limit = step_count_ + kThirdHopSteps;
+    for (const auto& like : likest) {
+      const NeighborList& list = graph.Out(nodes_[like.row]);
+      if (list.empty() || list.size() > limit - step_count_) {
+        continue;
+      }
+      Reach(list);
+      stretches.push_back(
+          {lane, likeness_[like.row][lane] / std::sqrt(1.0F * list.size()), step_count_});
+    }
+  }
+
+  groups_[GroupOf(kCoFollow)].resize(count_);
+  LaneRow* const rows = groups_[GroupOf(kCoFollow)].data();
+  size_t step = 0;
+  for (const auto [lane, weight, end] : stretches) {
+    for (; step < end; ++step) rows[steps_[step]][lane] += weight;
+  }
+}
+
+void Neighborhood::MarkTies() {
+  std::vector<LaneRow>& rows = groups_[GroupOf(kFollowsSource)];
+  for (size_t place = 0; place < middles_.size(); ++place) {
+    rows[place][LaneOf(kFollowsSource)] = middles_[place].follower ? 1 : 0;
+    rows[place][LaneOf(kFollowedBySource)] = middles_[place].followed ? 1 : 0;
+    if (middles_[place].followed) open_[place] = 0;
+  }
+  // What is left open by mistake is only more work for the filter.
+  if (!first_hop_.sampled() || graph_->OutDegree(source_) > 20 * count_) return;
+  graph_->Out(source_).ForEach([&](NodeId node) {
+    if (places_[node] != 0) open_[places_[node] - 1] = 0;
+  });
+}
+
+void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source) {
+  Clear(graph.node_count());
+  graph_ = &graph;
+  profiles_ = &profiles;
+  source_ = source;
+  if (source == kNoNode) return;
+
+  WorkBudget budget = kBudget;
+  for (Middle middle : first_hop_.Plan(graph, source, FirstHop::kBothWays, budget)) {
+    // Following the source in bulk does not lead the walk to whomever else one follows.
+    if (!middle.followed && !FollowsCount(graph, profiles, middle.node, source))
+      middle.out_steps = middle.in_steps = 0;
+    middles_.push_back(middle);
+  }
+  cut_ = budget.cut;
+  for (const Middle& middle : middles_) Reach({&middle.node, 1});
+  for (const Middle& middle : middles_) {
+    if (middle.out_steps > 0) Reach(graph.Out(middle.node));
+    if (middle.in_steps > 0) Reach(graph.In(middle.node));
+  }
+  Describe();
+  CloseBlocked();
+  SecondHop(profiles);
+  ThirdHop();
+  Describe();
+  MarkTies();
+  for (size_t group = 0; group < kSignalGroups; ++group) {
+    std::ranges::copy(Highest(groups_[group], open_.data()), best_.data() + group * kLaneCount);
+  }
+}
+
+Evidence Neighborhood::Of(NodeId node) const {
+  Evidence evidence = Evidence::Zero();
+  for (size_t group = 0; group < kSignalGroups && Reaches(node); ++group) {
+    if (places_[node] > groups_[group].size()) continue;
+    std::ranges::copy(groups_[group][places_[node] - 1], evidence.data() + group * kLaneCount);
+  }
+  if (source_ != kNoNode && first_hop_.sampled()) {
+    evidence[kFollowsSource] = graph_->In(source_).Contains(node) ? 1 : 0;
+    evidence[kFollowedBySource] = graph_->HasLink(source_, node) ? 1 : 0;
+  }
+  if (!FollowsCount(*graph_, *profiles_, node, source_)) {
+    for (const Signal own :
+         {kOutIn, kInIn, kOutInShare, kInInShare, kSameTaste, kMutualShare, kFollowsSource}) {
+      evidence[own] = 0;
+    }
+    evidence[kPiAll] = evidence[kPi];
+  }
+  return evidence;
+}
+
+bool Neighborhood::IsVouchedFor(NodeId node) const {
+  if (graph_->undirected()) return true;
+  if (node == kNoNode) return false;
+  const std::vector<LaneRow>& outwards = groups_[GroupOf(kOutOut)];
+  const bool is_near = Reaches(node) && places_[node] <= outwards.size();
+  if (is_near && outwards[places_[node] - 1][LaneOf(kOutOut)] > 0) return true;
+  return FollowsCount(*graph_, *profiles_, node, source_) &&
+         (MayMeetStrangers(*graph_, *profiles_, node) ||
+          (source_ != kNoNode && graph_->HasLink(node, source_)));
+}
+
+}  // namespace linkrec

@@ -1,5 +1,0 @@
-linkrec_library(similarity
-  SOURCES first_hop.cc formulas.cc pair_strength.cc two_hop_walk.cc
-  PUBLIC linkrec_graph)
-# Lists and pairs agree to the last bit only if neither has its products and sums fused.
-target_compile_options(linkrec_similarity PRIVATE -ffp-contract=off)

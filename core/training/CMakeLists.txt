@@ -1,0 +1,21 @@
+linkrec_library(training
+  SOURCES
+    evaluator.cc
+    model_training.cc
+    orfp/games.cc
+    orfp/local_block.cc
+    orfp/local_trainer.cc
+    orfp/settings.cc
+    orfp/shared_gradient.cc
+    orfp/shared_process.cc
+    orfp/shared_trainer.cc
+    orfp/starting_point.cc
+    orfp/trainer.cc
+    orfp/zero_links.cc
+    orfp_settings.cc
+    orfp_validation.cc
+    ranker/network_trainer.cc
+    ranker/training_set.cc
+    ranker_training.cc
+  PUBLIC linkrec_evaluation linkrec_recommend
+  PRIVATE absl::time ${LBFGS_LIBRARY})

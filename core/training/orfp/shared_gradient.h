@@ -1,0 +1,72 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "core/base/parallel.h"
+#include "core/scorers/orfp/kernel.h"
+#include "core/training/orfp/zero_links.h"
+
+namespace linkrec::orfp {
+
+// The gradient of the log-likelihood Σ weight · ln Φ(±x) of a batch of examples.
+//
+// An example costs three operations on vectors of length m: x, and its residual e times each end's
+// features, added to the other end's sum. All matrix products are then done once a node. A chunk of
+// sources adds to its own sums, and passes e on to whichever thread owns the target, so there are
+// no locks and the result does not depend on the number of threads.
+class SharedGradient {
+ public:
+  // Appends the examples whose sources are in that chunk. Called in parallel.
+  using Examples = absl::FunctionRef<void(size_t chunk, std::vector<Example>& out)>;
+
+  // The kernel must outlive this. For an undirected graph the coupling is symmetric.
+  SharedGradient(const Kernel& kernel, size_t nodes, bool undirected, int threads);
+
+  const Chunks& chunks() const { return chunks_; }
+  // As many as are worth starting for this graph.
+  int threads() const { return threads_; }
+
+  void Compute(const Eigen::MatrixXf& positions, const Eigen::MatrixXf& coupling, float bias,
+               Examples examples);
+
+  const Eigen::MatrixXf& by_coupling() const { return by_coupling_; }
+  float by_bias() const { return by_bias_; }
+  // For one chunk's nodes, with the arguments of the latest Compute. Thread-safe.
+  Eigen::MatrixXf ByPositions(size_t chunk, const Eigen::MatrixXf& positions,
+                              const Eigen::MatrixXf& coupling) const;
+
+ private:
+  static constexpr size_t kOwners = 32;
+
+  struct Passed {
+    NodeId source;
+    NodeId target;
+    float residual;
+  };
+
+  struct ChunkResult {
+    std::array<std::vector<Passed>, kOwners> passed;
+    Eigen::MatrixXf by_coupling;
+    double by_bias = 0;
+  };
+
+  void AddToSources(size_t chunk, const Eigen::MatrixXf& coupling, float bias, Examples examples);
+  void AddToTargets(size_t owner);
+
+  const Kernel& kernel_;
+  Chunks chunks_;
+  bool undirected_;
+  int threads_;
+
+  Eigen::MatrixXf features_;
+  Eigen::MatrixXf as_source_;  // Σ e·k(target) for each node
+  Eigen::MatrixXf as_target_;  // Σ e·k(source); if undirected, these go to as_source_ instead
+  std::vector<ChunkResult> results_;
+  Eigen::MatrixXf by_coupling_;
+  float by_bias_ = 0;
+};
+
+}  // namespace linkrec::orfp

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "core/base/progress.h"
+#include "core/evaluation/auc.h"
+#include "core/evaluation/list_metrics.h"
+#include "core/training/orfp/trainer.h"
+#include "linkrec/v1/models.pb.h"
+
+namespace linkrec {
+
+struct ValidatedOrfp {
+  orfp::Settings settings;  // as they were asked for, with the defaults still open
+  orfp::Model model;        // trained on the split's known links
+  double auc = 0;
+  double recall = 0;
+};
+
+// Trains ORFP on the known links of a split and measures it on the hidden ones. The graph and the
+// split must outlive this.
+class OrfpValidation {
+ public:
+  OrfpValidation(const Graph& whole, const Split& split, uint64_t seed);
+
+  // Whether the split has enough to measure.
+  bool possible() const { return auc_.possible() && lists_.size() > 0; }
+
+  absl::StatusOr<ValidatedOrfp> Run(const orfp::Settings& settings, const Progress& progress) const;
+
+  // Tries other values for the dimension, γ, the game and the sampling, one setting after another,
+  // and keeps each that is better for the goal. What was given stays.
+  absl::StatusOr<ValidatedOrfp> Tune(const v1::OrfpSettings& given, v1::Goal goal, int threads,
+                                     const Progress& progress) const;
+
+ private:
+  const Graph& known_;
+  AucTest auc_;
+  ListTest lists_;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,66 @@
+#include "core/training/ranker/training_set.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/recommend/candidate_pool.h"
+
+namespace linkrec {
+namespace {
+
+constexpr double kMostLinks = 40;
+constexpr double kWeakRate = 0.12;
+constexpr double kNearSamples = 6;
+constexpr int kFarSamples = 3;
+
+}  // namespace
+
+UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& neighborhood,
+                            std::span<const NodeId> hidden, Label base, Random& random) {
+  const Graph& graph = sources.graph;
+  const CandidateFilter filter(graph, neighborhood.source());
+  std::vector<Candidate> pool =
+      CandidatePool(sources, neighborhood, filter, 1, /*marks_strong=*/true);
+  std::ranges::sort(pool, {}, &Candidate::node);
+  const auto in_pool = [&](NodeId node) -> const Candidate* {
+    const auto found = std::ranges::lower_bound(pool, node, {}, &Candidate::node);
+    return found != pool.end() && found->node == node ? &*found : nullptr;
+  };
+  // How often a node is taken, on average, if it is no link.
+  const double near_rate = std::min(kNearSamples / (neighborhood.nodes().size() + 1), kWeakRate);
+  const auto rate_of = [&](NodeId node) {
+    if (const Candidate* pooled = in_pool(node)) return pooled->strong ? 1 : kWeakRate;
+    return neighborhood.Reaches(node) ? near_rate : 1.0 * kFarSamples / graph.node_count();
+  };
+  const double link_rate = std::min(kMostLinks / (hidden.size() + 1e-9), 1.0);
+  // A list matters as much to a user with few links as to one with many.
+  base.weight /= std::sqrt(1 + graph.OutDegree(neighborhood.source()) / 10.0);
+
+  std::vector<NodeId> targets;
+  UserExamples examples;
+  const auto take = [&](NodeId node, bool link) {
+    if (!filter.Allows(node) || (!link && std::ranges::binary_search(hidden, node))) return;
+    if (!neighborhood.IsVouchedFor(node)) return;  // the network does not decide those
+    targets.push_back(node);
+    const float offset = base.offset + std::log(link_rate / rate_of(node));
+    examples.labels.push_back({link, offset, base.weight});
+  };
+  for (const NodeId node : hidden) {
+    if (random.Uniform() < link_rate) take(node, true);
+  }
+  for (const Candidate& candidate : pool) {
+    if (random.Uniform() < rate_of(candidate.node)) take(candidate.node, false);
+  }
+  for (uint64_t i = random.Round(near_rate * neighborhood.nodes().size()); i > 0; --i) {
+    const NodeId node = neighborhood.nodes()[random.Below(neighborhood.nodes().size())];
+    if (in_pool(node) == nullptr) take(node, false);
+  }
+  for (int i = 0; i < kFarSamples; ++i) {
+    const NodeId node = random.Below(graph.node_count());
+    if (in_pool(node) == nullptr && !neighborhood.Reaches(node)) take(node, false);
+  }
+  examples.features = PairFeatures(sources, neighborhood, targets);
+  return examples;
+}
+
+}  // namespace linkrec

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/engine/engine.h"
+#include "core/recommend/recommender.h"
+#include "linkrec/v1/link_service.pb.h"
+#include "server/handlers/call.h"
+#include "server/metrics/metrics.h"
+
+namespace linkrec {
+
+// The calls of LinkService that score: each handler validates, delegates and converts. Thread-safe.
+class QueryHandlers {
+ public:
+  QueryHandlers(const Engine& engine, Metrics& metrics) : engine_(engine), metrics_(metrics) {}
+
+  absl::Status Recommend(const v1::RecommendRequest& request, v1::RecommendResponse& response);
+  absl::Status BatchRecommend(const v1::BatchRecommendRequest& request,
+                              v1::BatchRecommendResponse& response, Abandoned abandoned);
+  absl::Status FindSimilar(const v1::FindSimilarRequest& request,
+                           v1::FindSimilarResponse& response);
+  absl::Status Predict(const v1::PredictRequest& request, v1::PredictResponse& response,
+                       Abandoned abandoned);
+
+ private:
+  const Engine& engine_;
+  Metrics& metrics_;
+  Recommender recommender_;
+};
+
+}  // namespace linkrec

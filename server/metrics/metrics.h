@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "core/engine/engine.h"
+#include "server/access/access.h"
+
+namespace linkrec {
+
+// What Prometheus gets; docs/operations.md lists it. No node's id is in it. Thread-safe. The engine
+// must outlive it.
+class Metrics {
+ public:
+  explicit Metrics(Engine& engine);
+  ~Metrics();
+
+  // Serves /metrics over HTTP, and returns the address with its real port. Where tokens are needed,
+  // the password of basic authentication is one. `access` must outlive this.
+  absl::StatusOr<std::string> Expose(const std::string& listen, const Access& access);
+
+  // `method` is an index into kMethods.
+  void CountCall(size_t method, absl::StatusCode code, double seconds);
+  void CountList(size_t suggestions, size_t popular, bool cut);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace linkrec

@@ -1,0 +1,4 @@
+linkrec_test(math
+  SOURCES
+    kernels_test.cc
+  LIBRARIES linkrec_math)

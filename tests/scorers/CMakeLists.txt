@@ -1,0 +1,6 @@
+linkrec_test(scorers
+  SOURCES
+    closed_forms_test.cc
+    latent_space_test.cc
+    signals_test.cc
+  LIBRARIES linkrec_recommend)

@@ -1,0 +1,9 @@
+linkrec_test(training
+  SOURCES
+    model_training_test.cc
+    network_test.cc
+    orfp_gradients_test.cc
+    orfp_training_test.cc
+    spam_test.cc
+    zero_links_test.cc
+  LIBRARIES linkrec_training)
