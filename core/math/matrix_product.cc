@@ -21,28 +21,29 @@ struct Operands {
   Index inner;
 };
 
-// A tile of kHeight · kLaneCount rows, which stays in registers.
+// A tile of kHeight · kVectorWidth rows, which stays in registers.
 template <int kHeight>
 void Tile(const Operands& in, Index row, const float* const* right, float* const* out) {
-  Lanes sums[kTileColumns][kHeight] = {};
+  FloatVector sums[kTileColumns][kHeight] = {};
   for (Index k = 0; k < in.inner; ++k) {
 #pragma GCC unroll 4
     for (int c = 0; c < kTileColumns; ++c) {
 #pragma GCC unroll 2
       for (int h = 0; h < kHeight; ++h) {
-        sums[c][h] += Load(in.a + k * in.a_across + row + h * kLaneCount) * right[c][k * in.b_down];
+        sums[c][h] +=
+            Load(in.a + k * in.a_across + row + h * kVectorWidth) * right[c][k * in.b_down];
       }
     }
   }
 #pragma GCC unroll 4
   for (int c = 0; c < kTileColumns; ++c) {
 #pragma GCC unroll 2
-    for (int h = 0; h < kHeight; ++h) Save(sums[c][h], out[c] + row + h * kLaneCount);
+    for (int h = 0; h < kHeight; ++h) Save(sums[c][h], out[c] + row + h * kVectorWidth);
   }
 }
 
 LINKREC_VECTORISED void Fill(const Operands in, Eigen::Ref<Eigen::MatrixXf>& product) {
-  constexpr Index kRows = kLaneCount;
+  constexpr Index kRows = kVectorWidth;
   for (Index first = 0; first < product.cols(); first += kTileColumns) {
     // The last tile repeats its last column rather than take another path.
     const float* right[kTileColumns];

@@ -17,29 +17,33 @@
 
 namespace linkrec {
 
-inline constexpr size_t kLaneCount = 8;
+inline constexpr size_t kVectorWidth = 8;
 
 // The clones pass these differently, so a function that takes or returns one must be inlined.
-using Lanes = float __attribute__((vector_size(kLaneCount * sizeof(float))));
-using IntLanes = int32_t __attribute__((vector_size(kLaneCount * sizeof(int32_t))));
+using FloatVector = float __attribute__((vector_size(kVectorWidth * sizeof(float))));
+using IntVector = int32_t __attribute__((vector_size(kVectorWidth * sizeof(int32_t))));
 
-[[gnu::always_inline]] inline Lanes Load(const float* from) {
-  Lanes lanes;
-  std::memcpy(&lanes, from, sizeof(lanes));
-  return lanes;
+[[gnu::always_inline]] inline FloatVector Load(const float* from) {
+  FloatVector vector;
+  std::memcpy(&vector, from, sizeof(vector));
+  return vector;
 }
 
-[[gnu::always_inline]] inline void Save(Lanes lanes, float* to) {
-  std::memcpy(to, &lanes, sizeof(lanes));
+[[gnu::always_inline]] inline void Save(FloatVector vector, float* to) {
+  std::memcpy(to, &vector, sizeof(vector));
 }
 
-[[gnu::always_inline]] inline Lanes Max(Lanes a, Lanes b) { return a > b ? a : b; }
-[[gnu::always_inline]] inline Lanes Min(Lanes a, Lanes b) { return a < b ? a : b; }
+[[gnu::always_inline]] inline FloatVector Max(FloatVector a, FloatVector b) {
+  return a > b ? a : b;
+}
+[[gnu::always_inline]] inline FloatVector Min(FloatVector a, FloatVector b) {
+  return a < b ? a : b;
+}
 
 inline float Dot(const float* a, const float* b, size_t size) {
-  Lanes sums = {};
+  FloatVector sums = {};
   size_t i = 0;
-  for (; i + kLaneCount <= size; i += kLaneCount) sums += Load(a + i) * Load(b + i);
+  for (; i + kVectorWidth <= size; i += kVectorWidth) sums += Load(a + i) * Load(b + i);
   sums += __builtin_shufflevector(sums, sums, 4, 5, 6, 7, 0, 1, 2, 3);
   sums += __builtin_shufflevector(sums, sums, 2, 3, 0, 1, 6, 7, 4, 5);
   float sum = sums[0] + sums[1];
@@ -50,7 +54,7 @@ inline float Dot(const float* a, const float* b, size_t size) {
 // to += scale · from
 inline void AddScaled(float* to, float scale, const float* from, size_t size) {
   size_t i = 0;
-  for (; i + kLaneCount <= size; i += kLaneCount) {
+  for (; i + kVectorWidth <= size; i += kVectorWidth) {
     Save(Load(to + i) + scale * Load(from + i), to + i);
   }
   for (; i < size; ++i) to[i] += scale * from[i];

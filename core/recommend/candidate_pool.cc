@@ -92,16 +92,16 @@ class PoolBuilder {
   }
 
   // Fails if the filter refuses one of them, or those that nobody vouches for crowd out others.
-  bool AddLeaders(std::span<const LaneRow> rows, const float* open,
-                  const LaneLeaders::Quotas& quotas) {
+  bool AddLeaders(std::span<const FloatRow> rows, const float* open,
+                  const ColumnLeaders::Quotas& quotas) {
     finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
-    for (size_t lane = 0; lane < kLaneCount; ++lane) {
-      const std::span<LaneLeaders::Leader> leaders = finder_.Of(lane);
-      if (marks_strong_) std::ranges::sort(leaders, LaneLeaders::Better);
+    for (size_t column = 0; column < kVectorWidth; ++column) {
+      const std::span<ColumnLeaders::Leader> leaders = finder_.Of(column);
+      if (marks_strong_) std::ranges::sort(leaders, ColumnLeaders::Better);
       int32_t dropped = 0;
       for (size_t rank = 0; rank < leaders.size(); ++rank) {
         const NodeId node = neighborhood_.nodes()[leaders[rank].row];
-        if (neighborhood_.IsVouchedFor(node) ? !Offer(node, rank) : 2 * ++dropped > quotas[lane])
+        if (neighborhood_.IsVouchedFor(node) ? !Offer(node, rank) : 2 * ++dropped > quotas[column])
           return false;
       }
     }
@@ -109,9 +109,9 @@ class PoolBuilder {
   }
 
   bool AddLeaders(const float* open) {
-    std::array<LaneLeaders::Quotas, kSignalGroups> quotas{};
+    std::array<ColumnLeaders::Quotas, kSignalGroups> quotas{};
     for (const auto& [signal, count] : kQuotas) {
-      quotas[GroupOf(signal)][LaneOf(signal)] = scale_ * count;
+      quotas[GroupOf(signal)][ColumnOf(signal)] = scale_ * count;
     }
     for (size_t group = 0; group < kSignalGroups; ++group) {
       if (!AddLeaders(neighborhood_.Group(group), open, quotas[group])) return false;
@@ -120,8 +120,8 @@ class PoolBuilder {
   }
 
   // The newest followers, or without times the closest.
-  std::vector<LaneRow> FollowerMerits() const {
-    std::vector<LaneRow> merits(neighborhood_.middles().size());
+  std::vector<FloatRow> FollowerMerits() const {
+    std::vector<FloatRow> merits(neighborhood_.middles().size());
     for (size_t place = 0; place < merits.size(); ++place) {
       const Middle& middle = neighborhood_.middles()[place];
       if (middle.followed) continue;
@@ -131,7 +131,7 @@ class PoolBuilder {
         continue;
       }
       for (const Signal share : {kOutOutShare, kOutInShare, kInOutShare, kInInShare}) {
-        merit += neighborhood_.Group(GroupOf(share))[place][LaneOf(share)];
+        merit += neighborhood_.Group(GroupOf(share))[place][ColumnOf(share)];
       }
     }
     return merits;
@@ -142,7 +142,7 @@ class PoolBuilder {
   const CandidateFilter& filter_;
   const size_t scale_;
   const bool marks_strong_;
-  LaneLeaders finder_;
+  ColumnLeaders finder_;
   std::vector<Candidate> pool_;
   absl::flat_hash_map<NodeId, uint32_t> indexes_;  // into pool_
 };

@@ -70,7 +70,7 @@ absl::Status CheckMemoryFor(const Graph& graph, const TrainingPlan& plan) {
     const double folds = std::min(std::ceil(1e6 / (links + 1)), 10.0);
     bytes += (folds - 1) * (model + hold_out) + std::min(folds * nodes, 32'000.0) *
                                                     std::min(nodes, 60.0) * sizeof(float) *
-                                                    kFeatureCount;
+                                                    FeatureCount();
   }
   return CheckMemory("training with these settings", bytes);
 }

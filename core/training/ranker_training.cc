@@ -88,11 +88,13 @@ class RankerTrainer {
     }
     if (lists < kFewestValidationLists) return NoRanker();
 
+    const std::vector<int> ignored_rows =
+        with_orfp_features ? std::vector<int>() : OrfpFeatureRows();
     auto ranker = std::make_shared<Ranker>();
     LINKREC_ASSIGN_OR_RETURN(
-        ranker->network, TrainNetwork(examples_, with_orfp_features ? 0 : kOrfpFeatureCount, seed_,
-                                      progress.Part(0, 0.8, "learning"),
-                                      by_time_ ? Regimen::ForForecast() : Regimen()));
+        ranker->network,
+        TrainNetwork(examples_, ignored_rows, seed_, progress.Part(0, 0.8, "learning"),
+                     by_time_ ? NetworkSettings::ForForecast() : NetworkSettings()));
     if (by_time_) ranker->clock = std::make_shared<const LinkClock>(LinkClock::Of(graph));
     ranker->trust = Trust::Of(graph);
     LINKREC_ASSIGN_OR_RETURN(

@@ -25,7 +25,7 @@ Network RandomNetwork(Random& random) {
 TEST(Network, AColumnsResultDoesNotDependOnTheBatch) {
   Random random{2};
   const Network network = RandomNetwork(random);
-  const MatrixXf features = RandomMatrix(kFeatureCount, 11, random);
+  const MatrixXf features = RandomMatrix(FeatureCount(), 11, random);
   Network::Pass batch;
   Network::Pass alone;
   network.Forward(features, batch);
@@ -38,7 +38,7 @@ TEST(Network, AColumnsResultDoesNotDependOnTheBatch) {
 TEST(Network, TheGradientAgreesWithFiniteDifferences) {
   Random random{3};
   Network network = RandomNetwork(random);
-  const MatrixXf features = RandomMatrix(kFeatureCount, 3, random);
+  const MatrixXf features = RandomMatrix(FeatureCount(), 3, random);
   const Eigen::VectorXf weights = RandomMatrix(3, 1, random);
   Network::Pass pass;
   const auto objective = [&] {
@@ -60,20 +60,20 @@ TEST(TrainNetwork, LearnsTrueOddsFromSampledNonLinks) {
   constexpr float kKept = 0.1F;  // of the non-links
   Random random{4};
   std::vector<UserExamples> users(1);
-  users[0].features = MatrixXf::Zero(kFeatureCount, 60'000);
+  users[0].features = MatrixXf::Zero(FeatureCount(), 60'000);
   for (auto features : users[0].features.colwise()) {
     bool link = false;
     do {
       features[0] = 4 * random.Uniform() - 2;
       link = random.Uniform() < 1 / (1 + std::exp(-truth(features[0])));
     } while (!link && random.Uniform() > kKept);
-    features[kFeatureCount - 1] = link ? 1 : 0;  // gives the answer away, unless it is ignored
+    features[FeatureCount() - 1] = link ? 1 : 0;  // gives the answer away, unless it is ignored
     users[0].labels.push_back({link, -std::log(kKept), 1});
   }
-  const Network network = Must(TrainNetwork(users, 1, 1, {}));
+  const Network network = Must(TrainNetwork(users, std::array{FeatureCount() - 1}, 1, {}));
   Network::Pass pass;
   for (const float x : {-1.5F, -0.5F, 0.7F, 1.8F}) {
-    MatrixXf features = MatrixXf::Zero(kFeatureCount, 1);
+    MatrixXf features = MatrixXf::Zero(FeatureCount(), 1);
     features(0) = x;
     network.Forward(features, pass);
     EXPECT_NEAR(pass.log_odds[0], truth(x), 0.15) << x;

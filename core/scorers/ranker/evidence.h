@@ -9,7 +9,7 @@ namespace linkrec {
 // What the links around a source u say for a node v. Below, k is a middle node. In a share, each k
 // divides a weight of 1 among all whom it reaches that way.
 //
-// The signals come in groups of kLaneCount, so that one step of a walk is one vector addition.
+// The signals come in groups of kVectorWidth, so that one step of a walk is one vector addition.
 enum Signal {
   // Where k follows v.
   kOutOut,  // how many u→k→v there are
@@ -22,8 +22,8 @@ enum Signal {
   kPiAll,
 
   // Where v follows k.
-  kOutIn = kLaneCount,  // u→k←v
-  kInIn,                // u←k←v
+  kOutIn = kVectorWidth,  // u→k←v
+  kInIn,                  // u←k←v
   kOutInShare,
   kInInShare,
   kSameTaste,     // Σ 1/√in-degree over u→k←v
@@ -31,18 +31,18 @@ enum Signal {
   kLargestShare,  // the largest single term of kOutOutShare
 
   // The third hop: whom those follow who are most like u.
-  kCoFollow = 2 * kLaneCount,  // alike in whom they follow
-  kPeerFollow,                 // alike in who follows them
-  kCloseFollow,                // followed by u, and sharing most of their ties with u
-  kFollowsSource,              // 1 if v→u
+  kCoFollow = 2 * kVectorWidth,  // alike in whom they follow
+  kPeerFollow,                   // alike in who follows them
+  kCloseFollow,                  // followed by u, and sharing most of their ties with u
+  kFollowsSource,                // 1 if v→u
   kFollowedBySource,
 };
 
 inline constexpr size_t kSignalGroups = 3;
 
-constexpr size_t GroupOf(Signal signal) { return signal / kLaneCount; }
-constexpr size_t LaneOf(Signal signal) { return signal % kLaneCount; }
+constexpr size_t GroupOf(Signal signal) { return signal / kVectorWidth; }
+constexpr size_t ColumnOf(Signal signal) { return signal % kVectorWidth; }
 
-using Evidence = Eigen::Array<float, kSignalGroups * kLaneCount, 1>;
+using Evidence = Eigen::Array<float, kSignalGroups * kVectorWidth, 1>;
 
 }  // namespace linkrec

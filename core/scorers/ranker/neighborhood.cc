@@ -23,41 +23,41 @@ struct Terms {
     const float out_degree = std::max(graph.OutDegree(middle.node), 1U);
     const float in_degree = std::max(graph.InDegree(middle.node), 1U);
     if (middle.followed) {
-      out[LaneOf(kOutOut)] = in[LaneOf(kOutIn)] = by_pi[LaneOf(kPi)] = 1;
-      out[LaneOf(kOutOutShare)] = 1 / out_degree;
-      in[LaneOf(kOutInShare)] = 1 / in_degree;
-      out[LaneOf(kAdamicAdar)] = MiddleWeight(Scorer::kAdamicAdar, out_degree);
-      in[LaneOf(kSameTaste)] = 1 / std::sqrt(in_degree);
+      out[ColumnOf(kOutOut)] = in[ColumnOf(kOutIn)] = by_pi[ColumnOf(kPi)] = 1;
+      out[ColumnOf(kOutOutShare)] = 1 / out_degree;
+      in[ColumnOf(kOutInShare)] = 1 / in_degree;
+      out[ColumnOf(kAdamicAdar)] = MiddleWeight(Scorer::kAdamicAdar, out_degree);
+      in[ColumnOf(kSameTaste)] = 1 / std::sqrt(in_degree);
       if (profiles.timed()) {
         const float age = profiles.Age(graph, source, middle.node);
-        out[LaneOf(kRecentShare)] = 1 / (out_degree * (1 + age / kDecayAges[1]));
+        out[ColumnOf(kRecentShare)] = 1 / (out_degree * (1 + age / kDecayAges[1]));
       }
     }
     if (middle.follower) {
-      out[LaneOf(kInOut)] = in[LaneOf(kInIn)] = 1;
-      out[LaneOf(kInOutShare)] = 1 / out_degree;
-      in[LaneOf(kInInShare)] = 1 / in_degree;
+      out[ColumnOf(kInOut)] = in[ColumnOf(kInIn)] = 1;
+      out[ColumnOf(kInOutShare)] = 1 / out_degree;
+      in[ColumnOf(kInInShare)] = 1 / in_degree;
     }
-    if (middle.followed && middle.follower) if_mutual[LaneOf(kMutualShare)] = 1 / out_degree;
+    if (middle.followed && middle.follower) if_mutual[ColumnOf(kMutualShare)] = 1 / out_degree;
   }
 
   float variance;
   float resistance;  // between the source and the middle
-  LaneRow out{};
-  LaneRow by_pi{};
-  LaneRow in{};
-  LaneRow if_mutual{};
+  FloatRow out{};
+  FloatRow by_pi{};
+  FloatRow in{};
+  FloatRow if_mutual{};
 };
 
 // To the nodes that the middle follows.
 template <typename Tally>
 void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
-                 LaneRow* rows, Tally* tallies) {
-  const Lanes out = Load(terms.out.data());
-  const Lanes by_pi = Load(terms.by_pi.data());
+                 FloatRow* rows, Tally* tallies) {
+  const FloatVector out = Load(terms.out.data());
+  const FloatVector by_pi = Load(terms.by_pi.data());
   const float variance = terms.variance;
   const float resistance = terms.resistance;
-  const float share = terms.out[LaneOf(kOutOutShare)];
+  const float share = terms.out[ColumnOf(kOutOutShare)];
   for (const uint32_t place : places) {
     Tally& tally = tallies[place];
     float* row = rows[place].data();
@@ -72,9 +72,9 @@ void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> 
 // pi-all has two resistors side by side, and this adds what that gains.
 template <typename Tally>
 void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
-                LaneRow* rows, Tally* tallies) {
-  const Lanes in = Load(terms.in.data());
-  const Lanes if_mutual = Load(terms.if_mutual.data());
+                FloatRow* rows, Tally* tallies) {
+  const FloatVector in = Load(terms.in.data());
+  const FloatVector if_mutual = Load(terms.if_mutual.data());
   const float variance = terms.variance;
   const float resistance = terms.resistance;
   const float one_way = 1 / (resistance + variance);
@@ -99,7 +99,7 @@ void Neighborhood::Clear(size_t node_count) {
   middles_.clear();
   in_degrees_.clear();
   open_.clear();
-  for (std::vector<LaneRow>& group : groups_) group.clear();
+  for (std::vector<FloatRow>& group : groups_) group.clear();
   best_.setZero();
   cut_ = false;
 }
@@ -137,8 +137,8 @@ LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
   }
   groups_[GroupOf(kOutOut)].resize(count_);
   groups_[GroupOf(kOutIn)].resize(count_);
-  LaneRow* const outwards = groups_[GroupOf(kOutOut)].data();
-  LaneRow* const inwards = groups_[GroupOf(kOutIn)].data();
+  FloatRow* const outwards = groups_[GroupOf(kOutOut)].data();
+  FloatRow* const inwards = groups_[GroupOf(kOutIn)].data();
 
   const float source_variance = Variance(graph.InDegree(source_));
   const uint32_t* steps = steps_.data() + middles_.size();
@@ -153,8 +153,8 @@ LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
     steps += out.size() + in.size();
   }
   for (size_t place = 0; place < count_; ++place) {
-    outwards[place][LaneOf(kPiAll)] = tallies_[place].pi_all;
-    inwards[place][LaneOf(kLargestShare)] = tallies_[place].largest_share;
+    outwards[place][ColumnOf(kPiAll)] = tallies_[place].pi_all;
+    inwards[place][ColumnOf(kLargestShare)] = tallies_[place].largest_share;
   }
 }
 
@@ -187,8 +187,8 @@ void Neighborhood::CloseBlocked() {
 // Adds likeness² / √out-degree to the signals of everyone whom the likest nodes follow.
 void Neighborhood::ThirdHop() {
   const Graph& graph = *graph_;
-  const std::span<const LaneRow> outwards = groups_[GroupOf(kOutOut)];
-  const std::span<const LaneRow> inwards = groups_[GroupOf(kOutIn)];
+  const std::span<const FloatRow> outwards = groups_[GroupOf(kOutOut)];
+  const std::span<const FloatRow> inwards = groups_[GroupOf(kOutIn)];
   const auto squared_over = [](float value, float size) {
     return value * value / std::max(size, 1.0F);
   };
@@ -196,35 +196,36 @@ void Neighborhood::ThirdHop() {
   likeness_.resize(count_);
   for (size_t place = 0; place < count_; ++place) {
     likeness_[place] = {
-        {squared_over(inwards[place][LaneOf(kSameTaste)], graph.OutDegree(nodes_[place])),
-         squared_over(outwards[place][LaneOf(kInOut)], source_in * in_degrees_[place])}};
+        {squared_over(inwards[place][ColumnOf(kSameTaste)], graph.OutDegree(nodes_[place])),
+         squared_over(outwards[place][ColumnOf(kInOut)], source_in * in_degrees_[place])}};
   }
   for (size_t place = 0; place < middles_.size(); ++place) {
     if (!middles_[place].followed) continue;
-    likeness_[place][LaneOf(kCloseFollow)] = squared_over(
-        1 + inwards[place][LaneOf(kOutIn)] + outwards[place][LaneOf(kOutOut)],
+    likeness_[place][ColumnOf(kCloseFollow)] = squared_over(
+        1 + inwards[place][ColumnOf(kOutIn)] + outwards[place][ColumnOf(kOutOut)],
         (1.0F + graph.OutDegree(nodes_[place]) + in_degrees_[place]) * graph.OutDegree(source_));
   }
   likest_.Find(likeness_, open_.data(), in_degrees_.data(),
                {kLikestNodes, kLikestNodes, kLikestNodes});
 
-  constexpr std::array kLanes = {LaneOf(kCoFollow), LaneOf(kPeerFollow), LaneOf(kCloseFollow)};
-  for (const size_t lane : kLanes) {
-    for (const auto& like : likest_.Of(lane)) graph.Out(nodes_[like.row]).Prefetch();
+  constexpr std::array kColumns = {ColumnOf(kCoFollow), ColumnOf(kPeerFollow),
+                                   ColumnOf(kCloseFollow)};
+  for (const size_t column : kColumns) {
+    for (const auto& like : likest_.Of(column)) graph.Out(nodes_[like.row]).Prefetch();
   }
   struct Stretch {
-    size_t lane;
+    size_t column;
     float weight;
     size_t end;  // in steps_
   };
   std::vector<Stretch> stretches;
-  stretches.reserve(kLanes.size() * kLikestNodes);
+  stretches.reserve(kColumns.size() * kLikestNodes);
   step_count_ = 0;
-  for (const size_t lane : kLanes) {
-    const std::span<LaneLeaders::Leader> likest = likest_.Of(lane);
+  for (const size_t column : kColumns) {
+    const std::span<ColumnLeaders::Leader> likest = likest_.Of(column);
     size_t wanted = 0;
     for (const auto& like : likest) wanted += graph.OutDegree(nodes_[like.row]);
-    if (wanted > kThirdHopSteps) std::ranges::sort(likest, LaneLeaders::Better);
+    if (wanted > kThirdHopSteps) std::ranges::sort(likest, ColumnLeaders::Better);
     const size_t limit = step_count_ + kThirdHopSteps;
     for (const auto& like : likest) {
       const NeighborList& list = graph.Out(nodes_[like.row]);
@@ -233,23 +234,23 @@ void Neighborhood::ThirdHop() {
       }
       Reach(list);
       stretches.push_back(
-          {lane, likeness_[like.row][lane] / std::sqrt(1.0F * list.size()), step_count_});
+          {column, likeness_[like.row][column] / std::sqrt(1.0F * list.size()), step_count_});
     }
   }
 
   groups_[GroupOf(kCoFollow)].resize(count_);
-  LaneRow* const rows = groups_[GroupOf(kCoFollow)].data();
+  FloatRow* const rows = groups_[GroupOf(kCoFollow)].data();
   size_t step = 0;
-  for (const auto [lane, weight, end] : stretches) {
-    for (; step < end; ++step) rows[steps_[step]][lane] += weight;
+  for (const auto [column, weight, end] : stretches) {
+    for (; step < end; ++step) rows[steps_[step]][column] += weight;
   }
 }
 
 void Neighborhood::MarkTies() {
-  std::vector<LaneRow>& rows = groups_[GroupOf(kFollowsSource)];
+  std::vector<FloatRow>& rows = groups_[GroupOf(kFollowsSource)];
   for (size_t place = 0; place < middles_.size(); ++place) {
-    rows[place][LaneOf(kFollowsSource)] = middles_[place].follower ? 1 : 0;
-    rows[place][LaneOf(kFollowedBySource)] = middles_[place].followed ? 1 : 0;
+    rows[place][ColumnOf(kFollowsSource)] = middles_[place].follower ? 1 : 0;
+    rows[place][ColumnOf(kFollowedBySource)] = middles_[place].followed ? 1 : 0;
     if (middles_[place].followed) open_[place] = 0;
   }
   // What is left open by mistake is only more work for the filter.
@@ -286,7 +287,7 @@ void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId
   Describe();
   MarkTies();
   for (size_t group = 0; group < kSignalGroups; ++group) {
-    std::ranges::copy(Highest(groups_[group], open_.data()), best_.data() + group * kLaneCount);
+    std::ranges::copy(Highest(groups_[group], open_.data()), best_.data() + group * kVectorWidth);
   }
 }
 
@@ -294,7 +295,7 @@ Evidence Neighborhood::Of(NodeId node) const {
   Evidence evidence = Evidence::Zero();
   for (size_t group = 0; group < kSignalGroups && Reaches(node); ++group) {
     if (places_[node] > groups_[group].size()) continue;
-    std::ranges::copy(groups_[group][places_[node] - 1], evidence.data() + group * kLaneCount);
+    std::ranges::copy(groups_[group][places_[node] - 1], evidence.data() + group * kVectorWidth);
   }
   if (source_ != kNoNode && first_hop_.sampled()) {
     evidence[kFollowsSource] = graph_->In(source_).Contains(node) ? 1 : 0;
@@ -313,9 +314,9 @@ Evidence Neighborhood::Of(NodeId node) const {
 bool Neighborhood::IsVouchedFor(NodeId node) const {
   if (graph_->undirected()) return true;
   if (node == kNoNode) return false;
-  const std::vector<LaneRow>& outwards = groups_[GroupOf(kOutOut)];
+  const std::vector<FloatRow>& outwards = groups_[GroupOf(kOutOut)];
   const bool is_near = Reaches(node) && places_[node] <= outwards.size();
-  if (is_near && outwards[places_[node] - 1][LaneOf(kOutOut)] > 0) return true;
+  if (is_near && outwards[places_[node] - 1][ColumnOf(kOutOut)] > 0) return true;
   return FollowsCount(*graph_, *profiles_, node, source_) &&
          (MayMeetStrangers(*graph_, *profiles_, node) ||
           (source_ != kNoNode && graph_->HasLink(node, source_)));

@@ -30,7 +30,7 @@ class Neighborhood {
   std::span<const NodeId> nodes() const { return {nodes_.data(), count_}; }
 
   // By place too. A group ends early where the rest of it would be zeros.
-  std::span<const LaneRow> Group(size_t group) const { return groups_[group]; }
+  std::span<const FloatRow> Group(size_t group) const { return groups_[group]; }
   std::span<const uint32_t> in_degrees() const { return in_degrees_; }
   // 1 if the source is free to follow the node, otherwise 0.
   std::span<const float> open() const { return open_; }
@@ -86,11 +86,11 @@ class Neighborhood {
   std::vector<uint32_t> in_degrees_;
   std::vector<float> open_;
   std::vector<Tally> tallies_;
-  std::array<std::vector<LaneRow>, kSignalGroups> groups_;
+  std::array<std::vector<FloatRow>, kSignalGroups> groups_;
   Evidence best_;
 
-  std::vector<LaneRow> likeness_;
-  LaneLeaders likest_;
+  std::vector<FloatRow> likeness_;
+  ColumnLeaders likest_;
 };
 
 }  // namespace linkrec

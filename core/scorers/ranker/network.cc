@@ -1,5 +1,7 @@
 #include "core/scorers/ranker/network.h"
 
+#include <algorithm>
+
 #include "core/math/matrix_product.h"
 #include "core/math/simd.h"
 
@@ -8,19 +10,23 @@ namespace {
 
 using Eigen::MatrixXf;
 
-// Keeps a feature far outside what training saw from deciding alone.
+// Inputs are clamped to this, so that one value far outside what training saw cannot decide alone.
 constexpr float kMostDeviations = 8;
 
-static_assert(kFeatureCount % kLaneCount == 0 && Network::kFirstWidth % kLaneCount == 0 &&
-              Network::kSecondWidth % kLaneCount == 0);
+static_assert(Network::kFirstWidth % kVectorWidth == 0 &&
+              Network::kSecondWidth % kVectorWidth == 0);
 
 LINKREC_VECTORISED void Standardise(const Network& network, const MatrixXf& features,
                                     MatrixXf& input) {
-  input.resize(kFeatureCount, features.cols());
-  const Lanes most = Lanes{} + kMostDeviations;
-  for (Eigen::Index first = 0; first < features.size(); first += kFeatureCount) {
-    for (int row = 0; row < kFeatureCount; row += kLaneCount) {
-      const Lanes deviations =
+  const Eigen::Index rows = features.rows();
+  const Eigen::Index last_vector = rows - static_cast<Eigen::Index>(kVectorWidth);
+  input.resize(rows, features.cols());
+  const FloatVector most = FloatVector{} + kMostDeviations;
+  for (Eigen::Index first = 0; first < features.size(); first += rows) {
+    for (Eigen::Index next = 0; next < rows; next += kVectorWidth) {
+      // If the rows do not fill whole vectors, the last vector overlaps the one before it.
+      const Eigen::Index row = std::min(next, last_vector);
+      const FloatVector deviations =
           (Load(features.data() + first + row) - Load(network.mean.data() + row)) *
           Load(network.scale.data() + row);
       Save(Max(Min(deviations, most), -most), input.data() + first + row);
@@ -34,23 +40,25 @@ LINKREC_VECTORISED void Layer(const MatrixXf& weights, const MatrixXf& bias, con
   output.resize(rows, input.cols());
   Multiply(weights, input, output);
   for (float* column = output.data(); column < output.data() + output.size(); column += rows) {
-    for (Eigen::Index row = 0; row < rows; row += kLaneCount) {
-      Save(Max(Load(column + row) + Load(bias.data() + row), Lanes{}), column + row);
+    for (Eigen::Index row = 0; row < rows; row += kVectorWidth) {
+      Save(Max(Load(column + row) + Load(bias.data() + row), FloatVector{}), column + row);
     }
   }
 }
 
-// Turns a gradient by a layer's output into one by what went into its rectifiers.
+// Turns the gradient with respect to a layer's output into that with respect to its rectifiers'
+// input.
 LINKREC_VECTORISED void ThroughRectifiers(const MatrixXf& output, MatrixXf& gradient) {
-  for (Eigen::Index i = 0; i < output.size(); i += kLaneCount) {
-    Save(Load(output.data() + i) > 0 ? Load(gradient.data() + i) : Lanes{}, gradient.data() + i);
+  for (Eigen::Index i = 0; i < output.size(); i += kVectorWidth) {
+    Save(Load(output.data() + i) > 0 ? Load(gradient.data() + i) : FloatVector{},
+         gradient.data() + i);
   }
 }
 
 }  // namespace
 
 Network::Network()
-    : parts{MatrixXf::Zero(kFirstWidth, kFeatureCount),
+    : parts{MatrixXf::Zero(kFirstWidth, FeatureCount()),
             MatrixXf::Zero(kFirstWidth, 1),
             MatrixXf::Zero(kSecondWidth, kFirstWidth),
             MatrixXf::Zero(kSecondWidth, 1),

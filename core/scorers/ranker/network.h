@@ -8,16 +8,20 @@
 namespace linkrec {
 
 // A small neural network from a pair's features to the log-odds of its link: standardisation, two
-// layers of rectified units, and a linear output.
+// layers of rectified units, and a linear output. Its const methods are thread-safe.
+//
+// The feature in row i of FeatureNames() has the parameters mean[i], scale[i] and
+// parts[kFirst].col(i), and no others.
 struct Network {
   static constexpr int kFirstWidth = 64;
   static constexpr int kSecondWidth = 32;
 
-  // The learned matrices, in this order.
+  // The learned matrices. A hidden layer's weights have a row for each of its units and a column
+  // for each of its inputs. The other parts are single columns.
   enum Part { kFirst, kFirstBias, kSecond, kSecondBias, kOutput, kOutputBias, kPartCount };
   using Parts = std::array<Eigen::MatrixXf, kPartCount>;
 
-  // What a pass leaves behind, a column for each example.
+  // The values that a forward pass computes, with a column or an entry for each example.
   struct Pass {
     Eigen::MatrixXf input;
     Eigen::MatrixXf first;
@@ -25,17 +29,18 @@ struct Network {
     Eigen::VectorXf log_odds;
   };
 
-  // All zeros, in the right shapes.
+  // Makes a network whose parameters have the right shapes and are all 0.
   Network();
 
-  // A column's result does not depend on the other columns.
+  // Fills `pass` for the columns of `features`. A column's result does not depend on the others.
   void Forward(const Eigen::MatrixXf& features, Pass& pass) const;
 
-  // The gradient by the parts, given the gradient by the log-odds of that pass.
+  // Returns the gradient with respect to the parts, given that with respect to the pass's log-odds.
   Parts Backward(const Pass& pass, const Eigen::VectorXf& by_log_odds) const;
 
-  Eigen::VectorXf mean = Eigen::VectorXf::Zero(kFeatureCount);
-  Eigen::VectorXf scale = mean;  // 0 for a feature that is ignored
+  // A feature enters as (value - mean) · scale, so one whose scale is 0 is ignored.
+  Eigen::VectorXf mean = Eigen::VectorXf::Zero(FeatureCount());
+  Eigen::VectorXf scale = mean;
   Parts parts;
 };
 

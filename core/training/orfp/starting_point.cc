@@ -132,8 +132,9 @@ absl::StatusOr<MatrixXf> StartingPoint(const Graph& graph, const Settings& setti
 
   const int spectral_rows = settings.dimension - degree_rows;
   if (spectral_rows == 0) return positions;
-  Subspace subspace(graph, settings,
-                    (spectral_rows + kSpareVectors + kLaneCount - 1) / kLaneCount * kLaneCount);
+  Subspace subspace(
+      graph, settings,
+      (spectral_rows + kSpareVectors + kVectorWidth - 1) / kVectorWidth * kVectorWidth);
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * iteration / kIterations));
     subspace.Iterate();

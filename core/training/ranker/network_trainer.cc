@@ -12,21 +12,26 @@ namespace {
 
 constexpr size_t kBatchSize = 512;
 constexpr float kRate = 0.005F;
-// The log-odds of a typical candidate, to start from.
+// Training starts from the log-odds of a typical candidate.
 constexpr float kFirstGuess = -6;
+// Starting weights are drawn for this input twice. That keeps the network which a seed gives, and
+// so the published measurements, the same as when an unused input stood here.
+constexpr Eigen::Index kInputDrawnTwice = 59;
 
 struct Example {
   const float* features;
   Label label;
 };
 
-using Features = Eigen::Map<const Eigen::Vector<float, kFeatureCount>>;
+Eigen::Map<const Eigen::VectorXf> FeaturesOf(const Example& example) {
+  return {example.features, FeatureCount()};
+}
 
 Network StartingNetwork(const std::vector<Example>& examples, Random& random) {
-  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(kFeatureCount);
+  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(FeatureCount());
   Eigen::ArrayXd squares = sum;
   for (const Example& example : examples) {
-    const auto features = Features(example.features).array().cast<double>();
+    const auto features = FeaturesOf(example).array().cast<double>();
     sum += features;
     squares += features.square();
   }
@@ -37,18 +42,24 @@ Network StartingNetwork(const std::vector<Example>& examples, Random& random) {
   network.mean = mean.cast<float>();
   network.scale = (deviation > 1e-3).select(deviation.max(0.1).inverse(), 0).cast<float>();
   std::normal_distribution<float> normal;
-  for (const auto part : {Network::kFirst, Network::kSecond, Network::kOutput}) {
-    for (float& weight : network.parts[part].reshaped()) weight = 0.1F * normal(random);
+  const auto draw = [&](auto weights) {
+    for (float& weight : weights) weight = 0.1F * normal(random);
+  };
+  for (Eigen::Index input = 0; input < FeatureCount(); ++input) {
+    if (input == kInputDrawnTwice) draw(network.parts[Network::kFirst].col(input));
+    draw(network.parts[Network::kFirst].col(input));
   }
+  draw(network.parts[Network::kSecond].reshaped());
+  draw(network.parts[Network::kOutput].reshaped());
   network.parts[Network::kOutputBias](0) = kFirstGuess;
   return network;
 }
 
-// The gradient of the batch's log-likelihood.
+// Returns the gradient of the batch's log-likelihood.
 Network::Parts Gradient(const Network& network, std::span<const Example> batch,
                         Network::Pass& pass) {
-  Eigen::MatrixXf features(kFeatureCount, batch.size());
-  for (size_t i = 0; i < batch.size(); ++i) features.col(i) = Features(batch[i].features);
+  Eigen::MatrixXf features(FeatureCount(), batch.size());
+  for (size_t i = 0; i < batch.size(); ++i) features.col(i) = FeaturesOf(batch[i]);
   network.Forward(features, pass);
   Eigen::VectorXf by_log_odds(batch.size());
   for (size_t i = 0; i < batch.size(); ++i) {
@@ -61,9 +72,9 @@ Network::Parts Gradient(const Network& network, std::span<const Example> batch,
 
 }  // namespace
 
-absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int ignored_features,
-                                     uint64_t seed, const Progress& progress,
-                                     const Regimen& regimen) {
+absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users,
+                                     std::span<const int> ignored_rows, uint64_t seed,
+                                     const Progress& progress, const NetworkSettings& settings) {
   std::vector<Example> examples;
   for (const UserExamples& user : users) {
     for (size_t i = 0; i < user.labels.size(); ++i) {
@@ -72,15 +83,15 @@ absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int
   }
   Random random{seed};
   Network network = StartingNetwork(examples, random);
-  network.scale.tail(ignored_features).setZero();
+  for (const int row : ignored_rows) network.scale[row] = 0;
   std::vector<Adam> optimisers;
   for (const Eigen::MatrixXf& part : network.parts)
     optimisers.emplace_back(part.rows(), part.cols());
 
   Network::Pass pass;
   const size_t batches = (examples.size() + kBatchSize - 1) / kBatchSize;
-  for (size_t step = 0; step < regimen.epochs * batches; ++step) {
-    const float done = 1.0F * step / (regimen.epochs * batches);
+  for (size_t step = 0; step < settings.epochs * batches; ++step) {
+    const float done = 1.0F * step / (settings.epochs * batches);
     if (step % 100 == 0) LINKREC_RETURN_IF_ERROR(progress.Report(done));
     const size_t first = step % batches * kBatchSize;
     if (first == 0) std::ranges::shuffle(examples, random);
@@ -89,7 +100,7 @@ absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int
         pass);
     const float rate = kRate * (1 - done);
     for (size_t part = 0; part < Network::kPartCount; ++part) {
-      if (part != Network::kOutputBias) network.parts[part] *= 1 - rate * regimen.weight_decay;
+      if (part != Network::kOutputBias) network.parts[part] *= 1 - rate * settings.weight_decay;
       optimisers[part].NextStep(rate);
       optimisers[part].Move(network.parts[part], gradient[part]);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -10,18 +11,20 @@
 
 namespace linkrec {
 
-struct Regimen {
+struct NetworkSettings {
   // The future is not quite like the past, so a forecast must fit its examples less closely.
-  static Regimen ForForecast() { return {.epochs = 4, .weight_decay = 0.3F}; }
+  static NetworkSettings ForForecast() { return {.epochs = 4, .weight_decay = 0.3F}; }
 
   size_t epochs = 5;
   float weight_decay = 0.1F;
 };
 
-// Maximises the weighted likelihood of the labels, by Adam with weight decay. The network ignores
-// its last `ignored_features` inputs. There is at least one example.
-absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users, int ignored_features,
-                                     uint64_t seed, const Progress& progress,
-                                     const Regimen& regimen = {});
+// Returns a network that maximises the weighted likelihood of the labels, found by Adam with weight
+// decay. It ignores the features in `ignored_rows`. There must be at least one example. Fails only
+// if `progress` cancels it.
+absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users,
+                                     std::span<const int> ignored_rows, uint64_t seed,
+                                     const Progress& progress,
+                                     const NetworkSettings& settings = {});
 
 }  // namespace linkrec
