@@ -1,11 +1,11 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
+
+#include "core/base/mutex.h"
 
 namespace linkrec {
 
@@ -19,9 +19,9 @@ class Pool {
   explicit Pool(size_t capacity) : unmade_(capacity) {}
 
   // Waits while all objects are lent out.
-  Lease Borrow() {
-    std::unique_lock lock(mutex_);
-    returned_.wait(lock, [&] { return !idle_.empty() || unmade_ > 0; });
+  Lease Borrow() ABSL_LOCKS_EXCLUDED(mutex_) {
+    const MutexLock lock(mutex_);
+    while (idle_.empty() && unmade_ == 0) returned_.Wait(mutex_);
     if (idle_.empty()) {
       --unmade_;
       idle_.push_back(std::make_unique<T>());
@@ -33,15 +33,15 @@ class Pool {
 
  private:
   void Return(T* object) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     idle_.emplace_back(object);
-    returned_.notify_one();
+    returned_.Signal();
   }
 
-  std::mutex mutex_;
-  std::condition_variable returned_;
-  std::vector<std::unique_ptr<T>> idle_;
-  size_t unmade_;
+  Mutex mutex_;
+  CondVar returned_;
+  std::vector<std::unique_ptr<T>> idle_ ABSL_GUARDED_BY(mutex_);
+  size_t unmade_ ABSL_GUARDED_BY(mutex_);  // This many more objects may be made.
 };
 
 }  // namespace linkrec

@@ -1,5 +1,6 @@
 linkrec_library(recommend
   SOURCES
+    answerer.cc
     candidate_pool.cc
     closed_form_lists.cc
     list_query.cc
@@ -8,6 +9,7 @@ linkrec_library(recommend
     ranker_lists.cc
     reasons.cc
     recommender.cc
+    shown_nodes.cc
     similar_lists.cc
     viewpoint.cc
   PUBLIC linkrec_scorers

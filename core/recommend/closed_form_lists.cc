@@ -15,9 +15,10 @@ namespace {
 
 constexpr double kLeastValue = std::numeric_limits<double>::min();
 
-Estimate EstimateOf(const Graph& graph, Scorer scorer, NodeId target, double strength, bool cut) {
-  return {.score = ScoreOf(scorer, strength),
-          .model_probability = ModelProbability(graph, scorer, target, strength),
+Estimate EstimateOf(const Graph& graph, const Formula& formula, NodeId target, double strength,
+                    bool cut) {
+  return {.score = ScoreOf(formula, strength),
+          .model_probability = ModelProbability(graph, formula, target, strength),
           .cut = cut};
 }
 
@@ -40,13 +41,13 @@ LINKREC_VECTORISED double FloorOfHighest(std::span<const double> values, size_t 
   return std::max(maxima[count - 1], kLeastValue);
 }
 
-std::vector<Ranked> Strongest(const Graph& graph, Scorer scorer, NodeId source,
+std::vector<Ranked> Strongest(const Graph& graph, const Formula& formula, NodeId source,
                               const CandidateFilter& filter, size_t length, TwoHopWalk& walk) {
   const std::span<const NodeId> nodes = walk.nodes();
   const std::span<double> values = walk.sums();
-  if (IsNormalised(scorer)) {
+  if (formula.normalise != nullptr) {
     for (size_t i = 0; i < values.size(); ++i) {
-      values[i] = Strength(graph, scorer, source, nodes[i], values[i]);
+      values[i] = Strength(graph, formula, source, nodes[i], values[i]);
     }
   }
   // The filter refuses few nodes as a rule, so the first attempt leaves out all but the highest.
@@ -68,11 +69,13 @@ std::vector<Ranked> Strongest(const Graph& graph, Scorer scorer, NodeId source,
 std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId source,
                                        const CandidateFilter& filter, size_t length,
                                        TwoHopWalk& walk, WorkBudget budget) {
-  walk.Run(graph, scorer, source, budget);
+  const Formula& formula = *RowOf(scorer).formula;
+  walk.Run(graph, formula, source, budget);
   std::vector<Suggestion> list;
   list.reserve(length);
-  for (const auto& [node, strength] : Strongest(graph, scorer, source, filter, length, walk)) {
-    list.push_back({node, EstimateOf(graph, scorer, node, strength, budget.cut), Origin::kNetwork});
+  for (const auto& [node, strength] : Strongest(graph, formula, source, filter, length, walk)) {
+    list.push_back(
+        {node, EstimateOf(graph, formula, node, strength, budget.cut), Origin::kNetwork});
   }
   if (list.size() == length) return list;
 
@@ -81,9 +84,9 @@ std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId
   std::ranges::sort(listed);
   ForEachPopular(graph, filter, budget, [&](NodeId node) {
     if (!std::ranges::binary_search(listed, node)) {
-      const double strength = Strength(graph, scorer, source, node, 0);
+      const double strength = Strength(graph, formula, source, node, 0);
       list.push_back(
-          {node, EstimateOf(graph, scorer, node, strength, budget.cut), Origin::kPopular});
+          {node, EstimateOf(graph, formula, node, strength, budget.cut), Origin::kPopular});
     }
     return list.size() < length;
   });
@@ -92,8 +95,9 @@ std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId
 
 Estimate ClosedFormEstimate(const Graph& graph, Scorer scorer, NodeId source, NodeId target,
                             WorkBudget budget) {
-  const double strength = PairStrength(graph, scorer, source, target, budget);
-  return EstimateOf(graph, scorer, target, strength, budget.cut);
+  const Formula& formula = *RowOf(scorer).formula;
+  const double strength = PairStrength(graph, formula, source, target, budget);
+  return EstimateOf(graph, formula, target, strength, budget.cut);
 }
 
 }  // namespace linkrec

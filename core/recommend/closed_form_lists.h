@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/base/scorer.h"
 #include "core/recommend/candidate_filter.h"
 #include "core/recommend/suggestion.h"
 #include "core/scorers/formulas/two_hop_walk.h"
+#include "core/scorers/scorer_table.h"
 
 namespace linkrec {
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/recommend/closed_form_lists.h"
 #include "core/recommend/orfp_lists.h"
@@ -30,26 +29,6 @@ void AddPiProbability(const Graph& graph, const Answerer& answerer, NodeId sourc
 
 }  // namespace
 
-absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer asked) {
-  if (asked == Scorer::kOrfp) {
-    if (models.for_orfp != nullptr) return Answerer{asked, models.for_orfp};
-    return Error(Reason::kModelNotFound,
-                 "scorer: the graph has no ORFP model yet; train one with `linkrec train orfp` or "
-                 "ModelService.Train");
-  }
-  if (asked != Scorer::kAuto && asked != Scorer::kRanker) return Answerer{asked};
-  Answerer answerer{
-      .model = models.for_auto, .adds_pi_probability = true, .budget = WorkBudget::Quick()};
-  if (answerer.model != nullptr) {
-    answerer.scorer = static_cast<Scorer>(answerer.model->info().ranker().scorer());
-  }
-  if (asked == Scorer::kAuto || answerer.scorer == Scorer::kRanker) return answerer;
-  return Error(Reason::kModelNotFound, "scorer: the graph has no ranker, {}",
-               answerer.model == nullptr
-                   ? "yet; train one with `linkrec train` or ModelService.Train"
-                   : "because training found it too small for one or a formula as good; use auto");
-}
-
 Recommender::Recommender()
     : walks_(ScoringThreads()), neighborhoods_(ScoringThreads()), sums_(ScoringThreads()) {}
 
@@ -57,16 +36,23 @@ std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answere
                                                NodeId source, const CandidateFilter& filter,
                                                size_t length) {
   std::vector<Suggestion> list;
-  if (answerer.scorer == Scorer::kRanker) {
-    const FeatureSources sources = answerer.model->SourcesOn(graph);
-    const auto neighborhood = neighborhoods_.Borrow();
-    neighborhood->Walk(graph, sources.profiles, source);
-    list = RankerList(sources, answerer.model->ranker()->network, *neighborhood, filter, length);
-  } else if (answerer.scorer == Scorer::kOrfp) {
-    list = OrfpList(graph, answerer.model->orfp(), source, filter, length);
-  } else {
-    list = ClosedFormList(graph, answerer.scorer, source, filter, length, *walks_.Borrow(),
-                          answerer.budget);
+  switch (answerer.row().kind) {
+    case ScorerKind::kAutomatic:  // Answerer::Choose has replaced it.
+      break;
+    case ScorerKind::kClosedForm:
+      list = ClosedFormList(graph, answerer.scorer, source, filter, length, *walks_.Borrow(),
+                            answerer.budget);
+      break;
+    case ScorerKind::kOrfp:
+      list = OrfpList(graph, answerer.model->orfp(), source, filter, length);
+      break;
+    case ScorerKind::kRanker: {
+      const FeatureSources sources = answerer.model->SourcesOn(graph);
+      const auto neighborhood = neighborhoods_.Borrow();
+      neighborhood->Walk(graph, sources.profiles, source);
+      list = RankerList(sources, answerer.model->ranker()->network, *neighborhood, filter, length);
+      break;
+    }
   }
   for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
   return list;
@@ -108,17 +94,28 @@ std::vector<NodeId> Recommender::TopNodes(const Graph& graph, const Answerer& an
 std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& answerer,
                                            NodeId source, std::span<const NodeId> targets) {
   std::vector<Estimate> estimates;
-  if (answerer.scorer == Scorer::kRanker) {
-    const FeatureSources sources = answerer.model->SourcesOn(graph);
-    const auto neighborhood = neighborhoods_.Borrow();
-    neighborhood->Walk(graph, sources.profiles, source);
-    estimates = RankerEstimates(sources, answerer.model->ranker()->network, *neighborhood, targets);
-  } else {
-    for (const NodeId target : targets) {
-      estimates.push_back(
-          answerer.scorer == Scorer::kOrfp
-              ? OrfpEstimate(answerer.model->orfp(), source, target)
-              : ClosedFormEstimate(graph, answerer.scorer, source, target, answerer.budget));
+  switch (answerer.row().kind) {
+    case ScorerKind::kAutomatic:  // Answerer::Choose has replaced it.
+      estimates.resize(targets.size());
+      break;
+    case ScorerKind::kClosedForm:
+      for (const NodeId target : targets) {
+        estimates.push_back(
+            ClosedFormEstimate(graph, answerer.scorer, source, target, answerer.budget));
+      }
+      break;
+    case ScorerKind::kOrfp:
+      for (const NodeId target : targets) {
+        estimates.push_back(OrfpEstimate(answerer.model->orfp(), source, target));
+      }
+      break;
+    case ScorerKind::kRanker: {
+      const FeatureSources sources = answerer.model->SourcesOn(graph);
+      const auto neighborhood = neighborhoods_.Borrow();
+      neighborhood->Walk(graph, sources.profiles, source);
+      estimates =
+          RankerEstimates(sources, answerer.model->ranker()->network, *neighborhood, targets);
+      break;
     }
   }
   for (size_t i = 0; i < targets.size(); ++i) {
@@ -128,14 +125,11 @@ std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& a
 }
 
 Estimate Recommender::Impossible(const Answerer& answerer) {
-  const Scorer scorer = answerer.scorer;
+  const ScorerRow& row = answerer.row();
   Estimate estimate;
-  if (scorer == Scorer::kRanker || scorer == Scorer::kOrfp) estimate.score = kImpossibleScore;
-  if (scorer == Scorer::kRanker) estimate.probability = 0;
-  if (answerer.adds_pi_probability || scorer == Scorer::kOrfp || scorer == Scorer::kPi ||
-      scorer == Scorer::kPiAll) {
-    estimate.model_probability = 0;
-  }
+  if (row.needs_model()) estimate.score = kImpossibleScore;
+  if (row.gives_probability()) estimate.probability = 0;
+  if (answerer.adds_pi_probability || row.gives_model_probability()) estimate.model_probability = 0;
   return estimate;
 }
 

@@ -1,30 +1,16 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "core/base/pool.h"
-#include "core/base/scorer.h"
+#include "core/recommend/answerer.h"
 #include "core/recommend/candidate_filter.h"
 #include "core/recommend/suggestion.h"
 #include "core/scorers/formulas/two_hop_walk.h"
-#include "core/scorers/live_model.h"
 
 namespace linkrec {
-
-// What answers a request.
-struct Answerer {
-  // Fails if `asked` needs a model that there is none of.
-  static absl::StatusOr<Answerer> Choose(const ServedModels& models, Scorer asked);
-
-  Scorer scorer = Scorer::kPi;             // never kAuto
-  std::shared_ptr<const LiveModel> model;  // the one that scores, or that chose the scorer
-  bool adds_pi_probability = false;        // as model_probability
-  WorkBudget budget;                       // for closed forms and reasons; the ranker has its own
-};
 
 // Answers top-L and pair questions by any scorer. Any node may be kNoNode. Thread-safe.
 class Recommender {

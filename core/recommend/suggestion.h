@@ -18,10 +18,10 @@ struct Estimate {
 
 // Why a node was a candidate. The numbers are those of Origin in the API.
 enum class Origin {
-  kNetwork = 1,  // the source's neighbourhood holds evidence for it
-  kPopular,
-  kModel,
-  kRequested,
+  kNetwork,    // The links around the source hold evidence for it.
+  kPopular,    // It is among the most followed.
+  kModel,      // ORFP scored every node.
+  kRequested,  // The request named it.
 };
 
 struct Suggestion {

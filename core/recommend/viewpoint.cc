@@ -1,5 +1,7 @@
 #include "core/recommend/viewpoint.h"
 
+#include "core/recommend/candidate_filter.h"
+
 namespace linkrec {
 
 bool Viewpoint::IsSpecial(const View& view, NodeId user) {
@@ -44,7 +46,7 @@ Viewpoint::Viewpoint(const View& view, Answerer answerer, NodeId user,
   own_graph_->Apply(std::move(edits));
   user_ = scored_ = source;
   // Where a model only chose the formula, it has no part in the answer.
-  if (answerer_.scorer == Scorer::kRanker || answerer_.scorer == Scorer::kOrfp) {
+  if (answerer_.row().needs_model()) {
     answerer_.model =
         std::make_shared<const LiveModel>(answerer_.model->WithNode(*own_graph_, source));
   }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/recommend/recommender.h"
+#include "core/recommend/answerer.h"
 #include "core/recommend/view.h"
 
 namespace linkrec {

@@ -50,7 +50,7 @@ void AddGroup(const ListMetrics& sums, bool follow_backs, uint32_t min_degree,
 
 v1::ScorerQuality QualityOf(const Tally& tally) {
   v1::ScorerQuality quality;
-  quality.set_scorer(static_cast<v1::Scorer>(tally.scorer));
+  quality.set_scorer(RowOf(tally.scorer).api_value);
   const double runs = tally.aucs.size();
   quality.set_auc(std::reduce(tally.aucs.begin(), tally.aucs.end()) / runs);
   double squares = 0;
@@ -75,10 +75,11 @@ class Evaluator {
       : graph_(graph),
         settings_(settings),
         length_(settings.limit() == 0 ? kDefaultListLength : settings.limit()) {
-    for (const int scorer : settings.scorers()) {
-      tallies_.push_back({scorer == 0 ? Scorer::kAuto : static_cast<Scorer>(scorer)});
+    for (int i = 0; i < settings.scorers_size(); ++i) {
+      tallies_.push_back({RequestedScorer(settings.scorers(i)).value_or(Scorer::kAuto)});
     }
     if (!tallies_.empty()) return;
+    // The ranker is measured as kAuto, which also works for a graph that gets no ranker.
     tallies_ = {{Scorer::kAuto}, {Scorer::kOrfp}};
     for (const Scorer scorer : kClosedForms) tallies_.push_back({scorer});
   }
@@ -100,8 +101,7 @@ class Evaluator {
               .Step(i, tallies_.size(), fmt::format("scoring by {}", NameOf(tally.scorer)));
       LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(models, tally.scorer));
       answerer.adds_pi_probability = false;
-      if (tally.scorer == Scorer::kAuto)
-        result_.set_auto_scorer(static_cast<v1::Scorer>(answerer.scorer));
+      if (tally.scorer == Scorer::kAuto) result_.set_auto_scorer(answerer.row().api_value);
       LINKREC_RETURN_IF_ERROR(Measure(split, pairs, lists, answerer, tally, step));
     }
     result_.set_runs(result_.runs() + 1);
@@ -167,7 +167,7 @@ class Evaluator {
           lists.Run(list_for, length_, follow_backs, 0, progress.Step(follow_backs ? 2 : 3, 4)));
       (follow_backs ? tally.with_follow_backs : tally.without_follow_backs) += metrics;
     }
-    if (answerer.scorer == Scorer::kRanker &&
+    if (answerer.row().gives_probability() &&
         (tally.scorer == Scorer::kAuto || !Wants(Scorer::kAuto))) {
       Calibrate(split, answerer, progress.Part(1, 1));
     }

@@ -100,15 +100,17 @@ class RankerTrainer {
     LINKREC_ASSIGN_OR_RETURN(
         auto recalls, SumRecalls(tests, ranker->network, progress.Part(0.8, 1, "validating")));
 
-    // pi-all counts a candidate's own follows for it without bound.
-    if (!graph.undirected()) recalls[Scorer::kPiAll] = -1;
+    // In a directed graph anyone can follow anyone, so spammers could exploit such a formula.
+    for (const Scorer scorer : kClosedForms) {
+      if (!graph.undirected() && RowOf(scorer).formula->rewards_following) recalls[scorer] = -1;
+    }
     const Scorer rival = std::ranges::max(kClosedForms, {}, [&](Scorer s) { return recalls[s]; });
     const bool wins = recalls[Scorer::kRanker] > recalls[rival];
     v1::RankerReport report;
-    report.set_scorer(static_cast<v1::Scorer>(wins ? Scorer::kRanker : rival));
+    report.set_scorer(RowOf(wins ? Scorer::kRanker : rival).api_value);
     if (wins) report.set_forecast(by_time_ ? v1::FORECAST_NEXT_TENTH : v1::FORECAST_MISSING_TENTH);
     report.set_validation_recall(recalls[Scorer::kRanker] / lists);
-    report.set_best_closed_form(static_cast<v1::Scorer>(rival));
+    report.set_best_closed_form(RowOf(rival).api_value);
     report.set_best_closed_form_recall(recalls[rival] / lists);
     report.set_validation_lists(lists);
     for (const UserExamples& user : examples_) {

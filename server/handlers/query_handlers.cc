@@ -4,10 +4,10 @@
 #include <atomic>
 #include <map>
 
-#include "core/base/bytes.h"
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/recommend/list_query.h"
+#include "core/recommend/shown_nodes.h"
 #include "core/recommend/viewpoint.h"
 #include "server/handlers/page_token.h"
 #include "server/handlers/validation.h"
@@ -26,12 +26,26 @@ absl::StatusOr<Answerer> AnswererFor(const View& view, v1::Scorer asked, Respons
   LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(asked));
   LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view.models, scorer));
   response.set_revision(view.revision);
-  response.set_scorer(static_cast<v1::Scorer>(answerer.scorer));
+  response.set_scorer(answerer.row().api_value);
   if (answerer.model != nullptr) response.set_model_version(answerer.model->info().version());
-  if (answerer.scorer == Scorer::kRanker) {
+  if (answerer.row().gives_probability()) {
     response.set_forecast(answerer.model->info().ranker().forecast());
   }
   return answerer;
+}
+
+v1::Origin ApiValueOf(Origin origin) {
+  switch (origin) {
+    case Origin::kNetwork:
+      return v1::ORIGIN_NETWORK;
+    case Origin::kPopular:
+      return v1::ORIGIN_POPULAR;
+    case Origin::kModel:
+      return v1::ORIGIN_MODEL;
+    case Origin::kRequested:
+      return v1::ORIGIN_REQUESTED;
+  }
+  return v1::ORIGIN_UNSPECIFIED;
 }
 
 template <typename Message>
@@ -50,7 +64,7 @@ void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& mess
     v1::Suggestion& out = *message.add_suggestions();
     out.mutable_candidate()->assign(graph.Name(suggestion.node));
     SetEstimate(suggestion.estimate, out);
-    out.set_origin(static_cast<v1::Origin>(suggestion.origin));
+    out.set_origin(ApiValueOf(suggestion.origin));
     const Reasons& reasons = list.reasons[i];
     out.set_followed_by_count(reasons.followed_by_count);
     for (const NodeId node : reasons.followed_by) out.add_followed_by()->assign(graph.Name(node));
@@ -107,27 +121,6 @@ absl::Status ForEachUntilAbandoned(size_t count, Abandoned abandoned,
   return stopped ? absl::CancelledError() : absl::OkStatus();
 }
 
-// A list's position is all that earlier pages have shown, because scores change between pages. It
-// is written as the gaps between the ascending nodes.
-std::string PositionOf(std::vector<NodeId> shown) {
-  std::ranges::sort(shown);
-  std::string position;
-  NodeId previous = 0;
-  for (const NodeId node : shown) PutVarint(position, node - std::exchange(previous, node));
-  return position;
-}
-
-std::vector<NodeId> ShownAt(const std::string& position) {
-  std::vector<NodeId> shown;
-  NodeId node = 0;
-  for (ByteReader reader(position);
-       reader.remaining() > 0 && shown.size() < kMaxPagedSuggestions;) {
-    shown.push_back(node += reader.Varint());
-  }
-  std::ranges::sort(shown);  // they do ascend, unless the token is forged
-  return shown;
-}
-
 }  // namespace
 
 absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
@@ -135,11 +128,12 @@ absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
   LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   const Graph& graph = *view.graph;
-  const std::string listing = "suggestions " + request.node();
+  // The 2 is the version of ShownNodes' encoding, so that a token of another version is refused.
+  const std::string listing = "suggestions/2 " + request.node();
   LINKREC_ASSIGN_OR_RETURN(const std::string position,
                            ReadPageToken(view.key, listing, request.page_token()));
-  std::vector<NodeId> shown = ShownAt(position);
-  std::vector<NodeId> excluded = shown;
+  ShownNodes shown = ShownNodes::Decode(position);
+  std::vector<NodeId> excluded = shown.In(graph);
   LINKREC_ASSIGN_OR_RETURN(ListQuery query, QueryOf(graph, request, excluded));
   LINKREC_ASSIGN_OR_RETURN(query.seeds, MembersOf(graph, "seeds", request.seeds(), kMaxSeeds));
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
@@ -147,9 +141,9 @@ absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
   const ExplainedList list =
       Counted(RecommendTo(recommender_, view, answerer, request.node(), query), metrics_);
   SetSuggestions(graph, list, response);
-  std::ranges::copy(NodesOf(list.suggestions), std::back_inserter(shown));
+  for (const Suggestion& item : list.suggestions) shown.Add(graph, item.node);
   if (list.suggestions.size() == query.length && shown.size() < kMaxPagedSuggestions) {
-    response.set_next_page_token(MakePageToken(view.key, listing, PositionOf(std::move(shown))));
+    response.set_next_page_token(MakePageToken(view.key, listing, shown.Encode()));
   }
   return absl::OkStatus();
 }
@@ -214,9 +208,10 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
       continue;
     }
     const NodeId source = graph.FindMember(pair.source());
-    const size_t group = answerer.scorer == Scorer::kRanker || Viewpoint::IsSpecial(view, source)
-                             ? group_of_source.emplace(source, groups.size()).first->second
-                             : groups.size();
+    const size_t group =
+        answerer.row().kind == ScorerKind::kRanker || Viewpoint::IsSpecial(view, source)
+            ? group_of_source.emplace(source, groups.size()).first->second
+            : groups.size();
     Questions& questions =
         group < groups.size() ? groups[group] : groups.emplace_back(Questions{source});
     questions.targets.push_back(graph.FindMember(pair.target()));

@@ -15,10 +15,8 @@ absl::StatusOr<std::string> GraphName(const std::string& graph) {
 }
 
 absl::StatusOr<Scorer> ScorerOf(v1::Scorer scorer) {
-  if (!v1::Scorer_IsValid(scorer)) {
-    return Error(Reason::kInvalidField, "scorer: {} is unknown", static_cast<int>(scorer));
-  }
-  return scorer == v1::SCORER_UNSPECIFIED ? Scorer::kAuto : static_cast<Scorer>(scorer);
+  if (const std::optional<Scorer> known = RequestedScorer(scorer)) return *known;
+  return Error(Reason::kInvalidField, "scorer: {} is unknown", static_cast<int>(scorer));
 }
 
 absl::Status CheckId(std::string_view field, std::string_view id) {

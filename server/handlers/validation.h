@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "core/base/error.h"
-#include "core/base/scorer.h"
 #include "core/engine/engine.h"
+#include "core/scorers/scorer_table.h"
 #include "linkrec/v1/types.pb.h"
 
 namespace linkrec {

@@ -79,10 +79,9 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
   // In the undirected graph a formula can be as good as the ranker, and then there is none.
   static std::vector<Answerer> EveryAnswerer(const View& view) {
     std::vector<Answerer> answerers;
-    for (size_t number = 1; number <= kScorerNames.size(); ++number) {
-      const auto scorer = static_cast<Scorer>(number);
-      if (scorer != Scorer::kRanker || !GetParam())
-        answerers.push_back(Must(Answerer::Choose(view.models, scorer)));
+    for (const ScorerRow& row : kScorers) {
+      if (row.scorer != Scorer::kRanker || !GetParam())
+        answerers.push_back(Must(Answerer::Choose(view.models, row.scorer)));
     }
     return answerers;
   }

@@ -1,4 +1,5 @@
 linkrec_test(recommend
   SOURCES
     budget_test.cc
+    shown_nodes_test.cc
   LIBRARIES linkrec_recommend)

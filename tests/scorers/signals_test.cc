@@ -52,7 +52,7 @@ Evidence NaiveEvidence(const NaiveGraph& graph, const std::string& u, const std:
   return evidence;
 }
 
-// In a graph so small that every other node is among the likest.
+// In a graph so small that every other node is among the most similar.
 double NaiveCoFollow(const NaiveGraph& graph, const std::string& u, const std::string& v) {
   double sum = 0;
   for (const std::string& w : graph.In(v)) {

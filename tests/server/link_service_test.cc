@@ -1,9 +1,6 @@
 #include <ctime>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "core/base/limits.h"
-#include "core/base/scorer.h"
 #include "linkrec/v1/errors.pb.h"
 #include "tests/server/server_fixture.h"
 
@@ -171,13 +168,7 @@ TEST_F(LinkServiceTest, TheLargestRequestsAndRepliesFitAndOneMoreIsRefused) {
   EXPECT_OK(client_->ExportLinks({}, [](const auto&) { return absl::OkStatus(); }));
 }
 
-TEST(Api, ScorersAndReasonsAreThoseOfTheProtos) {
-  ASSERT_EQ(kScorerNames.size(), v1::Scorer_MAX);
-  for (int number = 1; number <= v1::Scorer_MAX; ++number) {
-    const std::string name(NameOf(static_cast<Scorer>(number)));
-    EXPECT_EQ("SCORER_" + absl::StrReplaceAll(absl::AsciiStrToUpper(name), {{"-", "_"}}),
-              v1::Scorer_Name(number));
-  }
+TEST(Api, ReasonsAreThoseOfTheProtos) {
   ASSERT_EQ(static_cast<int>(Reason::kCatchingUp) + 1, v1::ErrorReason_MAX);
   for (int number = 1; number <= v1::ErrorReason_MAX; ++number) {
     EXPECT_EQ("ERROR_REASON_" + ReasonOf(MakeError(static_cast<Reason>(number - 1), "")),

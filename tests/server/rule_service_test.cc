@@ -114,6 +114,21 @@ TEST_F(RuleServiceTest, PagesNeitherRepeatNorSkipWhenTheOrderChanges) {
               FailsWith("INVALID_FIELD", "page_token"));
 }
 
+TEST_F(RuleServiceTest, PagesDoNotSkipANodeThatTookTheNumberOfOneShown) {
+  const auto number_of = [&](const char* id) {
+    return Must(engine_->Pin("default")).graph->Find(id);
+  };
+  EXPECT_EQ(Offered("limit: 2"), "ab");
+  const NodeId number = number_of("a");
+  ASSERT_OK(client_->DeleteNodes(Proto{"nodes: 'a'"}));
+  Add("fg");
+  ASSERT_EQ(number_of("g"), number);
+  token_ = next_token_;
+  EXPECT_EQ(Offered("limit: 4"), "cdeg");
+  token_ = next_token_;
+  EXPECT_EQ(Offered(), "");
+}
+
 TEST_F(RuleServiceTest, BadRulesNameTheField) {
   EXPECT_THAT(Set("UNSPECIFIED node: 'a'"), FailsWith("INVALID_FIELD", "changes[0].rule.kind"));
   EXPECT_THAT(Set("BLOCKED node: 'a'"), FailsWith("INVALID_ID", "changes[0].rule.other"));

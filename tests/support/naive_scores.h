@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/base/scorer.h"
+#include "core/scorers/scorer_table.h"
 #include "tests/support/naive_graph.h"
 
 namespace linkrec {

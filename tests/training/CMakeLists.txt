@@ -1,5 +1,6 @@
 linkrec_test(training
   SOURCES
+    features_test.cc
     model_training_test.cc
     network_test.cc
     orfp_gradients_test.cc

@@ -1,9 +1,9 @@
-// The closed-form scorers. Each is a sum over the middle nodes k between source j and target i,
-// followed by a normalisation; docs/scorers.md lists them.
+// What the closed-form scorers have in common. Each is a sum over the middle nodes k between a
+// source j and a target i, followed by a normalisation. core/scorers/scorer_table.h lists them.
 //
-// A pair's *strength* is what lists are ranked by. It is the score itself, except for pi and
-// pi-all, whose scores crowd towards 1: there strength = σ̂ᵢ²·S and score = strength / (1 +
-// strength). A pair without evidence has strength 0.
+// Lists are ranked by a pair's *strength*, which is 0 for a pair without evidence. The strength is
+// the score itself, except for the probability indices, whose scores crowd towards 1. For those,
+// score = strength / (1 + strength).
 
 #pragma once
 
@@ -11,64 +11,67 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <numbers>
 #include <optional>
 
-#include "core/base/scorer.h"
 #include "core/graph/graph.h"
+#include "core/scorers/formulas/probability_index.h"
 
 namespace linkrec {
 
-// The popularity estimate σ̂, and its square.
-inline double Popularity(uint32_t in_degree) {
-  return std::numbers::sqrt2 * std::max(in_degree, 1U);
-}
-inline double Variance(uint32_t in_degree) {
-  const double degree = std::max(in_degree, 1U);
-  return 2 * degree * degree;
+// Describes one closed-form scorer. The defaults count the paths j → k → i.
+struct Formula {
+  // Says what is summed. TwoHopWalk implements each method for lists, and PairStrength for pairs.
+  enum Method {
+    kWeightedPaths,  // Each path j → k → i adds the weight of k.
+    kPi,
+    kPiAll,
+    kInDegree,  // Nothing is summed, and the strength is the target's in-degree.
+  };
+
+  double WeightOf(const Graph& graph, NodeId middle) const {
+    return middle_weight == nullptr ? 1 : middle_weight(graph.OutDegree(middle));
+  }
+
+  Method method = kWeightedPaths;
+  // Returns the positive weight of a middle node. If it is null, every weight is 1.
+  double (*middle_weight)(uint32_t out_degree) = nullptr;
+  // Turns a positive sum into the positive strength. If it is null, the sum is the strength.
+  double (*normalise)(double sum, double source_out_degree, double target_in_degree) = nullptr;
+  // Whether it belongs to the latent space model, which also gives a probability of the link.
+  bool is_probability_index = false;
+  // Whether an account can raise its own score without bound by following others. Training never
+  // picks such a formula for a directed graph.
+  bool rewards_following = false;
+};
+
+inline double AdamicAdarWeight(uint32_t out_degree) {
+  return 1 / std::log(std::max(out_degree, 2U));
 }
 
-// One middle node's share of pi's strength.
-inline double PiTerm(double middle_variance, double target_variance) {
-  return target_variance / (middle_variance + target_variance);
-}
-
-// pi-all takes each link for a resistor of its target's σ̂². This is the resistance between a and
-// b, which are linked in at least one direction.
-inline double Resistance(bool a_to_b, bool b_to_a, double a_variance, double b_variance) {
-  if (a_to_b && b_to_a) return a_variance * b_variance / (a_variance + b_variance);
-  return a_to_b ? b_variance : a_variance;
-}
-
-// One middle node's share of the sum, for the scorers other than pi and pi-all.
-inline double MiddleWeight(Scorer scorer, uint32_t out_degree) {
-  if (scorer == Scorer::kAdamicAdar) return 1 / std::log(std::max(out_degree, 2U));
-  if (scorer == Scorer::kResourceAllocation) return 1.0 / std::max(out_degree, 1U);
-  return 1;
-}
-
-// To 40 bits, so that equal terms added in another order still tie. Values that tie differ by less
-// than the margin, as a share.
-inline constexpr double kRoundingMargin = 0x1p-38;
+// Rounds to 40 bits, so that sums of the same terms in different orders are equal.
 inline double Rounded(double value) {
   constexpr uint64_t kUnit = uint64_t{1} << (52 - 40);
   return std::bit_cast<double>((std::bit_cast<uint64_t>(value) + kUnit / 2) & ~(kUnit - 1));
 }
 
-// Whether a pair's strength is more than its sum, rounded.
-constexpr bool IsNormalised(Scorer scorer) {
-  return scorer != Scorer::kPi && scorer != Scorer::kPiAll && scorer != Scorer::kCommonNeighbors &&
-         scorer != Scorer::kAdamicAdar && scorer != Scorer::kResourceAllocation;
+// Values that round to the same result differ by less than this share of their size.
+inline constexpr double kRoundingMargin = 0x1p-38;
+
+// Turns the sum over the middle nodes into the rounded strength. `source` may be kNoNode if the sum
+// is 0.
+inline double Strength(const Graph& graph, const Formula& formula, NodeId source, NodeId target,
+                       double sum) {
+  if (formula.method == Formula::kInDegree) return graph.InDegree(target);
+  if (sum == 0) return 0;
+  if (formula.normalise == nullptr) return Rounded(sum);
+  return Rounded(formula.normalise(sum, graph.OutDegree(source), graph.InDegree(target)));
 }
 
-// Turns the sum over middle nodes into the strength, rounded.
-double Strength(const Graph& graph, Scorer scorer, NodeId source, NodeId target, double sum);
+double ScoreOf(const Formula& formula, double strength);
 
-double ScoreOf(Scorer scorer, double strength);
-
-// The latent space model's own probability of the link, for pi and pi-all; nothing for the others.
-// `target` may be kNoNode.
-std::optional<double> ModelProbability(const Graph& graph, Scorer scorer, NodeId target,
+// Returns the latent space model's own probability of the link, or nothing if the formula is not a
+// probability index. `target` may be kNoNode.
+std::optional<double> ModelProbability(const Graph& graph, const Formula& formula, NodeId target,
                                        double strength);
 
 }  // namespace linkrec

@@ -1,24 +1,30 @@
 #include "core/scorers/formulas/two_hop_walk.h"
 
 #include "core/graph/ties.h"
-#include "core/scorers/formulas/formulas.h"
+#include "core/scorers/formulas/probability_index.h"
 
 namespace linkrec {
 
-void TwoHopWalk::Run(const Graph& graph, Scorer scorer, NodeId source, WorkBudget& budget) {
-  if (source == kNoNode || scorer == Scorer::kPopularity) {
-    sums_.Reset(0, 0);
-    return;
-  }
-  const std::span<const Middle> middles = first_hop_.Plan(
-      graph, source, scorer == Scorer::kPiAll ? FirstHop::kBothWays : FirstHop::kForwards, budget);
-  sums_.Reset(graph.node_count(), first_hop_.steps() + middles.size());
-  if (scorer == Scorer::kPi) {
-    WalkPi(graph, middles);
-  } else if (scorer == Scorer::kPiAll) {
-    WalkPiAll(graph, source, middles);
-  } else {
-    WalkWeighted(graph, scorer, middles);
+void TwoHopWalk::Run(const Graph& graph, const Formula& formula, NodeId source,
+                     WorkBudget& budget) {
+  sums_.Reset(0, 0);
+  if (source == kNoNode) return;
+  std::span<const Middle> middles;
+  switch (formula.method) {
+    case Formula::kWeightedPaths:
+      middles = Start(graph, source, FirstHop::kForwards, budget);
+      WalkWeighted(graph, formula, middles);
+      break;
+    case Formula::kPi:
+      middles = Start(graph, source, FirstHop::kForwards, budget);
+      WalkPi(graph, middles);
+      break;
+    case Formula::kPiAll:
+      middles = Start(graph, source, FirstHop::kBothWays, budget);
+      WalkPiAll(graph, source, middles);
+      break;
+    case Formula::kInDegree:
+      return;
   }
 
   sums_.Drop(source);
@@ -27,6 +33,13 @@ void TwoHopWalk::Run(const Graph& graph, Scorer scorer, NodeId source, WorkBudge
   }
   gathered_.resize(std::max(gathered_.size(), nodes().size()));
   std::ranges::transform(nodes(), gathered_.begin(), [&](NodeId node) { return sums_[node]; });
+}
+
+std::span<const Middle> TwoHopWalk::Start(const Graph& graph, NodeId source, FirstHop::Ways ways,
+                                          WorkBudget& budget) {
+  const std::span<const Middle> middles = first_hop_.Plan(graph, source, ways, budget);
+  sums_.Reset(graph.node_count(), first_hop_.steps() + middles.size());
+  return middles;
 }
 
 void TwoHopWalk::WalkPi(const Graph& graph, std::span<const Middle> middles) {
@@ -45,7 +58,8 @@ void TwoHopWalk::WalkPiAll(const Graph& graph, NodeId source, std::span<const Mi
   const double source_variance = Variance(graph.InDegree(source));
   for (const Middle& middle : middles) {
     if (!middle.follower) continue;
-    sums_.Add(middle.node, Variance(graph.InDegree(middle.node)) / source_variance);
+    sums_.Add(middle.node,
+              PiAllFollowBackTerm(source_variance, Variance(graph.InDegree(middle.node))));
   }
   for (const Middle& middle : middles) {
     if (middle.out_steps == 0 && middle.in_steps == 0) continue;
@@ -56,15 +70,16 @@ void TwoHopWalk::WalkPiAll(const Graph& graph, NodeId source, std::span<const Mi
     ForEachTie(out, in, [&](NodeId target, bool to_target, bool from_target) {
       const double target_variance = Variance(graph.InDegree(target));
       const double second = Resistance(to_target, from_target, variance, target_variance);
-      sums_.Add(target, target_variance / (first + second));
+      sums_.Add(target, PiAllPathTerm(first, second, target_variance));
     });
   }
 }
 
-void TwoHopWalk::WalkWeighted(const Graph& graph, Scorer scorer, std::span<const Middle> middles) {
+void TwoHopWalk::WalkWeighted(const Graph& graph, const Formula& formula,
+                              std::span<const Middle> middles) {
   for (const Middle& middle : middles) {
     if (middle.out_steps == 0) continue;
-    const double weight = MiddleWeight(scorer, middle.out_steps);
+    const double weight = formula.WeightOf(graph, middle.node);
     graph.Out(middle.node).ForEachRun([&](linkrec::Run run) {
       sums_.Add(run.nodes, [weight](NodeId) { return weight; });
     });

@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "core/base/scorer.h"
 #include "core/graph/graph.h"
 #include "core/scorers/formulas/first_hop.h"
+#include "core/scorers/formulas/formulas.h"
 #include "core/scorers/formulas/node_sums.h"
 
 namespace linkrec {
@@ -19,7 +19,7 @@ class TwoHopWalk {
  public:
   // `scorer` is a closed form; popularity reaches no node. Where the budget cuts the walk, sums
   // lack some of their terms.
-  void Run(const Graph& graph, Scorer scorer, NodeId source, WorkBudget& budget);
+  void Run(const Graph& graph, const Formula& formula, NodeId source, WorkBudget& budget);
 
   // The nodes reached, and their sums for Strength(), in the same order. The caller may overwrite
   // the sums. That of the source, or of a node that it is known to follow, is 0.
@@ -27,9 +27,12 @@ class TwoHopWalk {
   std::span<double> sums() { return std::span(gathered_).first(nodes().size()); }
 
  private:
+  // Chooses the middle nodes, and makes room for the sums.
+  std::span<const Middle> Start(const Graph& graph, NodeId source, FirstHop::Ways ways,
+                                WorkBudget& budget);
   void WalkPi(const Graph& graph, std::span<const Middle> middles);
   void WalkPiAll(const Graph& graph, NodeId source, std::span<const Middle> middles);
-  void WalkWeighted(const Graph& graph, Scorer scorer, std::span<const Middle> middles);
+  void WalkWeighted(const Graph& graph, const Formula& formula, std::span<const Middle> middles);
 
   FirstHop first_hop_;
   NodeSums sums_;

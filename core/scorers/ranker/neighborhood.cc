@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/scorers/formulas/formulas.h"
+#include "core/scorers/formulas/probability_index.h"
 #include "core/scorers/ranker/allowance.h"
 
 namespace linkrec {
@@ -11,7 +12,7 @@ namespace {
 
 // Being on a longer list says next to nothing.
 constexpr WorkBudget kBudget{.middles = 2000, .steps = 16'000, .longest_list = 5000};
-constexpr int kLikestNodes = 50;
+constexpr int kSimilarNodes = 50;
 constexpr size_t kThirdHopSteps = 2500;  // for each of its signals
 
 // What passing through one middle node adds.
@@ -26,7 +27,7 @@ struct Terms {
       out[ColumnOf(kOutOut)] = in[ColumnOf(kOutIn)] = by_pi[ColumnOf(kPi)] = 1;
       out[ColumnOf(kOutOutShare)] = 1 / out_degree;
       in[ColumnOf(kOutInShare)] = 1 / in_degree;
-      out[ColumnOf(kAdamicAdar)] = MiddleWeight(Scorer::kAdamicAdar, out_degree);
+      out[ColumnOf(kAdamicAdar)] = AdamicAdarWeight(out_degree);
       in[ColumnOf(kSameTaste)] = 1 / std::sqrt(in_degree);
       if (profiles.timed()) {
         const float age = profiles.Age(graph, source, middle.node);
@@ -61,9 +62,9 @@ void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> 
   for (const uint32_t place : places) {
     Tally& tally = tallies[place];
     float* row = rows[place].data();
-    Save(Load(row) + out + by_pi * (tally.variance / (variance + tally.variance)), row);
+    Save(Load(row) + out + by_pi * PiTerm(variance, tally.variance), row);
     tally.last_middle = middle;
-    tally.pi_all += tally.variance / (resistance + tally.variance);
+    tally.pi_all += PiAllPathTerm(resistance, tally.variance, tally.variance);
     tally.largest_share = std::max(tally.largest_share, share);
   }
 }
@@ -77,15 +78,14 @@ void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> p
   const FloatVector if_mutual = Load(terms.if_mutual.data());
   const float variance = terms.variance;
   const float resistance = terms.resistance;
-  const float one_way = 1 / (resistance + variance);
+  // The term is proportional to the target's variance, so the loop needs no division for it.
+  const float one_way = PiAllPathTerm(resistance, variance, 1.0F);
   for (const uint32_t place : places) {
     Tally& tally = tallies[place];
     const auto mutual = static_cast<float>(tally.last_middle == middle);
     Save(Load(rows[place].data()) + in + mutual * if_mutual, rows[place].data());
-    // The difference of 1 / (resistance + both side by side) and 1 / (resistance + own).
     const float own = tally.variance;
-    const float gain =
-        own / (resistance * (variance + own) + variance * own) * (own / (resistance + own));
+    const float gain = PiAllMutualGain(resistance, variance, own);
     tally.pi_all += own * (mutual * gain + (1 - mutual) * one_way);
   }
 }
@@ -144,7 +144,8 @@ LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
   const uint32_t* steps = steps_.data() + middles_.size();
   for (uint32_t i = 0; i < middles_.size(); ++i) {
     const Middle& middle = middles_[i];
-    if (middle.follower) tallies_[i].pi_all += tallies_[i].variance / source_variance;
+    if (middle.follower)
+      tallies_[i].pi_all += PiAllFollowBackTerm(source_variance, tallies_[i].variance);
     const Terms terms(graph, profiles, source_, middle);
     const std::span out(steps, middle.out_steps);
     const std::span in(steps + middle.out_steps, middle.in_steps);
@@ -158,7 +159,7 @@ LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
   }
 }
 
-void Neighborhood::Describe() {
+void Neighborhood::InitialiseNewPlaces() {
   const size_t first = in_degrees_.size();
   in_degrees_.resize(count_);
   for (size_t place = first; place < count_; ++place) {
@@ -184,7 +185,7 @@ void Neighborhood::CloseBlocked() {
   }
 }
 
-// Adds likeness² / √out-degree to the signals of everyone whom the likest nodes follow.
+// Adds likeness² / √out-degree to the signals of everyone whom the most_similar nodes follow.
 void Neighborhood::ThirdHop() {
   const Graph& graph = *graph_;
   const std::span<const FloatRow> outwards = groups_[GroupOf(kOutOut)];
@@ -193,25 +194,25 @@ void Neighborhood::ThirdHop() {
     return value * value / std::max(size, 1.0F);
   };
   const float source_in = graph.InDegree(source_);
-  likeness_.resize(count_);
+  similarities_.resize(count_);
   for (size_t place = 0; place < count_; ++place) {
-    likeness_[place] = {
+    similarities_[place] = {
         {squared_over(inwards[place][ColumnOf(kSameTaste)], graph.OutDegree(nodes_[place])),
          squared_over(outwards[place][ColumnOf(kInOut)], source_in * in_degrees_[place])}};
   }
   for (size_t place = 0; place < middles_.size(); ++place) {
     if (!middles_[place].followed) continue;
-    likeness_[place][ColumnOf(kCloseFollow)] = squared_over(
+    similarities_[place][ColumnOf(kCloseFollow)] = squared_over(
         1 + inwards[place][ColumnOf(kOutIn)] + outwards[place][ColumnOf(kOutOut)],
         (1.0F + graph.OutDegree(nodes_[place]) + in_degrees_[place]) * graph.OutDegree(source_));
   }
-  likest_.Find(likeness_, open_.data(), in_degrees_.data(),
-               {kLikestNodes, kLikestNodes, kLikestNodes});
+  most_similar_.Find(similarities_, open_.data(), in_degrees_.data(),
+                     {kSimilarNodes, kSimilarNodes, kSimilarNodes});
 
   constexpr std::array kColumns = {ColumnOf(kCoFollow), ColumnOf(kPeerFollow),
                                    ColumnOf(kCloseFollow)};
   for (const size_t column : kColumns) {
-    for (const auto& like : likest_.Of(column)) graph.Out(nodes_[like.row]).Prefetch();
+    for (const auto& similar : most_similar_.Of(column)) graph.Out(nodes_[similar.row]).Prefetch();
   }
   struct Stretch {
     size_t column;
@@ -219,22 +220,23 @@ void Neighborhood::ThirdHop() {
     size_t end;  // in steps_
   };
   std::vector<Stretch> stretches;
-  stretches.reserve(kColumns.size() * kLikestNodes);
+  stretches.reserve(kColumns.size() * kSimilarNodes);
   step_count_ = 0;
   for (const size_t column : kColumns) {
-    const std::span<ColumnLeaders::Leader> likest = likest_.Of(column);
+    const std::span<ColumnLeaders::Leader> most_similar = most_similar_.Of(column);
     size_t wanted = 0;
-    for (const auto& like : likest) wanted += graph.OutDegree(nodes_[like.row]);
-    if (wanted > kThirdHopSteps) std::ranges::sort(likest, ColumnLeaders::Better);
+    for (const auto& similar : most_similar) wanted += graph.OutDegree(nodes_[similar.row]);
+    if (wanted > kThirdHopSteps) std::ranges::sort(most_similar, ColumnLeaders::Better);
     const size_t limit = step_count_ + kThirdHopSteps;
-    for (const auto& like : likest) {
-      const NeighborList& list = graph.Out(nodes_[like.row]);
+    for (const auto& similar : most_similar) {
+      const NeighborList& list = graph.Out(nodes_[similar.row]);
       if (list.empty() || list.size() > limit - step_count_) {
         continue;
       }
       Reach(list);
-      stretches.push_back(
-          {column, likeness_[like.row][column] / std::sqrt(1.0F * list.size()), step_count_});
+      stretches.push_back({column,
+                           similarities_[similar.row][column] / std::sqrt(1.0F * list.size()),
+                           step_count_});
     }
   }
 
@@ -280,11 +282,11 @@ void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId
     if (middle.out_steps > 0) Reach(graph.Out(middle.node));
     if (middle.in_steps > 0) Reach(graph.In(middle.node));
   }
-  Describe();
+  InitialiseNewPlaces();
   CloseBlocked();
   SecondHop(profiles);
   ThirdHop();
-  Describe();
+  InitialiseNewPlaces();
   MarkTies();
   for (size_t group = 0; group < kSignalGroups; ++group) {
     std::ranges::copy(Highest(groups_[group], open_.data()), best_.data() + group * kVectorWidth);

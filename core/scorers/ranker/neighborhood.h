@@ -64,7 +64,7 @@ class Neighborhood {
   void Reach(std::span<const NodeId> nodes);
   void Reach(const NeighborList& list);
   // For the places that are new.
-  void Describe();
+  void InitialiseNewPlaces();
   void CloseBlocked();
   void SecondHop(const NodeProfiles& profiles);
   void ThirdHop();
@@ -89,8 +89,8 @@ class Neighborhood {
   std::array<std::vector<FloatRow>, kSignalGroups> groups_;
   Evidence best_;
 
-  std::vector<FloatRow> likeness_;
-  ColumnLeaders likest_;
+  std::vector<FloatRow> similarities_;
+  ColumnLeaders most_similar_;
 };
 
 }  // namespace linkrec

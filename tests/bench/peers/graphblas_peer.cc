@@ -9,7 +9,7 @@ extern "C" {
 #include <GraphBLAS.h>
 }
 
-#include "core/scorers/formulas/formulas.h"
+#include "core/scorers/formulas/probability_index.h"
 #include "tests/bench/bench_support.h"
 
 namespace linkrec {
@@ -73,7 +73,7 @@ PeerLists GraphBlasLists(const Graph& graph, Scorer scorer, std::span<const Node
       weights.Add(middle, target,
                   scorer == Scorer::kPi
                       ? PiTerm(Variance(graph.InDegree(middle)), Variance(graph.InDegree(target)))
-                      : MiddleWeight(scorer, graph.OutDegree(middle)));
+                      : RowOf(scorer).formula->WeightOf(graph, middle));
     });
   }
   weights.Finish();

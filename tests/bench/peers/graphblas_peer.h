@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "core/base/scorer.h"
 #include "core/graph/graph.h"
+#include "core/scorers/scorer_table.h"
 
 namespace linkrec {
 

@@ -18,10 +18,12 @@ constexpr size_t kUsers = 10'000;
 bool Agree(const std::vector<Suggestion>& ours, Scorer scorer, const std::vector<double>& theirs) {
   const size_t with_evidence = std::ranges::count(ours, Origin::kNetwork, &Suggestion::origin);
   return with_evidence == theirs.size() &&
-         std::equal(theirs.begin(), theirs.end(), ours.begin(),
-                    [&](double strength, const Suggestion& item) {
-                      return std::abs(ScoreOf(scorer, strength) / item.estimate.score - 1) < 1e-9;
-                    });
+         std::equal(
+             theirs.begin(), theirs.end(), ours.begin(),
+             [&](double strength, const Suggestion& item) {
+               return std::abs(ScoreOf(*RowOf(scorer).formula, strength) / item.estimate.score -
+                               1) < 1e-9;
+             });
 }
 
 }  // namespace

@@ -1,0 +1,43 @@
+#include "core/recommend/answerer.h"
+
+#include "core/base/error.h"
+
+namespace linkrec {
+namespace {
+
+Answerer ServersChoice(const ServedModels& models) {
+  Answerer answerer{
+      .model = models.for_auto, .adds_pi_probability = true, .budget = WorkBudget::Quick()};
+  if (answerer.model == nullptr) return answerer;
+  // If a later version chose a scorer that this one lacks, pi answers.
+  const ScorerRow* chosen = FindScorer(answerer.model->info().ranker().scorer());
+  if (chosen != nullptr && chosen->kind != ScorerKind::kAutomatic) answerer.scorer = chosen->scorer;
+  return answerer;
+}
+
+}  // namespace
+
+absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer asked) {
+  switch (RowOf(asked).kind) {
+    case ScorerKind::kAutomatic:
+      break;
+    case ScorerKind::kClosedForm:
+      return Answerer{asked};
+    case ScorerKind::kOrfp:
+      if (models.for_orfp != nullptr) return Answerer{asked, models.for_orfp};
+      return Error(
+          Reason::kModelNotFound,
+          "scorer: the graph has no ORFP model yet; train one with `linkrec train orfp` or "
+          "ModelService.Train");
+    case ScorerKind::kRanker:
+      if (Answerer choice = ServersChoice(models); choice.scorer == asked) return choice;
+      return Error(
+          Reason::kModelNotFound, "scorer: the graph has no ranker, {}",
+          models.for_auto == nullptr
+              ? "yet; train one with `linkrec train` or ModelService.Train"
+              : "because training found it too small for one or a formula as good; use auto");
+  }
+  return ServersChoice(models);
+}
+
+}  // namespace linkrec
