@@ -9,8 +9,8 @@
 
 namespace linkrec {
 
-// Lends out reusable scratch objects, of which it makes at most `capacity`, however many threads
-// ask. Thread-safe; must outlive its leases.
+// Lends out reusable scratch objects, and makes at most `capacity` of them, however many threads
+// ask. It is thread-safe. The pool owns the objects and must outlive its leases.
 template <typename T>
 class Pool {
  public:
@@ -18,7 +18,8 @@ class Pool {
 
   explicit Pool(size_t capacity) : unmade_(capacity) {}
 
-  // Waits while all objects are lent out.
+  // Returns an object as its last user left it, and waits while all are lent out. Destroying the
+  // lease gives the object back.
   Lease Borrow() ABSL_LOCKS_EXCLUDED(mutex_) {
     const MutexLock lock(mutex_);
     while (idle_.empty() && unmade_ == 0) returned_.Wait(mutex_);

@@ -27,7 +27,8 @@ double Auc(const std::vector<double>& links, std::vector<double> non_links) {
 AucTest::AucTest(const Graph& whole, const std::vector<NodePair>& hidden, uint64_t seed) {
   Random random{seed, hidden.size()};
   std::ranges::sample(hidden, std::back_inserter(links_), kMostLinks, random);
-  // An undirected link is listed from its older node, which a non-link is not.
+  // An undirected link is listed with its lower number first, and a non-link in any order. The
+  // order is made random so that a scorer cannot tell them apart by it.
   for (NodePair& link : links_) {
     if (whole.undirected() && random() % 2 == 0) std::swap(link.source, link.target);
   }

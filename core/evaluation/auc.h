@@ -10,19 +10,20 @@
 
 namespace linkrec {
 
-// The chance that a link scores above a non-link, with ties as halves. Neither list is empty.
+// Returns the chance that a link scores above a non-link, counting a tie as one half. Neither list
+// of scores may be empty.
 double Auc(const std::vector<double>& links, std::vector<double> non_links);
 
-// The pairs on which scorers are compared: up to 20,000 hidden links, and as many uniform pairs
-// that are no link of the whole graph, but at least 2,000.
+// The pairs on which scorers are compared: up to 20,000 hidden links, and as many random pairs that
+// are not linked in the whole graph, but at least 2,000. It owns the pairs and is immutable.
 class AucTest {
  public:
   AucTest(const Graph& whole, const std::vector<NodePair>& hidden, uint64_t seed);
 
-  // Whether it has both kinds of pair.
+  // Whether there are both links and non-links, which Run needs.
   bool possible() const { return !links_.empty() && !non_links_.empty(); }
 
-  // `score` is called from several threads.
+  // Returns the AUC of `score`, which is called from several threads.
   absl::StatusOr<double> Run(absl::FunctionRef<double(NodeId, NodeId)> score, int threads = 0,
                              const Progress& progress = {}) const;
 

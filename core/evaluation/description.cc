@@ -8,7 +8,7 @@
 namespace linkrec {
 namespace {
 
-// How an end is tied to the middle node.
+// Says how i or j is linked with the middle node k.
 enum Tie { kFollower, kFollowed, kMutual };
 using Ties = std::array<std::vector<NodeId>, 3>;
 

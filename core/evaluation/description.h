@@ -14,25 +14,30 @@ namespace linkrec {
 
 inline constexpr uint64_t kUsuallyChecked = 1'000'000;
 
-// Of the triples (i, j, k) in which k has exactly these links with i and j, the share in which j
-// follows i.
+// Counts the triples (i, j, k) in which k has exactly the given links with i and j. A triple is
+// closed if j follows i.
 struct Transitivity {
-  std::string_view links;  // such as "j->k k->i"
+  // The links, written like "j->k k->i".
+  std::string_view links;
   uint64_t triples = 0;
-  uint64_t checked = 0;  // fewer than the triples if they were sampled
-  uint64_t closed = 0;   // of those checked
+  // This is less than `triples` if they were sampled.
+  uint64_t checked = 0;
+  // How many of the checked triples are closed.
+  uint64_t closed = 0;
 };
 
 struct Description {
-  uint64_t reciprocated = 0;  // links whose reverse exists
+  // The number of links whose reverse exists too.
+  uint64_t reciprocated = 0;
   // Entry 0 counts the nodes of degree 0, and entry b those from 2^(b−1) to 2^b − 1.
   std::vector<uint64_t> out_degrees;
   std::vector<uint64_t> in_degrees;
-  std::array<Transitivity, 9> transitivity;  // the paper's types 1 to 9
+  // These are the paper's types 1 to 9.
+  std::array<Transitivity, 9> transitivity;
 };
 
-// A type with more than `most_checked` triples is sampled, so the time is linear in the links.
-// Once `progress` is cancelled, the result is only a part.
+// A type with more than `most_checked` triples is sampled, so the time is linear in the number of
+// links. If `progress` is cancelled, the result is incomplete.
 Description Describe(const Graph& graph, uint64_t most_checked = kUsuallyChecked,
                      const Progress& progress = {});
 

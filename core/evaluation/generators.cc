@@ -62,7 +62,8 @@ class FollowerDrawer {
   std::vector<NodeId> others_;
 };
 
-// Nodes are alike until they get their popularity, so the first ones are as good as any for hubs.
+// The first nodes become the hubs. That is as good as a random choice, since all nodes are drawn
+// alike.
 void GenerateWithHubs(const PaperExampleSettings& settings, std::mt19937_64& random,
                       LinkSink sink) {
   std::normal_distribution<double> normal;

@@ -1,4 +1,4 @@
-// Random graphs. The same settings always give the same graph.
+// Generators of random graphs. The same settings always give the same graph.
 
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace linkrec {
 
-// Gets each link once, as (source, target), and never a self-link.
+// A sink is called once for each link, with its source and target, and never for a self-link.
 using LinkSink = absl::FunctionRef<void(NodeId, NodeId)>;
 
 // The popularity-scaled latent space model: each of n nodes has a position Z ~ N(0,1), and j
@@ -29,7 +29,8 @@ struct SocialGraphSettings {
   uint64_t seed = 1;
 };
 
-// That model with popularities from a power law, P(σ) ∝ σ^−alpha, scaled to give the mean degree.
+// Draws from the latent space model with popularities from a power law, P(σ) ∝ σ^−alpha, which are
+// scaled to give the mean degree.
 void GenerateSocialGraph(const SocialGraphSettings& settings, LinkSink sink);
 
 // The three simulations of the latent space paper. Its power laws are P(k) ∝ k^−alpha on the whole

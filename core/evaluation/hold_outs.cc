@@ -8,18 +8,18 @@
 namespace linkrec {
 namespace {
 
+// A window should hide the links by which the graph grew by this share.
 constexpr double kGrowth = 0.1;
-// Links with equal times stay together, so a window can miss that growth, but not by more than
-// this.
+// Links with equal times stay together, so a window's growth can differ, within these bounds.
 constexpr double kLeastGrowth = 0.02;
 constexpr double kMostGrowth = 0.3;
 // Each window ends this share of the links before the previous one.
 constexpr double kWindowStep = 0.035;
-// Where fewer of the newest links come from nodes that had links before, the times only record the
-// order in which a table was copied in.
+// If a smaller share of the newest links comes from nodes that had links before, the times probably
+// record only the order in which a table was copied, and are not used.
 constexpr double kLeastReturning = 0.2;
 
-// The index nearest to `wanted` at which the time changes.
+// Returns the index nearest to `wanted` at which the time changes.
 size_t NearestChange(const std::vector<Time>& times, size_t wanted) {
   if (wanted >= times.size()) return times.size();
   const auto equal = std::ranges::equal_range(times, times[wanted]);

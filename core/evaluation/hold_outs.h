@@ -8,9 +8,9 @@
 
 namespace linkrec {
 
-// Up to ten ways to hide about a tenth of a graph, for learning and validation. Where the links'
-// times allow it, the first hides the newest links, and the others do the same to earlier states of
-// the graph. Otherwise they are the folds of a random split.
+// Offers up to ten ways to hide about a tenth of a graph's links, for training and validation. If
+// the links' times allow it, the first hides the newest links, and the others do the same to
+// earlier states of the graph. Otherwise they are the folds of a random split. It is immutable.
 class HoldOuts {
  public:
   // The graph must outlive this and its splits.
@@ -18,6 +18,7 @@ class HoldOuts {
 
   bool by_time() const { return !windows_.empty(); }
   size_t size() const { return by_time() ? windows_.size() : kMostSplits; }
+  // `index` must be below size().
   Split Get(size_t index) const;
 
  private:

@@ -13,15 +13,16 @@
 
 namespace linkrec {
 
-// Lists are measured this deep at most.
+// Only this many of a list's first entries are measured.
 inline constexpr size_t kListDepth = 100;
 
 // The lowest out-degree of each band of users.
 inline constexpr std::array<uint32_t, 4> kDegreeBands = {0, 5, 20, 100};
 
-// Sums over users; divide by `users` for the means.
+// Each measure is a sum over users. Divide it by `users` to get the mean.
 struct ListMetrics {
-  // `hidden` ascends and is not empty. `popular` tells the most-followed nodes.
+  // Measures one user's list. `hidden` must ascend and not be empty. `popular` returns whether a
+  // node is among the most followed.
   static ListMetrics Of(std::span<const NodeId> list, std::span<const NodeId> hidden, size_t length,
                         absl::FunctionRef<bool(NodeId)> popular);
   ListMetrics& operator+=(const ListMetrics& other);
@@ -43,11 +44,12 @@ struct BandedMetrics {
 };
 
 // The users on whom scorers' lists are compared, with the links that each should be offered. A
-// hidden link counts only if both its ends have known links: no scorer can find the others.
+// hidden link counts only if both its ends have known links, because no scorer can find the others.
+// It is immutable.
 class ListTest {
  public:
-  // Takes up to `most_users` at random of those that have a hidden link and are `eligible`. The
-  // split must outlive the test.
+  // Draws up to `most_users` of the users that have a hidden link and are `eligible`. The split
+  // must outlive the test.
   ListTest(const Split& split, size_t most_users, uint64_t seed,
            absl::FunctionRef<bool(NodeId)> eligible = Anyone);
 
@@ -65,7 +67,8 @@ class ListTest {
   const Graph& known_;
   HiddenTargets hidden_;
   std::vector<NodeId> users_;
-  NodeId least_popular_ = kNoNode;  // the last of the most-followed 1%
+  // The least followed node among the most-followed 1%.
+  NodeId least_popular_ = kNoNode;
 };
 
 }  // namespace linkrec

@@ -14,7 +14,8 @@ namespace linkrec {
 // `known` has all the nodes of the whole graph, with the same numbers, and shares memory with it.
 struct Split {
   Graph known;
-  std::vector<NodePair> hidden;  // an undirected link once
+  // An undirected link is listed once.
+  std::vector<NodePair> hidden;
 };
 
 // Deals the links at random into `folds` parts, whose sizes differ by at most one, and hides part
@@ -24,22 +25,24 @@ Split RandomSplit(const Graph& graph, int fold, int folds, uint64_t seed);
 // Hides the links whose time is from `begin` up to, but not including, `end`, and drops later ones.
 Split TimeSplit(const Graph& graph, Time begin, Time end);
 
-// A split's hidden links by source; an undirected link from both ends.
+// A copy of a split's hidden links, for lookup by source. An undirected link is found from both
+// ends. It is immutable.
 class HiddenTargets {
  public:
   HiddenTargets(const Split& split, bool only_between_linked_nodes);
 
-  // Both ascend.
+  // Both results ascend. The second is empty for a source without hidden links.
   std::vector<NodeId> sources() const;
   std::span<const NodeId> Of(NodeId source) const;
 
  private:
-  // One entry of each for each link, sorted by link.
+  // Link i is sources_[i] → targets_[i]. The links are sorted.
   std::vector<NodeId> sources_;
   std::vector<NodeId> targets_;
 };
 
-// Up to `count` uniform pairs without a link, with repeats; fewer if the graph is nearly complete.
+// Draws `count` pairs without a link, uniformly and possibly with repeats. It returns fewer if the
+// graph is nearly complete.
 std::vector<NodePair> SampleNonLinks(const Graph& graph, size_t count, Random& random);
 
 }  // namespace linkrec

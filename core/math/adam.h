@@ -5,7 +5,9 @@
 
 namespace linkrec {
 
-// Adam(0.9, 0.99) gradient ascent on one matrix.
+// Gradient ascent on one matrix by the Adam optimiser, with the decay rates 0.9 and 0.99. It keeps
+// the running moments, and the caller owns the matrix. Only Move may be called from several
+// threads.
 class Adam {
  public:
   Adam(Eigen::Index rows, Eigen::Index columns)
@@ -18,8 +20,8 @@ class Adam {
         rate * std::sqrt(1 - std::pow(kSquareDecay, steps_)) / (1 - std::pow(kMeanDecay, steps_));
   }
 
-  // Moves the columns of `value` from `first` on that `gradient` is for. Calls for different
-  // columns may run in parallel.
+  // Moves as many columns of `value` as `gradient` has, starting at column `first`. Calls for
+  // different columns may run in parallel.
   void Move(Eigen::Ref<Eigen::MatrixXf> value, const Eigen::Ref<const Eigen::MatrixXf>& gradient,
             Eigen::Index first = 0) {
     auto mean = mean_.middleCols(first, gradient.cols());

@@ -21,7 +21,7 @@ struct Operands {
   Index inner;
 };
 
-// A tile of kHeight · kVectorWidth rows, which stays in registers.
+// Computes kTileColumns columns of kHeight · kVectorWidth rows, whose sums stay in registers.
 template <int kHeight>
 void Tile(const Operands& in, Index row, const float* const* right, float* const* out) {
   FloatVector sums[kTileColumns][kHeight] = {};

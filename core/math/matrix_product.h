@@ -1,8 +1,8 @@
 #pragma once
 
-// These are not left to Eigen for two reasons: they pick the processor's widest vector instructions
-// at run time, and a column of the result does not depend, even in its last bit, on where in the
-// batch it stands.
+// Products of matrices of floats. They are not left to Eigen for two reasons: they pick the
+// processor's widest vector instructions at run time, and a column of the result does not depend,
+// even in its last bit, on its position in the batch.
 
 #include <Eigen/Core>
 
@@ -10,7 +10,7 @@ namespace linkrec {
 
 using MatrixView = Eigen::Ref<const Eigen::MatrixXf>;
 
-// a · b, or a · bᵀ. `product` has the right shape already.
+// These write a · b and a · bᵀ to `product`, which must have the right shape already.
 void Multiply(const MatrixView& a, const MatrixView& b, Eigen::Ref<Eigen::MatrixXf> product);
 void MultiplyTransposed(const MatrixView& a, const MatrixView& b,
                         Eigen::Ref<Eigen::MatrixXf> product);
@@ -27,7 +27,8 @@ inline Eigen::MatrixXf ProductTransposed(const MatrixView& a, const MatrixView& 
   return product;
 }
 
-// The dot product of the vector with each of `count` columns of its length, which are contiguous.
+// Writes to `dots` the dot product of the vector with each of `count` columns. The columns have the
+// vector's length and lie one after another in memory.
 void DotEach(const Eigen::VectorXf& vector, const float* columns, size_t count, float* dots);
 
 }  // namespace linkrec

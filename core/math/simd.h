@@ -1,14 +1,15 @@
 #pragma once
 
-// Loops on vector instructions that are chosen at run time, so that one binary is both fast and
-// portable.
+// Helpers for loops that use vector instructions. The instructions are chosen at run time, so that
+// one binary is both fast and portable.
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 // Compiles a function, with all that it calls inlined, once for AVX2 with FMA and once for any
-// processor. The choice is made before ThreadSanitizer has started, which it does not survive.
+// processor. It is off under ThreadSanitizer, which crashes because the choice between the two is
+// made before the sanitizer has started.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define LINKREC_VECTORISED [[gnu::target_clones("arch=x86-64-v3", "default"), gnu::flatten]]
 #else
@@ -17,9 +18,11 @@
 
 namespace linkrec {
 
+// The number of values in one vector.
 inline constexpr size_t kVectorWidth = 8;
 
-// The clones pass these differently, so a function that takes or returns one must be inlined.
+// The two compiled versions of a function pass these types differently, so any function that takes
+// or returns one must be inlined.
 using FloatVector = float __attribute__((vector_size(kVectorWidth * sizeof(float))));
 using IntVector = int32_t __attribute__((vector_size(kVectorWidth * sizeof(int32_t))));
 
@@ -51,7 +54,7 @@ inline float Dot(const float* a, const float* b, size_t size) {
   return sum;
 }
 
-// to += scale · from
+// Adds scale · from[i] to each to[i].
 inline void AddScaled(float* to, float scale, const float* from, size_t size) {
   size_t i = 0;
   for (; i + kVectorWidth <= size; i += kVectorWidth) {
@@ -60,7 +63,8 @@ inline void AddScaled(float* to, float scale, const float* from, size_t size) {
   for (; i < size; ++i) to[i] += scale * from[i];
 }
 
-// GCC would drop a call of this, as having no effect.
+// Asks the processor to load the values into its cache. It must be inlined, or GCC drops the call
+// as having no effect.
 [[gnu::always_inline]] inline void Prefetch(const float* values, size_t size) {
   for (size_t i = 0; i < size; i += 64 / sizeof(float)) __builtin_prefetch(values + i);
   __builtin_prefetch(values + size - 1);

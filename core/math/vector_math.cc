@@ -1,5 +1,6 @@
-// Compiled with -ffast-math, without which glibc does not offer its vector functions. So this file
-// must not use an inline function that another file uses too.
+// This file is compiled with -ffast-math, without which glibc does not offer its vector functions.
+// It must therefore not use an inline function that another file uses too, because the linker could
+// pick this file's version for both.
 
 #include "core/math/vector_math.h"
 
@@ -21,7 +22,7 @@ LINKREC_VECTORISED void TakeExponentials(float* values, size_t size, float rate,
 
 LINKREC_VECTORISED void TakeMillsRatios(float* values, size_t size) {
   constexpr float kTwicePeak = std::numbers::inv_sqrtpi_v<float> * std::numbers::sqrt2_v<float>;
-  // Above this the ratio is soon denormal, and below its negative it is as good as a line.
+  // Above kFar the ratio soon becomes denormal, and below -kFar it is nearly a straight line.
   constexpr float kFar = 8;
   for (size_t i = 0; i < size; ++i) {
     const float w = fminf(fmaxf(values[i], -kFar), kFar);

@@ -1,18 +1,21 @@
 #pragma once
 
-// Functions of whole arrays, by glibc's vector mathematics. All values and results must be finite.
+// Functions that replace each value of an array, using glibc's vector mathematics. All values and
+// results must be finite.
 
 #include <cstddef>
 
 namespace linkrec {
 
-// In place. Where `size` is a multiple of 8, a result does not depend on its position.
+// Replaces each value by its natural logarithm. If `size` is a multiple of kVectorWidth, a result
+// does not depend on its position in the array.
 void TakeLogarithms(float* values, size_t size);
 
-// In place: scale · exp(max(rate · value, floor)).
+// Replaces each value by scale · exp(max(rate · value, floor)).
 void TakeExponentials(float* values, size_t size, float rate, float floor, float scale);
 
-// In place: φ(value) / Φ(value), of the standard normal distribution.
+// Replaces each value by φ(value) / Φ(value), the ratio of the standard normal density to its
+// distribution function.
 void TakeMillsRatios(float* values, size_t size);
 
 // Turns an even number of independent uniform values in (0, 1] into normal ones with mean 0, by

@@ -10,12 +10,15 @@ namespace linkrec {
 // What one request adds to the graph's own rules.
 struct Restrictions {
   bool no_follow_backs = false;
-  Time now = kNoTime;                // by default no dismissal has ended
-  std::span<const NodeId> excluded;  // ascending
+  // The time at which dismissals are judged. By default none has ended.
+  Time now = kNoTime;
+  // Nodes that must not be suggested, in ascending order. The caller owns them.
+  std::span<const NodeId> excluded;
 };
 
-// Decides who may be suggested to one node. Every source of candidates asks this one filter, before
-// the cut to L, and it never cuts a corner. The graph and the excluded nodes must outlive it.
+// Decides who may be suggested to one node. Every source of candidates asks this one filter before
+// the list is cut to its length, and no work budget applies to it. It is thread-safe. The graph and
+// the excluded nodes must outlive it.
 class CandidateFilter {
  public:
   // `source` is kNoNode for a node that the graph has never seen.

@@ -9,6 +9,7 @@
 namespace linkrec {
 namespace {
 
+// How many of the best nodes by one signal enter the pool.
 struct Quota {
   Signal signal;
   int count;
@@ -43,7 +44,8 @@ class PoolBuilder {
     indexes_.reserve(pool_.capacity());
   }
 
-  // The filter refuses few nodes as a rule, so it is first asked about the winners alone.
+  // The filter usually refuses few nodes, so at first it is asked only about the leaders. If that
+  // fails, it is asked about every node, and the leaders are found again.
   void AddFromNetwork() {
     if (AddLeaders(neighborhood_.open().data())) return;
     pool_.clear();
@@ -68,7 +70,7 @@ class PoolBuilder {
       }
     }
     if (pool_.size() >= scale_ * kUsualLength) return;
-    // Where this cuts, the walk was cut too.
+    // A cut of this budget need not be reported, because the walk of such a source was cut too.
     WorkBudget budget = WorkBudget::Quick();
     ForEachPopular(graph, filter_, budget, [&](NodeId node) {
       Offer(node, kStrongRanks);
@@ -79,7 +81,7 @@ class PoolBuilder {
   std::vector<Candidate> Take() && { return std::move(pool_); }
 
  private:
-  // Returns whether the filter allows the node.
+  // Adds the node to the pool if the filter allows it, and returns whether it does.
   bool Offer(NodeId node, size_t rank) {
     const auto [entry, is_new] = indexes_.try_emplace(node, pool_.size());
     if (is_new && !filter_.Allows(node)) {
@@ -91,7 +93,8 @@ class PoolBuilder {
     return true;
   }
 
-  // Fails if the filter refuses one of them, or those that nobody vouches for crowd out others.
+  // Adds each column's leaders. Returns false if the filter refuses one of them, or if nodes that
+  // nobody vouches for take more than half of a quota.
   bool AddLeaders(std::span<const FloatRow> rows, const float* open,
                   const ColumnLeaders::Quotas& quotas) {
     finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
@@ -119,7 +122,8 @@ class PoolBuilder {
     return AddLeaders(FollowerMerits(), open, {static_cast<int>(scale_ * kFollowers)});
   }
 
-  // The newest followers, or without times the closest.
+  // Returns a merit in column 0 for each follower that the source does not follow back. It is
+  // highest for the newest followers or, if links have no times, for the most closely connected.
   std::vector<FloatRow> FollowerMerits() const {
     std::vector<FloatRow> merits(neighborhood_.middles().size());
     for (size_t place = 0; place < merits.size(); ++place) {
@@ -144,7 +148,8 @@ class PoolBuilder {
   const bool marks_strong_;
   ColumnLeaders finder_;
   std::vector<Candidate> pool_;
-  absl::flat_hash_map<NodeId, uint32_t> indexes_;  // into pool_
+  // The index of each node in pool_.
+  absl::flat_hash_map<NodeId, uint32_t> indexes_;
 };
 
 }  // namespace

@@ -10,13 +10,14 @@ namespace linkrec {
 
 struct Candidate {
   NodeId node;
-  bool strong = false;  // among the first few of a list that feeds the pool
+  // Whether it is among the first few of one of the rankings that feed the pool.
+  bool strong = false;
 };
 
-// The hundred or two nodes worth putting to the ranker: the best by each of several
-// signals, followers, and nodes that are popular or lately popular. All pass the filter, and there
-// are at least `length` if the graph has that many. The pool is the same for any length up to 100.
-// `strong` means something only if `marks_strong`.
+// Returns the one or two hundred nodes that are worth scoring with the ranker: the best by each of
+// several signals, the source's followers, and nodes that are popular or have recently become so.
+// All pass the filter, and there are at least `length` if the filter allows that many. The pool is
+// the same for any length up to 100. `strong` is meaningful only if `marks_strong` is set.
 std::vector<Candidate> CandidatePool(const FeatureSources& sources,
                                      const Neighborhood& neighborhood,
                                      const CandidateFilter& filter, size_t length,

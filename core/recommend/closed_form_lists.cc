@@ -22,8 +22,9 @@ Estimate EstimateOf(const Graph& graph, const Formula& formula, NodeId target, d
           .cut = cut};
 }
 
-// A positive value that at least `count` of the values reach, if that many are positive, and few
-// more: the count-th highest of the maxima of groups, which take no branch to find.
+// Returns a positive floor that at least `count` of the values reach, if that many are positive,
+// and that few others reach. The values are divided into groups, whose maxima can be found without
+// branches, and the floor is the count-th highest maximum.
 LINKREC_VECTORISED double FloorOfHighest(std::span<const double> values, size_t count) {
   constexpr size_t kWidth = 4;
   using Doubles =
@@ -50,7 +51,7 @@ std::vector<Ranked> Strongest(const Graph& graph, const Formula& formula, NodeId
       values[i] = Strength(graph, formula, source, nodes[i], values[i]);
     }
   }
-  // The filter refuses few nodes as a rule, so the first attempt leaves out all but the highest.
+  // The filter usually refuses few nodes, so the first attempt looks only at the highest values.
   for (double floor = FloorOfHighest(values, length);; floor = kLeastValue) {
     TopList top(graph, filter, length);
     const double least = std::max(floor * (1 - kRoundingMargin), kLeastValue);

@@ -1,4 +1,5 @@
-// Answers by the closed-form scorers. Any source or target may be kNoNode.
+// Lists and estimates by the closed-form scorers. `scorer` must be one of kClosedForms. Any source
+// or target may be kNoNode, which stands for a node without links.
 
 #pragma once
 
@@ -12,13 +13,13 @@
 
 namespace linkrec {
 
-// The top `length`, exact unless it is marked as cut. Where too few nodes have evidence, the most
-// followed fill the list.
+// Returns the best `length` nodes, which are exact unless they are marked as cut. If too few nodes
+// have evidence, the most followed fill the list. `walk` is scratch space.
 std::vector<Suggestion> ClosedFormList(const Graph& graph, Scorer scorer, NodeId source,
                                        const CandidateFilter& filter, size_t length,
                                        TwoHopWalk& walk, WorkBudget budget = {});
 
-// For two distinct nodes.
+// The source and the target must be different nodes.
 Estimate ClosedFormEstimate(const Graph& graph, Scorer scorer, NodeId source, NodeId target,
                             WorkBudget budget = {});
 

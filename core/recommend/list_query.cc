@@ -19,7 +19,7 @@ ExplainedList Explain(const Graph& graph, const CandidateFilter& filter, NodeId 
   return list;
 }
 
-// The ascending nodes, and those of the lists.
+// Merges the nodes, which must ascend, with those of the lists into one ascending vector.
 std::vector<NodeId> Merged(std::span<const NodeId> nodes,
                            std::initializer_list<const NeighborList*> lists) {
   std::vector<NodeId> merged(nodes.begin(), nodes.end());

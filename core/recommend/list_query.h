@@ -1,4 +1,5 @@
-// The whole way from a request for a list to its suggestions and their reasons.
+// The entry points that turn a request for a list into suggestions and their reasons. They are
+// thread-safe.
 
 #pragma once
 
@@ -16,23 +17,28 @@ namespace linkrec {
 struct ListQuery {
   size_t length = 1;
   Restrictions restrictions;
-  std::optional<std::vector<NodeId>> only;  // the nodes to choose from, each once
-  std::vector<NodeId> seeds;                // taken to be followed, at `restrictions.now`
+  // If this is set, the list is chosen from these nodes alone. None may appear twice.
+  std::optional<std::vector<NodeId>> only;
+  // The user is treated as having followed these nodes at the time `restrictions.now`.
+  std::vector<NodeId> seeds;
 };
 
-// Its nodes are the graph's own.
+// The node numbers in a list are valid in the graph of the view that it was made from.
 struct ExplainedList {
   std::vector<Suggestion> suggestions;
-  std::vector<Reasons> reasons;  // one for each
-  bool cut = false;              // whether a work budget left out evidence or reasons
+  // reasons[i] belongs to suggestions[i].
+  std::vector<Reasons> reasons;
+  // Whether a work budget left out evidence or reasons.
+  bool cut = false;
 };
 
-// `node` need not be in the graph. The answer is drawn from its Viewpoint.
+// Returns the suggestions for `node`, computed from its Viewpoint. A node that is not in the graph
+// gets the most followed nodes, unless the query has seeds or names the candidates.
 ExplainedList RecommendTo(Recommender& recommender, const View& view, const Answerer& answerer,
                           std::string_view node, const ListQuery& query);
 
-// Nodes like `node`, of those that may be suggested to `viewer`, who also gets the reasons. Neither
-// need be in the graph.
+// Returns the nodes most like `node`, among those that may be suggested to `viewer`. The reasons
+// are the viewer's. Neither node needs to be in the graph.
 ExplainedList SimilarTo(Recommender& recommender, const View& view, std::string_view node,
                         std::string_view viewer, size_t length, const Restrictions& restrictions);
 

@@ -1,4 +1,4 @@
-// Answers by ORFP. Any source or target may be kNoNode.
+// Lists and estimates by the trained model ORFP. Any source or target may be kNoNode.
 
 #pragma once
 
@@ -11,7 +11,8 @@
 
 namespace linkrec {
 
-// The exact top `length` of all nodes. A node that the graph has never seen gets the most followed.
+// Scores every node and returns the best `length`. If the source is kNoNode, it returns the most
+// followed nodes.
 std::vector<Suggestion> OrfpList(const Graph& graph, const orfp::Model& model, NodeId source,
                                  const CandidateFilter& filter, size_t length);
 

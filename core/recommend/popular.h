@@ -8,8 +8,9 @@ namespace linkrec {
 
 // Visits the nodes that the filter allows, most followed first, while `visit` returns true.
 //
-// For a source that follows thousands of the most followed, the budget cuts the search: it goes on
-// among the oldest nodes that are allowed, of which it takes `budget.middles`.
+// If the source follows thousands of the most followed nodes, skipping them all would be slow. The
+// search then marks the budget as cut, and continues among the `budget.middles` allowed nodes that
+// have the lowest numbers.
 void ForEachPopular(const Graph& graph, const CandidateFilter& filter, WorkBudget& budget,
                     absl::FunctionRef<bool(NodeId)> visit);
 

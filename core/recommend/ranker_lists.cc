@@ -9,7 +9,8 @@
 namespace linkrec {
 namespace {
 
-// Puts one that nobody vouches for below any other, even in a list where no link is likely.
+// This is taken off the log-odds of a node that nobody vouches for. It puts the node below all
+// others, even in a list where no link is likely.
 constexpr float kUnvouchedPenalty = 10;
 
 Estimate EstimateOf(double log_odds, const Neighborhood& neighborhood) {

@@ -1,5 +1,6 @@
-// Answers by the learned ranker, for the source of a neighborhood that was walked on the same
-// sources. A pair gets the same estimate from both functions.
+// Lists and estimates by the learned ranker, for the source of a neighborhood. The neighborhood
+// must have been walked on the graph and the profiles of `sources`. Both functions give a pair the
+// same estimate.
 
 #pragma once
 
@@ -13,13 +14,13 @@
 
 namespace linkrec {
 
-// The best of the candidate pool. For a node that the graph has never seen, that has only popular
-// ones.
+// Returns the best `length` nodes of the candidate pool. If the source is kNoNode, the pool has
+// only popular nodes.
 std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network& network,
                                    const Neighborhood& neighborhood, const CandidateFilter& filter,
                                    size_t length);
 
-// A target may be kNoNode.
+// Returns one estimate for each target. A target may be kNoNode.
 std::vector<Estimate> RankerEstimates(const FeatureSources& sources, const Network& network,
                                       const Neighborhood& neighborhood,
                                       std::span<const NodeId> targets);

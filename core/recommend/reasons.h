@@ -8,18 +8,20 @@
 
 namespace linkrec {
 
-// What a screen can say about a suggestion.
+// What an application can tell the user about why a node is suggested.
 struct Reasons {
   static constexpr size_t kMostNamed = 3;
 
-  uint32_t followed_by_count = 0;  // how many of those whom the source follows follow it
-  absl::InlinedVector<NodeId, kMostNamed>
-      followed_by;  // the most followed of those that may be named
+  // How many of the nodes that the source follows follow the candidate.
+  uint32_t followed_by_count = 0;
+  // The most followed of those nodes, leaving out any that the source may not be shown.
+  absl::InlinedVector<NodeId, kMostNamed> followed_by;
   bool follows_source = false;
-  bool cut = false;  // by the budget, so that there may be more than were counted
+  // Whether the budget ended the count early, so that the true count may be higher.
+  bool cut = false;
 };
 
-// `source` may be kNoNode. `filter` is the source's.
+// `filter` must be the source's. If `source` is kNoNode, there are no reasons.
 Reasons ReasonsFor(const Graph& graph, const CandidateFilter& filter, NodeId source,
                    NodeId candidate, const WorkBudget& budget);
 

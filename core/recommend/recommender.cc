@@ -11,7 +11,7 @@
 namespace linkrec {
 namespace {
 
-// Below any score that a trained model gives.
+// This is below any score that a trained model gives.
 constexpr double kImpossibleScore = -1e9;
 
 Answerer WithoutPiProbability(Answerer answerer) {
@@ -73,7 +73,8 @@ std::vector<Suggestion> Recommender::Rank(const Graph& graph, const Answerer& an
                                                 : graph.MoreFollowed(a.node, b.node);
   });
   list.resize(std::min(list.size(), length));
-  // One that lost may have lost by that.
+  // A candidate may have missed the list only because the budget cut its evidence. So if any
+  // estimate was cut, the whole list is marked as cut.
   const bool cut = std::ranges::any_of(estimates, &Estimate::cut);
   for (Suggestion& item : list) item.estimate.cut = cut;
   for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);

@@ -12,33 +12,35 @@
 
 namespace linkrec {
 
-// Answers top-L and pair questions by any scorer. Any node may be kNoNode. Thread-safe.
+// Computes lists and estimates of pairs with any scorer. It owns the scratch space that this needs,
+// and is thread-safe. Any source or target may be kNoNode, which stands for a node without links.
 class Recommender {
  public:
   Recommender();
 
-  // Best first; shorter than `length`, which is at least 1, only if the filter allows too few.
+  // Returns the best `length` nodes, best first, or fewer if the filter allows too few. `length`
+  // must be at least 1.
   std::vector<Suggestion> Recommend(const Graph& graph, const Answerer& answerer, NodeId source,
                                     const CandidateFilter& filter, size_t length);
 
-  // The same, but chosen from `candidates` alone, which has no node twice.
+  // Like Recommend, but chooses from `candidates` alone, in which no node may appear twice.
   std::vector<Suggestion> Rank(const Graph& graph, const Answerer& answerer, NodeId source,
                                std::vector<NodeId> candidates, const CandidateFilter& filter,
                                size_t length);
 
-  // See SimilarList.
+  // Returns the nodes most like `node`, as SimilarList defines them.
   std::vector<Suggestion> Similar(const Graph& graph, NodeId node, const CandidateFilter& filter,
                                   size_t length);
 
-  // Recommend with the usual filter, and only the nodes.
+  // Returns only the nodes of the list that Recommend gives under the graph's own rules.
   std::vector<NodeId> TopNodes(const Graph& graph, const Answerer& answerer, NodeId source,
                                size_t length, bool follow_backs = true);
 
-  // One estimate for each of the targets, none of which is the source.
+  // Returns one estimate for each of the targets, none of which may be the source.
   std::vector<Estimate> Predict(const Graph& graph, const Answerer& answerer, NodeId source,
                                 std::span<const NodeId> targets);
 
-  // For a node paired with itself, a link that can never exist.
+  // Returns the estimate for a node paired with itself, which is a link that can never exist.
   static Estimate Impossible(const Answerer& answerer);
 
  private:

@@ -12,8 +12,9 @@ constexpr size_t kLongestList = 5000;
 
 using Side = const NeighborList& (Graph::*)(NodeId) const;
 
-// Adds half the cosine between the node's list on `side` and each other node's. One with whom
-// the viewer has a block is no evidence. Returns whether the budget left out any links.
+// Adds half the cosine between the node's list on `side` and each other node's. A shared neighbor
+// with which the viewer has a block does not count. Returns whether any links were left out to
+// bound the work.
 bool AddCosines(const Graph& graph, NodeId node, NodeId viewer, Side side, Side back,
                 NodeSums& sums) {
   const NeighborList& own = (graph.*side)(node);
@@ -42,7 +43,7 @@ std::vector<Suggestion> SimilarList(const Graph& graph, NodeId node, const Candi
     cut |= AddCosines(graph, node, filter.source(), &Graph::Out, &Graph::In, sums);
   }
   TopList top(graph, filter, length);
-  // As floats, so that equal sums tie whatever the order of their terms.
+  // The sums are rounded to floats, so that they tie whatever the order of their terms.
   for (const NodeId other : sums.touched()) top.Offer(other, std::min<float>(sums[other], 1));
   std::vector<Suggestion> list;
   for (const auto& [other, score] : std::move(top).Take())

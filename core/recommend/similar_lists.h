@@ -9,8 +9,9 @@
 
 namespace linkrec {
 
-// The nodes most like `node`, which may be kNoNode: by the mean of two cosines, of their followers
-// and of whom they follow. The most followed fill a short list. The filter must exclude `node`.
+// Returns the nodes most like `node`. Similarity is the mean of two cosines: that of the two nodes'
+// followers, and that of the nodes they follow. The most followed nodes fill a short list, and make
+// up the whole list if `node` is kNoNode. The filter must exclude `node`. `sums` is scratch space.
 //
 // To bound the work, a side with more than 2,000 neighbours is sampled evenly, and a neighbour that
 // leads on to more than 5,000 nodes is skipped.

@@ -11,12 +11,15 @@ namespace linkrec {
 // What a scorer says about one pair.
 struct Estimate {
   double score = 0;
-  std::optional<double> probability;        // a calibrated forecast
-  std::optional<double> model_probability;  // what the scorer's own model says
-  bool cut = false;                         // whether a work budget left out evidence
+  // A calibrated forecast that the link will form.
+  std::optional<double> probability;
+  // The probability of the link within the scorer's own model, which is not calibrated.
+  std::optional<double> model_probability;
+  // Whether a work budget left out evidence.
+  bool cut = false;
 };
 
-// Why a node was a candidate. The numbers are those of Origin in the API.
+// Says why a node was a candidate.
 enum class Origin {
   kNetwork,    // The links around the source hold evidence for it.
   kPopular,    // It is among the most followed.

@@ -15,9 +15,9 @@ struct Ranked {
   double strength;
 };
 
-// Keeps the best `length` of the allowed candidates offered to it: by strength, then in the order
-// of Graph::MoreFollowed. Most candidates lose to the weakest one kept, at the cost of one
-// comparison, so only the few others are put to the filter.
+// Keeps the best `length` of the allowed candidates offered to it, ordered by strength and then by
+// Graph::MoreFollowed. Most candidates lose to the weakest one kept, at the cost of one comparison,
+// so the filter is asked about few. It is not thread-safe.
 class TopList {
  public:
   // `length` is at least 1. The graph and the filter must outlive the list.
@@ -26,12 +26,12 @@ class TopList {
     heap_.reserve(length);
   }
 
-  // Each node at most once.
+  // No node may be offered twice.
   void Offer(NodeId node, double strength) {
     if (strength >= weakest_) Consider({node, strength});
   }
 
-  // Best first.
+  // Returns the candidates that were kept, best first.
   std::vector<Ranked> Take() && {
     std::ranges::sort_heap(heap_, better_);
     return std::move(heap_);
@@ -61,11 +61,14 @@ class TopList {
   Better better_;
   const CandidateFilter& filter_;
   size_t length_;
-  std::vector<Ranked> heap_;                                   // the weakest in front
-  double weakest_ = -std::numeric_limits<double>::infinity();  // until the heap is full
+  // The weakest candidate is at the front of this heap.
+  std::vector<Ranked> heap_;
+  // The strength of that candidate, once the heap is full.
+  double weakest_ = -std::numeric_limits<double>::infinity();
 };
 
-// The `count` most-followed nodes that the filter allows, best first; `count` is at least 1.
+// Returns the `count` most-followed nodes that the filter allows, best first, or all if there are
+// fewer. `count` must be at least 1.
 inline std::vector<NodeId> MostFollowed(const Graph& graph, const CandidateFilter& filter,
                                         size_t count) {
   std::vector<NodeId> nodes;

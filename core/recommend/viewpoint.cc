@@ -45,7 +45,7 @@ Viewpoint::Viewpoint(const View& view, Answerer answerer, NodeId user,
   if (user == kNoNode) own_graph_->AddNamelessNode();
   own_graph_->Apply(std::move(edits));
   user_ = scored_ = source;
-  // Where a model only chose the formula, it has no part in the answer.
+  // A model that only chose a closed form computes no scores, so it needs no copy.
   if (answerer_.row().needs_model()) {
     answerer_.model =
         std::make_shared<const LiveModel>(answerer_.model->WithNode(*own_graph_, source));

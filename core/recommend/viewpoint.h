@@ -15,8 +15,9 @@ namespace linkrec {
 //   - without the user's links to and from those with whom the user has a block; and
 //   - with follows of the seeds, except those that are hidden or have such a block.
 //
-// For most users none of that applies, and nothing is copied. For the others, private copies cost
-// about as much as a write, and make every scorer answer as if the graph were stored so.
+// For most users none of that applies, and nothing is copied. For the others, the viewpoint owns
+// edited copies of the graph and the model, which cost about as much as a write. Every scorer then
+// answers as if that graph were the stored one. A viewpoint is immutable.
 class Viewpoint {
  public:
   // `user` is kNoNode for one that the graph has never seen. The view must outlive this.
@@ -29,12 +30,12 @@ class Viewpoint {
   const Graph& graph() const { return own_graph_ ? *own_graph_ : public_graph_; }
   const Answerer& answerer() const { return answerer_; }
 
-  // The user in that graph, where an unknown one with seeds has a number too.
+  // Returns the user's number in graph(). An unknown user has one only if seeds were added.
   NodeId user() const { return user_; }
-  // The same for scorers, to which one that only rules have named is unknown.
+  // Returns the number to pass to a scorer. It is kNoNode for a user that only rules have named.
   NodeId scored() const { return scored_; }
 
-  // Whether a hidden user follows too many for all to be put in.
+  // Whether the user is hidden and follows so many that graph() has only a sample of those links.
   bool cut() const { return cut_; }
 
  private:

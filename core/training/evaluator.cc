@@ -20,7 +20,7 @@ namespace {
 
 constexpr size_t kDefaultUsers = 2000;
 constexpr size_t kCalibrationUsers = 10'000;
-// The bins' lower ends.
+// These are the lower ends of the bins of promised probability.
 constexpr auto kCalibrationBins =
     std::to_array({0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7});
 
@@ -174,7 +174,8 @@ class Evaluator {
     return progress.Report(1);
   }
 
-  // The users are drawn without regard to who has a hidden link.
+  // Adds to the bins that compare promised probabilities with how often links were hidden. The
+  // users are drawn without regard to who has a hidden link, which would bias the comparison.
   void Calibrate(const Split& split, const Answerer& answerer, const Progress& progress) {
     const Graph& known = split.known;
     std::vector<NodeId> users;
@@ -207,7 +208,8 @@ class Evaluator {
   const size_t length_;
   Recommender recommender_;
   std::vector<Tally> tallies_;
-  std::array<v1::CalibrationBin, kCalibrationBins.size()> bins_;  // sums until Finish
+  // The bins hold sums until Finish turns them into means.
+  std::array<v1::CalibrationBin, kCalibrationBins.size()> bins_;
   v1::Evaluation result_;
 };
 
@@ -216,7 +218,7 @@ class Evaluator {
 absl::StatusOr<v1::Evaluation> Evaluate(const Graph& graph, const v1::EvaluationSettings& settings,
                                         const Progress& progress) {
   Evaluator evaluator(graph, settings);
-  // Training hides links too, and must not happen to deal them the same way.
+  // Training hides links too. The seed is changed here so that it does not hide the same ones.
   const uint64_t seed = Random{settings.seed(), 1}();
   bool by_time = false;
   if (settings.folds() == 0) {

@@ -7,8 +7,9 @@
 
 namespace linkrec {
 
-// Compares scorers on copies of the graph from which links are hidden, with models trained on those
-// copies and answers from the code that serves requests. The settings are within their limits.
+// Compares scorers on copies of the graph from which links are hidden. Models are trained on those
+// copies, and the answers come from the code that serves requests. The caller must have validated
+// the settings. Fails with CANNOT_TRAIN if the graph has too few links, or is complete.
 absl::StatusOr<v1::Evaluation> Evaluate(const Graph& graph, const v1::EvaluationSettings& settings,
                                         const Progress& progress);
 

@@ -10,8 +10,10 @@
 namespace linkrec {
 
 struct ValidatedOrfp {
-  orfp::Settings settings;  // as they were asked for, with the defaults still open
-  orfp::Model model;        // trained on the split's known links
+  // The settings as they were asked for, before the defaults were filled in.
+  orfp::Settings settings;
+  // This model was trained on the split's known links only.
+  orfp::Model model;
   double auc = 0;
   double recall = 0;
 };
@@ -22,13 +24,14 @@ class OrfpValidation {
  public:
   OrfpValidation(const Graph& whole, const Split& split, uint64_t seed);
 
-  // Whether the split has enough to measure.
+  // Whether the split has enough hidden links and non-links to measure a model.
   bool possible() const { return auc_.possible() && lists_.size() > 0; }
 
   absl::StatusOr<ValidatedOrfp> Run(const orfp::Settings& settings, const Progress& progress) const;
 
   // Tries other values for the dimension, γ, the game and the sampling, one setting after another,
-  // and keeps each that is better for the goal. What was given stays.
+  // and keeps each value that is better for the goal. Settings that are set in `given` do not
+  // change.
   absl::StatusOr<ValidatedOrfp> Tune(const v1::OrfpSettings& given, v1::Goal goal, int threads,
                                      const Progress& progress) const;
 

@@ -18,12 +18,12 @@ namespace {
 
 // Hold-outs are used until they have hidden this many links.
 constexpr double kWantedLinks = 80'000;
-// Over all hold-outs.
+// These numbers of users and lists are totals over all hold-outs.
 constexpr double kUsersWithLinks = 24'000;
 constexpr double kUsersWithoutLinks = 8'000;
 constexpr double kValidationLists = 2500;
 constexpr double kMostValidationShare = 0.15;
-// With fewer, the comparison of scorers would be mostly chance.
+// With fewer lists or links, the comparison of scorers would be mostly chance.
 constexpr size_t kFewestValidationLists = 100;
 constexpr size_t kFewestHiddenLinks = 100;
 
@@ -120,11 +120,12 @@ class RankerTrainer {
   }
 
  private:
-  // The same users in every fold, and never learned from.
+  // Returns whether the user is kept for validation. Those users are the same in every fold, and no
+  // examples are taken from them.
   bool Validates(NodeId user) const { return Random{seed_, user}.Uniform() < validation_share_; }
 
-  // Users without a hidden link are as needed for true probabilities as those with one. They are
-  // many and teach less, so fewer are taken, and those weigh more.
+  // True probabilities need the users without a hidden link as well as those with one. The former
+  // are many and teach less, so a smaller share of them is taken, and each gets a higher weight.
   std::vector<std::pair<NodeId, Label>> SampleUsers(const Split& split,
                                                     const HiddenTargets& hidden) const {
     const Graph& known = split.known;
@@ -139,14 +140,15 @@ class RankerTrainer {
     for (NodeId user = 0; user < known.node_count(); ++user) {
       const bool has_hidden = !hidden.Of(user).empty();
       if (random.Uniform() >= (has_hidden ? rate : other_rate) || Validates(user)) continue;
-      if (!has_hidden && !known.HasLinks(user)) continue;  // it has not joined yet
+      // A user without any links had not joined yet at the time of this split.
+      if (!has_hidden && !known.HasLinks(user)) continue;
       const float weight = has_hidden ? 1 : rate / other_rate;
       users.push_back({user, {.offset = offset, .weight = weight}});
     }
     return users;
   }
 
-  // Of the ranker and of each closed form, over all validation lists.
+  // Returns the recall of the ranker and of each closed form, summed over all validation lists.
   absl::StatusOr<std::map<Scorer, double>> SumRecalls(const std::vector<ListTest>& tests,
                                                       const Network& network,
                                                       const Progress& progress) {
@@ -211,7 +213,8 @@ absl::StatusOr<RankerTraining> TrainRanker(const Graph& graph, const HoldOuts& h
     absl::StatusOr<orfp::Training> orfp =
         orfp::Train(split.known, first_orfp.settings, step.Part(0, 0.6));
     if (absl::IsCancelled(orfp.status())) return orfp.status();
-    if (!orfp.ok()) continue;  // a game can leave one hold-out without 0-links
+    // ORFP can fail on one hold-out alone, if its game leaves no 0-links there.
+    if (!orfp.ok()) continue;
     LINKREC_RETURN_IF_ERROR(trainer.AddFold(std::move(split), orfp->model, step.Part(0.6, 1)));
   }
   return trainer.Finish(graph, with_orfp_features, progress.Part(0.6, 1));

@@ -13,15 +13,16 @@ namespace linkrec {
 
 struct RankerTraining {
   v1::RankerReport report;
-  std::shared_ptr<const Ranker> ranker;  // null unless it beat every closed-form scorer
+  // This is null unless the ranker beat every closed-form scorer.
+  std::shared_ptr<const Ranker> ranker;
 };
 
-// The outcome for a graph that is too small to tell.
+// Returns the outcome for a graph that is too small to compare scorers on: pi is served.
 RankerTraining NoRanker();
 
-// Learns a ranker from the hold-outs: for a sample of users, which of their pairs are hidden links.
+// Trains a ranker to tell which pairs of a sample of users are hidden links of the hold-outs.
 // Everything that features come from, ORFP included, is built anew on each hold-out's known links.
-// The number of users is bounded, so beyond some size a larger graph costs only its ORFP.
+// The number of users is bounded, so on a large graph only the training of ORFP takes longer.
 //
 // `first` is the first hold-out, and `first_orfp` was trained on it.
 absl::StatusOr<RankerTraining> TrainRanker(const Graph& graph, const HoldOuts& hold_outs,

@@ -11,26 +11,32 @@ namespace linkrec {
 // A node that a source is linked with, through which a walk can go on.
 struct Middle {
   NodeId node;
-  bool followed;       // by the source
-  bool follower;       // of the source
-  uint32_t out_steps;  // the size of its Out, or 0 if that is not to be walked
-  uint32_t in_steps;   // the same for In; always 0 in an undirected graph
+  // Whether the source follows this node.
+  bool followed;
+  // Whether this node follows the source.
+  bool follower;
+  // The node's out-degree, or 0 if the walk is not to visit those whom it follows.
+  uint32_t out_steps;
+  // The same for its followers. It is always 0 in an undirected graph.
+  uint32_t in_steps;
 };
 
-// Decides which lists a two-hop walk goes through. Holds buffers, so reuse it. Not thread-safe.
+// Decides which middle nodes a two-hop walk goes through. It holds buffers, so reuse it. It is not
+// thread-safe, and a span that it returns is valid until the next call.
 class FirstHop {
  public:
+  // kForwards takes those whom the source follows, and kBothWays also its followers.
   enum Ways { kForwards, kBothWays };
 
-  // The middle nodes, ascending, valid until the next call, and without steps. Over budget they are
-  // an even sample.
+  // Returns the middle nodes in ascending order, with their steps left at 0. If there are more than
+  // the budget allows, it returns an even sample and marks the budget as cut.
   std::span<const Middle> List(const Graph& graph, NodeId source, Ways ways, WorkBudget& budget);
 
-  // The same with steps. Over budget those go first to whom the source follows, and among them to
-  // the least connected, since those say the most.
+  // Like List, but also fills in the steps. If they exceed the budget, the nodes that the source
+  // follows get theirs first, and among those the least connected, which say the most.
   std::span<const Middle> Plan(const Graph& graph, NodeId source, Ways ways, WorkBudget& budget);
 
-  // Of the latest plan.
+  // These give the latest plan's total of steps, and whether its middle nodes are only a sample.
   size_t steps() const { return steps_; }
   bool sampled() const { return sampled_; }
 

@@ -9,11 +9,11 @@
 
 namespace linkrec {
 
-// A sum of positive terms for each node, in a dense array that is reused: starting over costs as
-// much as the nodes that were touched, not as much as the graph.
+// Keeps a sum of positive terms for each node, in a dense array that is reused. Starting over costs
+// time only for the nodes that were touched, not for the whole graph. It is not thread-safe.
 class NodeSums {
  public:
-  // At most `terms` will be added.
+  // Sets all sums to 0. At most `terms` terms may be added before the next call.
   void Reset(size_t node_count, size_t terms) {
     for (const NodeId node : touched()) sums_[node] = 0;
     count_ = 0;
@@ -21,7 +21,8 @@ class NodeSums {
     touched_.resize(std::max(touched_.size(), std::min(terms, node_count) + 1));
   }
 
-  // Adds term_of(node) for each. Has no branch: whether a node is new is too hard to predict.
+  // Adds term_of(node) to each node's sum. The loop has no branch, because the processor cannot
+  // predict whether a node is new.
   template <typename TermOf>
   void Add(std::span<const NodeId> nodes, TermOf term_of) {
     double* const sums = sums_.data();
@@ -38,17 +39,19 @@ class NodeSums {
     Add({&node, 1}, [=](NodeId) { return term; });
   }
 
-  // Makes the sum 0. Nothing may be added afterwards.
+  // Sets the node's sum to 0. Nothing may be added between this and the next Reset.
   void Drop(NodeId node) { sums_[node] = 0; }
 
+  // Returns 0 for a node that got no term.
   double operator[](NodeId node) const { return sums_[node]; }
 
-  // The nodes that got a term, in the order in which they got their first.
+  // Returns the nodes that got a term, in the order in which they got their first.
   std::span<const NodeId> touched() const { return {touched_.data(), count_}; }
 
  private:
   std::vector<double> sums_;
-  std::vector<NodeId> touched_;  // with one spare entry, for Add to write to
+  // This has one spare entry, because Add writes each node before it knows whether it is new.
+  std::vector<NodeId> touched_;
   size_t count_ = 0;
 };
 

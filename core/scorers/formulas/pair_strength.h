@@ -6,8 +6,9 @@
 
 namespace linkrec {
 
-// The strength of one pair of distinct nodes under a closed-form scorer, equal to the last bit to
-// what TwoHopWalk leads to unless a budget cuts either. Either node may be kNoNode.
+// Returns the strength of one pair of distinct nodes. Unless a budget cuts either, it equals to the
+// last bit the strength that a TwoHopWalk leads to. Either node may be kNoNode, which stands for a
+// node without links.
 double PairStrength(const Graph& graph, const Formula& formula, NodeId source, NodeId target,
                     WorkBudget& budget);
 

@@ -14,15 +14,16 @@ namespace linkrec {
 // That costs the number of two-hop paths, where scoring pair by pair would intersect two lists for
 // each node of the graph.
 //
-// Holds 8 bytes of scratch a node, so reuse it. Not thread-safe.
+// It holds 8 bytes of scratch space for each node of the graph, so reuse it. It is not thread-safe.
 class TwoHopWalk {
  public:
-  // `scorer` is a closed form; popularity reaches no node. Where the budget cuts the walk, sums
-  // lack some of their terms.
+  // Computes the sums. No node is reached if the source is kNoNode or the method is kInDegree. If
+  // the budget cuts the walk, the sums lack some of their terms.
   void Run(const Graph& graph, const Formula& formula, NodeId source, WorkBudget& budget);
 
-  // The nodes reached, and their sums for Strength(), in the same order. The caller may overwrite
-  // the sums. That of the source, or of a node that it is known to follow, is 0.
+  // These return the nodes reached and their sums for Strength(), in the same order, valid until
+  // the next Run. The caller may overwrite the sums. The sum is 0 for the source and for each
+  // middle node that the source follows.
   std::span<const NodeId> nodes() const { return sums_.touched(); }
   std::span<double> sums() { return std::span(gathered_).first(nodes().size()); }
 

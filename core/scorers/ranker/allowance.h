@@ -1,7 +1,7 @@
-// What an account can gain in the ranker's lists by its own doing is bounded by what it has earned:
-// the worth, by Trust, of the follows that it has got. These bounds are fixed and not learned, so
-// they hold for an account unlike any in training. In an undirected graph both sides agree to a
-// link, and nothing is bounded.
+// These bounds keep spammers out of the ranker's lists. What an account can gain by its own actions
+// is limited by what it has earned, which is the worth, according to Trust, of the follows that it
+// has received. The bounds are fixed and not learned, so they also hold for an account unlike any
+// in training. In an undirected graph both sides agree to a link, and nothing is bounded.
 
 #pragma once
 
@@ -15,9 +15,10 @@ inline constexpr float kFollowsPerEarned = 5;
 inline constexpr float kFollowersPerEarned = 50;
 inline constexpr float kLeastEarnedForStrangers = 0.5F;
 
-// Whether the account's follows may speak for it in that user's list. They do for every user while
-// it follows no more than its allowance. Beyond that they do for a fixed, random share of the users
-// that falls with the square of the excess, so following more reaches fewer.
+// Returns whether the account's own follows count as evidence for it in that user's list. They
+// count for every user as long as the account follows no more than its allowance. Beyond that, they
+// count for a fixed, random share of the users. That share falls with the square of the excess, so
+// an account that follows more reaches fewer.
 inline bool FollowsCount(const Graph& graph, const NodeProfiles& profiles, NodeId account,
                          NodeId user) {
   if (graph.undirected() || account == kNoNode || graph.OutDegree(account) <= kFreeLinks)

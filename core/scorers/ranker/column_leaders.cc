@@ -7,10 +7,12 @@
 namespace linkrec {
 namespace {
 
-// Floats that are not negative are in the order of their bits. The floor is found to this bit.
+// Floats that are not negative have the same order as their bit patterns, so a floor can be found
+// bit by bit. The search stops at this bit.
 constexpr int kLastBit = 19;
 
-// Above 0, and infinite for a column without a quota. `maxima` starts as zeros.
+// Returns each column's floor, which is above 0, and is infinite for a column whose quota is 0.
+// `maxima` must hold zeros.
 LINKREC_VECTORISED FloatRow Floors(std::span<const FloatRow> rows, const float* open,
                                    std::span<FloatRow> maxima,
                                    const ColumnLeaders::Quotas& quotas) {

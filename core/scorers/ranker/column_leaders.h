@@ -8,22 +8,25 @@
 
 namespace linkrec {
 
-// Eight measures of one node, none negative.
+// One row of a table with kVectorWidth columns. No value may be negative.
 struct alignas(sizeof(FloatVector)) FloatRow : std::array<float, kVectorWidth> {};
 
-// Finds the rows with the highest values in each of the columns at once.
+// Finds the leaders of a table, which are the rows with the highest values, for all columns at
+// once.
 //
-// The rows are dealt into groups. The k-th highest of the groups' maxima is a floor under the k-th
-// highest value, and few other values reach it. Maxima and floor take no branch, so only those few
-// cost what a heap would cost for many more.
+// The rows are divided into groups. The k-th highest of the groups' maxima is a floor under the
+// k-th highest value, and few other values reach it. The maxima and the floor are computed without
+// branches, so only the few rows that reach the floor have to be compared one by one.
 //
-// Holds buffers, so reuse it. Not thread-safe.
+// It holds buffers, so reuse it. It is not thread-safe.
 class ColumnLeaders {
  public:
   struct Leader {
-    uint64_t key;  // the bits of the value, then the tie-breaker
+    // The upper half holds the bits of the value, and the lower half the tie-breaker.
+    uint64_t key;
     uint32_t row;
   };
+  // How many leaders are wanted in each column.
   using Quotas = std::array<int32_t, kVectorWidth>;
 
   // `open` has 1 for each row that takes part, and 0 for the others. Equal values are ordered by
@@ -31,7 +34,8 @@ class ColumnLeaders {
   void Find(std::span<const FloatRow> rows, const float* open, const uint32_t* tie_breakers,
             const Quotas& quotas);
 
-  // As many as the column's quota, or all whose value is above 0; in no particular order.
+  // Returns the column's leaders in no particular order, valid until the next Find. There are fewer
+  // than its quota if fewer values are above 0.
   std::span<Leader> Of(size_t column) { return leaders_[column]; }
 
   static bool Better(const Leader& a, const Leader& b) {
@@ -44,7 +48,7 @@ class ColumnLeaders {
   std::array<std::vector<Leader>, kVectorWidth> leaders_;
 };
 
-// Each column's highest value among the open rows.
+// Returns each column's highest value among the rows whose `open` is 1, or 0 if there are none.
 FloatRow Highest(std::span<const FloatRow> rows, const float* open);
 
 }  // namespace linkrec

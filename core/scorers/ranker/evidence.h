@@ -6,35 +6,50 @@
 
 namespace linkrec {
 
-// What the links around a source u say for a node v. Below, k is a middle node. In a share, each k
-// divides a weight of 1 among all whom it reaches that way.
+// Each signal measures what the links around a source u say in favor of a node v. Below, k is a
+// middle node, and an arrow points from a follower to the node that it follows. In a "share", each
+// k divides a weight of 1 among all the nodes that it reaches in that direction.
 //
 // The signals come in groups of kVectorWidth, so that one step of a walk is one vector addition.
 enum Signal {
-  // Where k follows v.
-  kOutOut,  // how many u→k→v there are
-  kInOut,   // u←k→v
+  // The first group is about paths on which k follows v.
+  // The number of paths u→k→v.
+  kOutOut,
+  // The number of paths u←k→v.
+  kInOut,
   kOutOutShare,
   kInOutShare,
-  kRecentShare,  // kOutOutShare, with each k weighted by how lately u followed it
+  // kOutOutShare, with each k weighted by how recently u followed it.
+  kRecentShare,
   kAdamicAdar,
-  kPi,  // the strengths of pi and pi-all
+  // The strengths of pi and pi-all.
+  kPi,
   kPiAll,
 
-  // Where v follows k.
-  kOutIn = kVectorWidth,  // u→k←v
-  kInIn,                  // u←k←v
+  // The second group is mostly about paths on which v follows k.
+  // The number of paths u→k←v.
+  kOutIn = kVectorWidth,
+  // The number of paths u←k←v.
+  kInIn,
   kOutInShare,
   kInInShare,
-  kSameTaste,     // Σ 1/√in-degree over u→k←v
-  kMutualShare,   // over u↔k↔v
-  kLargestShare,  // the largest single term of kOutOutShare
+  // The sum of 1/√(in-degree of k) over the paths u→k←v.
+  kSameTaste,
+  // The share over the paths u↔k↔v.
+  kMutualShare,
+  // The largest single term of kOutOutShare.
+  kLargestShare,
 
-  // The third hop: whom those follow who are most like u.
-  kCoFollow = 2 * kVectorWidth,  // alike in whom they follow
-  kPeerFollow,                   // alike in who follows them
-  kCloseFollow,                  // followed by u, and sharing most of their ties with u
-  kFollowsSource,                // 1 if v→u
+  // The third group starts with the third hop, which leads to the nodes that are followed by the
+  // nodes most similar to u. Each signal has its own meaning of similar.
+  // Similar nodes follow the same nodes as u.
+  kCoFollow = 2 * kVectorWidth,
+  // Similar nodes have the same followers as u.
+  kPeerFollow,
+  // Similar nodes are followed by u and share most of their neighbors with u.
+  kCloseFollow,
+  // These are 1 if v→u and if u→v, respectively, and otherwise 0.
+  kFollowsSource,
   kFollowedBySource,
 };
 
@@ -43,6 +58,7 @@ inline constexpr size_t kSignalGroups = 3;
 constexpr size_t GroupOf(Signal signal) { return signal / kVectorWidth; }
 constexpr size_t ColumnOf(Signal signal) { return signal % kVectorWidth; }
 
+// All signals of one pair, indexed by Signal.
 using Evidence = Eigen::Array<float, kSignalGroups * kVectorWidth, 1>;
 
 }  // namespace linkrec

@@ -10,12 +10,13 @@
 namespace linkrec {
 namespace {
 
-// Being on a longer list says next to nothing.
+// Lists longer than `longest_list` are skipped, because being on one says next to nothing.
 constexpr WorkBudget kBudget{.middles = 2000, .steps = 16'000, .longest_list = 5000};
 constexpr int kSimilarNodes = 50;
-constexpr size_t kThirdHopSteps = 2500;  // for each of its signals
+// Each signal of the third hop may take this many steps.
+constexpr size_t kThirdHopSteps = 2500;
 
-// What passing through one middle node adds.
+// What a path through one middle node adds to the signals of the node at its end.
 struct Terms {
   Terms(const Graph& graph, const NodeProfiles& profiles, NodeId source, const Middle& middle)
       : variance(Variance(graph.InDegree(middle.node))),
@@ -43,14 +44,15 @@ struct Terms {
   }
 
   float variance;
-  float resistance;  // between the source and the middle
+  // The resistance, as pi-all defines it, between the source and the middle node.
+  float resistance;
   FloatRow out{};
   FloatRow by_pi{};
   FloatRow in{};
   FloatRow if_mutual{};
 };
 
-// To the nodes that the middle follows.
+// Adds the terms to the nodes that the middle node follows.
 template <typename Tally>
 void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
                  FloatRow* rows, Tally* tallies) {
@@ -69,8 +71,9 @@ void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> 
   }
 }
 
-// To the nodes that follow the middle, after AddOutwards. For one that the middle follows too,
-// pi-all has two resistors side by side, and this adds what that gains.
+// Adds the terms to the middle node's followers, and must run after AddOutwards. A follower that
+// the middle node follows back has a term of pi-all already, and gets only the gain from the second
+// link.
 template <typename Tally>
 void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
                 FloatRow* rows, Tally* tallies) {
@@ -104,7 +107,7 @@ void Neighborhood::Clear(size_t node_count) {
   cut_ = false;
 }
 
-// Has no branch: whether a node is new is too hard to predict.
+// The loop has no branch, because the processor cannot predict whether a node is new.
 void Neighborhood::Reach(std::span<const NodeId> nodes) {
   if (step_count_ + nodes.size() > steps_.size()) steps_.resize(2 * (step_count_ + nodes.size()));
   if (count_ + nodes.size() > nodes_.size()) nodes_.resize(2 * (count_ + nodes.size()));
@@ -169,7 +172,8 @@ void Neighborhood::InitialiseNewPlaces() {
   if (Reaches(source_)) open_[places_[source_] - 1] = 0;
 }
 
-// Those with whom the source has a block are no candidates, and lead to none on the third hop.
+// Nodes with which the source has a block are not candidates, and the third hop does not pass
+// through them.
 void Neighborhood::CloseBlocked() {
   const PairRules& blocked = graph_->rules(RuleKind::kBlocked);
   for (const NeighborList* others : {&blocked.From(source_), &blocked.To(source_)}) {
@@ -185,7 +189,8 @@ void Neighborhood::CloseBlocked() {
   }
 }
 
-// Adds likeness² / √out-degree to the signals of everyone whom the most_similar nodes follow.
+// Finds the nodes most similar to the source. Each adds similarity² / √out-degree to the signal of
+// every node that it follows.
 void Neighborhood::ThirdHop() {
   const Graph& graph = *graph_;
   const std::span<const FloatRow> outwards = groups_[GroupOf(kOutOut)];
@@ -217,7 +222,8 @@ void Neighborhood::ThirdHop() {
   struct Stretch {
     size_t column;
     float weight;
-    size_t end;  // in steps_
+    // The index in steps_ after the stretch's last step.
+    size_t end;
   };
   std::vector<Stretch> stretches;
   stretches.reserve(kColumns.size() * kSimilarNodes);
@@ -255,7 +261,8 @@ void Neighborhood::MarkTies() {
     rows[place][ColumnOf(kFollowedBySource)] = middles_[place].followed ? 1 : 0;
     if (middles_[place].followed) open_[place] = 0;
   }
-  // What is left open by mistake is only more work for the filter.
+  // If the middle nodes are a sample, other nodes that the source follows are still open. Closing
+  // them is skipped where it would be slow, since the filter refuses them anyway.
   if (!first_hop_.sampled() || graph_->OutDegree(source_) > 20 * count_) return;
   graph_->Out(source_).ForEach([&](NodeId node) {
     if (places_[node] != 0) open_[places_[node] - 1] = 0;
@@ -271,7 +278,7 @@ void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId
 
   WorkBudget budget = kBudget;
   for (Middle middle : first_hop_.Plan(graph, source, FirstHop::kBothWays, budget)) {
-    // Following the source in bulk does not lead the walk to whomever else one follows.
+    // The walk does not continue through a follower that follows more than its allowance.
     if (!middle.followed && !FollowsCount(graph, profiles, middle.node, source))
       middle.out_steps = middle.in_steps = 0;
     middles_.push_back(middle);

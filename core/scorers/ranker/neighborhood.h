@@ -14,11 +14,13 @@ namespace linkrec {
 
 // Gathers the evidence for all nodes near one source in one walk of bounded length.
 //
-// The nodes reached get consecutive places, so that their evidence is compact whatever the size of
-// the graph. Holds 4 bytes of scratch a node, so reuse it. Not thread-safe.
+// Each node reached gets a *place*, which is its index in the arrays below, so that the evidence is
+// compact whatever the size of the graph. It holds 4 bytes of scratch space for each node of the
+// graph, so reuse it. It is not thread-safe, and its results are valid until the next Walk.
 class Neighborhood {
  public:
-  // `source` may be kNoNode. Both must outlive the use of the results.
+  // The graph and the profiles must outlive the use of the results. If `source` is kNoNode, no node
+  // is reached.
   void Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source);
 
   NodeId source() const { return source_; }
@@ -26,44 +28,48 @@ class Neighborhood {
   // Whether the walk left out links within two hops.
   bool cut() const { return cut_; }
 
-  // The nodes that have any evidence, by place.
+  // Returns the nodes that have any evidence, indexed by place.
   std::span<const NodeId> nodes() const { return {nodes_.data(), count_}; }
 
-  // By place too. A group ends early where the rest of it would be zeros.
+  // These are indexed by place too. A group of signals ends early if the rest would be zeros.
   std::span<const FloatRow> Group(size_t group) const { return groups_[group]; }
   std::span<const uint32_t> in_degrees() const { return in_degrees_; }
-  // 1 if the source is free to follow the node, otherwise 0.
+  // A place is open, and has the value 1, unless its node is the source, is followed by the source,
+  // or has a block with it. Otherwise it has the value 0.
   std::span<const float> open() const { return open_; }
 
-  // The source's ties, or a sample of them, which have the first places.
+  // Returns the nodes linked with the source, or a sample of them. They have the first places.
   std::span<const Middle> middles() const { return middles_; }
 
   bool Reaches(NodeId node) const { return node < places_.size() && places_[node] != 0; }
 
-  // Any node, kNoNode too. Leaves out what the node's own follows add, unless FollowsCount.
+  // Returns the evidence for any node, including kNoNode and nodes that were not reached. What the
+  // node's own follows add is left out unless FollowsCount allows it.
   Evidence Of(NodeId node) const;
 
-  // Whether the node may be offered to the source, within the bounds of allowance.h: because
-  // someone whom the source follows follows it, or else by its own allowance. Any node.
+  // Returns whether the node may be offered to the source within the bounds of allowance.h. That is
+  // so if someone whom the source follows follows it, or if its own allowance suffices. The node
+  // may be kNoNode.
   bool IsVouchedFor(NodeId node) const;
 
-  // Each signal's highest value among the nodes that the source is free to follow.
+  // Returns each signal's highest value among the open places.
   const Evidence& best() const { return best_; }
 
  private:
-  // What the second hop needs, and sums one by one, for a place.
+  // The values of one place that the second hop handles singly, and not as a vector.
   struct Tally {
     float variance;
-    uint32_t last_middle;  // the latest that follows the node, counted from 1
+    // The latest middle node that follows this node, counted from 1.
+    uint32_t last_middle;
     float pi_all;
     float largest_share;
   };
 
   void Clear(size_t node_count);
-  // Gives the nodes places if they are new, and appends those to steps_.
+  // Gives a place to each node that has none, and appends all the nodes' places to steps_.
   void Reach(std::span<const NodeId> nodes);
   void Reach(const NeighborList& list);
-  // For the places that are new.
+  // Fills in_degrees_ and open_ for the places that were given since the last call.
   void InitialiseNewPlaces();
   void CloseBlocked();
   void SecondHop(const NodeProfiles& profiles);
@@ -77,10 +83,13 @@ class Neighborhood {
   FirstHop first_hop_;
   std::vector<Middle> middles_;
 
-  std::vector<uint32_t> places_;  // for each node 1 + its place, or 0
-  std::vector<NodeId> nodes_;     // with spare entries after the first count_
+  // For each node of the graph, this holds 1 + its place, or 0 if it has none.
+  std::vector<uint32_t> places_;
+  // The node at each place. Only the first count_ entries are in use.
+  std::vector<NodeId> nodes_;
   size_t count_ = 0;
-  std::vector<uint32_t> steps_;  // likewise
+  // The place that each step of the walk leads to. Only the first step_count_ entries are in use.
+  std::vector<uint32_t> steps_;
   size_t step_count_ = 0;
 
   std::vector<uint32_t> in_degrees_;

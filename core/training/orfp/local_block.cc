@@ -74,7 +74,7 @@ double LocalBlock::Objective(const Eigen::Ref<const MatrixXd>& positions,
   const MatrixXd kernel = NodeKernel(positions);
   const Eigen::LLT<MatrixXd> factor(NoisyGram(kernel));
   const VectorXd alpha = factor.solve(z_);
-  // Twice the gradient by K.
+  // This is twice the gradient with respect to K.
   const MatrixXd by_gram =
       alpha * alpha.transpose() - factor.solve(MatrixXd::Identity(z_.size(), z_.size()));
 
@@ -90,7 +90,8 @@ double LocalBlock::Objective(const Eigen::Ref<const MatrixXd>& positions,
       if (undirected_) add(examples_[q].target, examples_[q].source);
     }
   }
-  const MatrixXd pull = by_kernel.cwiseProduct(kernel);  // symmetric
+  // This matrix is symmetric.
+  const MatrixXd pull = by_kernel.cwiseProduct(kernel);
   gradient = 2 * gamma_ * (positions * pull - positions * pull.colwise().sum().asDiagonal());
   return -factor.matrixLLT().diagonal().array().log().sum() - z_.dot(alpha) / 2;
 }
@@ -100,7 +101,8 @@ void LocalBlock::Maximise(double l1, int iterations) {
   lbfgs_parameter_init(&options);
   options.max_iterations = iterations;
   options.orthantwise_c = l1;
-  options.linesearch = LBFGS_LINESEARCH_BACKTRACKING;  // the only one that OWL-QN works with
+  // OWL-QN works with no other line search.
+  options.linesearch = LBFGS_LINESEARCH_BACKTRACKING;
   const auto evaluate = [](void* self, const double* x, double* g, int /*size*/, double /*step*/) {
     const auto& block = *static_cast<const LocalBlock*>(self);
     const Index rows = block.positions_.rows();
@@ -110,7 +112,7 @@ void LocalBlock::Maximise(double l1, int iterations) {
     gradient = -gradient;
     return -value;
   };
-  // Whatever it returns, it leaves the best point that it accepted.
+  // The optimiser's status is ignored, because it always leaves the best point that it accepted.
   MatrixXd moved = positions_;
   lbfgs(moved.size(), moved.data(), nullptr, evaluate, nullptr, this, &options);
   if (moved.allFinite()) positions_ = std::move(moved);

@@ -17,17 +17,18 @@ class LocalBlock {
              bool undirected);
 
   const std::vector<NodeId>& nodes() const { return nodes_; }
-  // A column for each of nodes().
+  // Returns a matrix with a column for each of nodes().
   const Eigen::MatrixXd& positions() const { return positions_; }
 
-  // The E-step: alternates ⟨x⟩ = K(K+N)⁻¹⟨z⟩ and the truncated normal's mean for ⟨z⟩.
+  // Runs the E-step, which alternates ⟨x⟩ = K(K+N)⁻¹⟨z⟩ and the truncated normal's mean for ⟨z⟩.
   void Expect();
 
-  // The M-step: a few iterations of OWL-QN on Objective − l1·‖positions‖₁.
+  // Runs the M-step, which is a few iterations of OWL-QN on Objective − l1·‖positions‖₁.
   void Maximise(double l1, int iterations);
 
-  // −½ ln|K+N| − ½ ⟨z⟩ᵀ(K+N)⁻¹⟨z⟩. Its gradient equals that of the expected log-probability at the
-  // E-step's fixed point, but needs no inverse of the nearly singular K.
+  // Returns −½ ln|K+N| − ½ ⟨z⟩ᵀ(K+N)⁻¹⟨z⟩ and writes its gradient. That gradient equals the
+  // expected log-probability's at the E-step's fixed point, but needs no inverse of the nearly
+  // singular K.
   double Objective(const Eigen::Ref<const Eigen::MatrixXd>& positions,
                    Eigen::Ref<Eigen::MatrixXd> gradient) const;
 
@@ -38,7 +39,8 @@ class LocalBlock {
   double gamma_;
   bool undirected_;
   std::vector<NodeId> nodes_;
-  std::vector<Example> examples_;  // with indexes into nodes_
+  // Their sources and targets are indexes into nodes_.
+  std::vector<Example> examples_;
   Eigen::MatrixXd positions_;
   Eigen::VectorXd z_;
 };

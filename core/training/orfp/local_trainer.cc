@@ -10,7 +10,8 @@
 namespace linkrec::orfp {
 namespace {
 
-// Both are small on purpose: a block sees so little that a full M-step makes the positions worse.
+// These two are small on purpose: a block sees so little that a full M-step makes the positions
+// worse.
 constexpr double kL1 = 0.001;
 constexpr int kIterations = 1;
 // Lines are worked on in waves of this many, which bounds the copies that wait to be averaged.

@@ -11,7 +11,8 @@ constexpr int kLocalSweeps = 10;
 }  // namespace
 
 int BatchesPerSweep(const Graph& graph) {
-  // Every step moves every node, so a batch with few links a node saves little and is noisy.
+  // Every step moves every node, so a batch with few links for each node saves little time and is
+  // noisy.
   const uint64_t smallest_batch = std::max<uint64_t>(20'000, 2 * graph.node_count());
   return std::clamp<uint64_t>(graph.link_count() / smallest_batch, 1, 8);
 }

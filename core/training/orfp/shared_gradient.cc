@@ -11,9 +11,9 @@ namespace linkrec::orfp {
 
 using Eigen::MatrixXf;
 
-// Examples whose residuals are taken at once, while their features stay in the cache.
+// The residuals of this many examples are computed at once, while their features are in the cache.
 constexpr size_t kBlock = 128;
-// How many examples early their features are asked for.
+// Features are prefetched this many examples ahead.
 constexpr size_t kAhead = 12;
 
 SharedGradient::SharedGradient(const Kernel& kernel, size_t nodes, bool undirected, int threads)

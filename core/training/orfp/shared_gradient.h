@@ -19,22 +19,24 @@ namespace linkrec::orfp {
 // no locks and the result does not depend on the number of threads.
 class SharedGradient {
  public:
-  // Appends the examples whose sources are in that chunk. Called in parallel.
+  // A function that appends the examples whose sources are in that chunk. It is called in parallel.
   using Examples = absl::FunctionRef<void(size_t chunk, std::vector<Example>& out)>;
 
   // The kernel must outlive this. For an undirected graph the coupling is symmetric.
   SharedGradient(const Kernel& kernel, size_t nodes, bool undirected, int threads);
 
   const Chunks& chunks() const { return chunks_; }
-  // As many as are worth starting for this graph.
+  // Returns the number of threads that are worth starting for this graph.
   int threads() const { return threads_; }
 
   void Compute(const Eigen::MatrixXf& positions, const Eigen::MatrixXf& coupling, float bias,
                Examples examples);
 
+  // These return the gradients that the latest Compute found.
   const Eigen::MatrixXf& by_coupling() const { return by_coupling_; }
   float by_bias() const { return by_bias_; }
-  // For one chunk's nodes, with the arguments of the latest Compute. Thread-safe.
+  // Returns the gradient with respect to the positions of one chunk's nodes. The arguments must be
+  // those of the latest Compute. Unlike Compute, it may be called from several threads.
   Eigen::MatrixXf ByPositions(size_t chunk, const Eigen::MatrixXf& positions,
                               const Eigen::MatrixXf& coupling) const;
 
@@ -62,8 +64,10 @@ class SharedGradient {
   int threads_;
 
   Eigen::MatrixXf features_;
-  Eigen::MatrixXf as_source_;  // Σ e·k(target) for each node
-  Eigen::MatrixXf as_target_;  // Σ e·k(source); if undirected, these go to as_source_ instead
+  // For each node, this holds Σ e·k(target) over the examples whose source it is.
+  Eigen::MatrixXf as_source_;
+  // This holds Σ e·k(source) likewise. In an undirected graph those terms go to as_source_.
+  Eigen::MatrixXf as_target_;
   std::vector<ChunkResult> results_;
   Eigen::MatrixXf by_coupling_;
   float by_bias_ = 0;

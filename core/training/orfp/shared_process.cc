@@ -12,7 +12,7 @@ using Eigen::MatrixXf;
 
 constexpr int kSampleSize = 5000;
 constexpr int kRounds = 5;
-// Keeps centres apart where many nodes have the same position.
+// Noise of this size keeps the centres apart where many nodes have the same position.
 constexpr float kJitter = 0.1F;
 
 MatrixXf Centres(const MatrixXf& positions, const Settings& settings) {

@@ -18,12 +18,12 @@ class SharedProcess {
 
   const Kernel& kernel() const { return kernel_; }
 
-  // A, from W.
+  // Returns the coupling A for the weights W.
   Eigen::MatrixXf Coupling(const Eigen::MatrixXf& weights) const {
     return amplitude_ * whitening_.transpose() * weights * whitening_;
   }
 
-  // The gradient by W, given the gradient by A.
+  // Returns the gradient with respect to W, given that with respect to A.
   Eigen::MatrixXf Backward(const Eigen::MatrixXf& by_coupling) const {
     return amplitude_ * whitening_ * by_coupling * whitening_.transpose();
   }

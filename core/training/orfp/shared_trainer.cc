@@ -68,13 +68,15 @@ class Trainer {
                       [&](size_t chunk, std::vector<Example>& out) { AppendBatch(chunk, out); });
     weight_adam_.NextStep(kWeightRate * pace);
     weight_adam_.Move(weights_, batches_ * process_.Backward(gradient_.by_coupling()) - weights_);
-    if (graph_.undirected()) weights_ = ((weights_ + weights_.transpose()) / 2).eval();  // rounding
+    // Rounding errors would otherwise make the weights asymmetric.
+    if (graph_.undirected()) weights_ = ((weights_ + weights_.transpose()) / 2).eval();
     bias_adam_.NextStep(kBiasRate * pace);
     bias_adam_.Move(bias_, MatrixXf::Constant(1, 1, gradient_.by_bias()));
     ++step_;
   }
 
-  // Over a sweep each link comes once. Each source deals its links out from a random batch on.
+  // Each link is in exactly one batch of a sweep. A source's links go to the batches in turn,
+  // starting at a random one.
   void AppendBatch(size_t chunk, std::vector<Example>& out) const {
     const NodeId begin = gradient_.chunks().Begin(chunk);
     const size_t count = gradient_.chunks().Size(chunk);

@@ -10,7 +10,8 @@
 
 namespace linkrec::orfp {
 
-// Both take complete settings, and give the kernel, coupling, bias and positions.
+// Both functions need settings whose defaults are filled in. They set only the kernel, the
+// coupling, the bias and the positions of the result.
 
 // Moves the positions and fits the shared process together, by Adam steps on mini-batches of links
 // and fresh 0-links. Noise on the positions stands in for their posterior spread.

@@ -19,10 +19,12 @@ using Eigen::MatrixXf;
 
 constexpr int kIterations = 40;
 constexpr int kSpareVectors = 8;
-// Keeps large negative eigenvalues, which near-bipartite parts have, from winning.
+// The eigenvalues are shifted by this, so that the large negative ones of nearly bipartite parts do
+// not dominate.
 constexpr float kShift = 0.5F;
 
-// Subspace iteration. Each vector is a row, so that a node's coordinates are contiguous.
+// Finds the top eigenvectors by subspace iteration. Each vector is a row, so that a node's
+// coordinates are contiguous.
 class Subspace {
  public:
   Subspace(const Graph& graph, const Settings& settings, int size)
@@ -61,7 +63,7 @@ class Subspace {
     });
   }
 
-  // The best approximations within the subspace.
+  // Returns the best approximations of the top eigenvectors that the subspace holds.
   MatrixXf TopEigenvectors(int count) {
     const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(MultiplyAndProjectOn(vectors_));
     const MatrixXf top = solver.eigenvectors().rightCols(count).transpose().cast<float>();
@@ -102,9 +104,11 @@ class Subspace {
 
   Chunks chunks_;
   int threads_;
-  std::vector<std::vector<NodeId>> ties_;  // of each chunk's nodes, one after another
-  std::vector<size_t> ends_;               // of each node's ties there
-  Eigen::ArrayXf scales_;                  // D^−½
+  // For each chunk, this holds the neighbours of its nodes, one node after another.
+  std::vector<std::vector<NodeId>> ties_;
+  // For each node, this holds the index in ties_ at which its neighbours end.
+  std::vector<size_t> ends_;
+  Eigen::ArrayXf scales_;  // D^−½
   MatrixXf vectors_;
   MatrixXf product_;
 };

@@ -8,10 +8,11 @@
 
 namespace linkrec::orfp {
 
-// Positions to start training from, a column for each node. The first coordinate is the
-// standardised ln(1 + degree); a directed graph takes two, out and in, if there is room. The others
-// place nodes of one community together: they come from the top eigenvectors of D^−½ S D^−½, where
-// S is the symmetrised adjacency matrix and D holds each degree plus the mean degree.
+// Returns the positions that training starts from, with a column for each node. The first
+// coordinate is the standardised ln(1 + degree). A directed graph uses two such coordinates, for
+// out and in, if the dimension allows. The others place the nodes of one community together. They
+// come from the top eigenvectors of D^−½ S D^−½, where S is the symmetrised adjacency matrix and D
+// holds each degree plus the mean degree.
 absl::StatusOr<Eigen::MatrixXf> StartingPoint(const Graph& graph, const Settings& settings,
                                               const Progress& progress);
 

@@ -13,11 +13,12 @@ namespace linkrec::orfp {
 
 struct Training {
   Model model;
-  Settings settings;  // with the defaults filled in
+  // These have the defaults filled in.
+  Settings settings;
   ZeroLinkCounts zero_links;
 };
 
-// Fails for a graph that has no links, or all.
+// Fails for a graph that has no links, or that has every possible link.
 absl::Status CheckLearnable(const Graph& graph);
 
 // Trains a model. The same graph and settings give the same model on any number of threads. Fails
@@ -26,7 +27,8 @@ absl::StatusOr<Training> Train(const Graph& graph, const Settings& settings,
                                const Progress& progress = {},
                                std::optional<Eigen::MatrixXf> start = std::nullopt);
 
-// The model that training has to beat: the process fitted to the starting point alone.
+// Fits the process to the starting point without moving it. That is the baseline which training has
+// to beat.
 absl::StatusOr<Training> FitStartingPoint(const Graph& graph, const Settings& settings);
 
 }  // namespace linkrec::orfp

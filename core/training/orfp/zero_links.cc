@@ -9,9 +9,9 @@ namespace linkrec::orfp {
 namespace {
 
 constexpr size_t kGridColumns = 16;
-// Bounds the attempts in a graph that is nearly complete.
+// This bounds the attempts in a graph that is nearly complete.
 constexpr double kLeastHitRate = 0.1;
-// The counts of a small graph are the mean of enough sweeps to make this many attempts.
+// For a small graph, the counts are averaged over enough sweeps to make this many attempts.
 constexpr double kFewestCounted = 20'000;
 
 }  // namespace

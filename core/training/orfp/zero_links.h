@@ -9,7 +9,7 @@
 
 namespace linkrec::orfp {
 
-// A link or a 0-link to learn from.
+// A pair to learn from, which is either a link or a 0-link (a pair without a link).
 struct Example {
   NodeId source;
   NodeId target;
@@ -17,15 +17,15 @@ struct Example {
   bool link;
 };
 
-// Of one sweep's 0-links, how many each game keeps, whichever game is played.
+// Counts how many of one sweep's 0-links each game would keep, whichever game is played.
 struct ZeroLinkCounts {
   uint64_t drawn = 0;
   uint64_t kept_by_connections = 0;
   uint64_t kept_by_co_author = 0;
 };
 
-// Draws pairs that are not linked, `zero_links` for each link in a sweep. Thread-safe; the graph
-// must outlive it, and have both links and pairs without one.
+// Draws pairs that are not linked, `zero_links` of them for each link in a sweep. It is
+// thread-safe. The graph must outlive it, and must have both links and pairs without one.
 class ZeroLinks {
  public:
   ZeroLinks(const Graph& graph, const Settings& settings);
@@ -36,7 +36,7 @@ class ZeroLinks {
 
   const ZeroLinkCounts& counts() const { return counts_; }
 
-  // β: the weight of a sweep's 0-links over the number of all pairs without a link.
+  // Returns β, the total weight of a sweep's 0-links divided by the number of pairs without a link.
   double sampled_share() const { return sampled_share_; }
 
  private:
@@ -46,7 +46,8 @@ class ZeroLinks {
   const Graph& graph_;
   Settings settings_;
   Games games_;
-  double attempts_ = 0;  // in a sweep, including those that hit a link
+  // The number of pairs drawn in a sweep, including those that turn out to be links.
+  double attempts_ = 0;
   double degree_sum_ = 0;
   ZeroLinkCounts counts_;
   double sampled_share_ = 0;

@@ -12,7 +12,8 @@
 namespace linkrec {
 
 struct NetworkSettings {
-  // The future is not quite like the past, so a forecast must fit its examples less closely.
+  // The future differs from the past, so a network that forecasts must fit its examples less
+  // closely.
   static NetworkSettings ForForecast() { return {.epochs = 4, .weight_decay = 0.3F}; }
 
   size_t epochs = 5;

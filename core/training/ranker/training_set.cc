@@ -26,7 +26,7 @@ UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& n
     const auto found = std::ranges::lower_bound(pool, node, {}, &Candidate::node);
     return found != pool.end() && found->node == node ? &*found : nullptr;
   };
-  // How often a node is taken, on average, if it is no link.
+  // rate_of gives the expected number of times that a node is taken as a non-link.
   const double near_rate = std::min(kNearSamples / (neighborhood.nodes().size() + 1), kWeakRate);
   const auto rate_of = [&](NodeId node) {
     if (const Candidate* pooled = in_pool(node)) return pooled->strong ? 1 : kWeakRate;
@@ -40,7 +40,8 @@ UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& n
   UserExamples examples;
   const auto take = [&](NodeId node, bool link) {
     if (!filter.Allows(node) || (!link && std::ranges::binary_search(hidden, node))) return;
-    if (!neighborhood.IsVouchedFor(node)) return;  // the network does not decide those
+    // The network does not decide the score of a node that nobody vouches for.
+    if (!neighborhood.IsVouchedFor(node)) return;
     targets.push_back(node);
     const float offset = base.offset + std::log(link_rate / rate_of(node));
     examples.labels.push_back({link, offset, base.weight});

@@ -11,21 +11,22 @@ namespace linkrec {
 
 struct Label {
   bool link;
-  // Pairs are sampled at rates that depend on their label. This is what that adds to the log-odds,
-  // so that the network is left to learn the true ones.
+  // Pairs are sampled at rates that depend on their label, which shifts the log-odds by this much.
+  // Training adds it to the network's output, so that the network learns the true log-odds.
   float offset;
   float weight;
 };
 
-// Pairs of one user to learn from.
+// The pairs of one user to learn from. Column i of `features` belongs to labels[i].
 struct UserExamples {
   Eigen::MatrixXf features;
   std::vector<Label> labels;
 };
 
-// Samples the pairs of the neighborhood's source: its hidden links, which ascend, and as non-links
-// all strong candidates, some weak ones, and a few nodes from outside the pool, near and far. So
-// the network's probability holds for any pair. `base` has the offset and weight of the whole user.
+// Samples pairs of the neighborhood's source. The links come from `hidden`, which must ascend. The
+// non-links are all strong candidates, some weak ones, and a few near and far nodes from outside
+// the pool, so that the network's probability holds for any pair. `base` has the offset and the
+// weight that apply to all of the user's pairs.
 UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& neighborhood,
                             std::span<const NodeId> hidden, Label base, Random& random);
 
