@@ -13,36 +13,36 @@
 namespace linkrec {
 namespace {
 
-TEST(LaneLeaders, AgreesWithSorting) {
+TEST(ColumnLeaders, AgreesWithSorting) {
   std::mt19937 random(1);
-  LaneLeaders finder;
+  ColumnLeaders finder;
   for (const size_t size : {0, 1, 30, 200, 5000}) {
-    std::vector<LaneRow> rows(size);
+    std::vector<FloatRow> rows(size);
     std::vector<float> open(size);
     std::vector<uint32_t> tie_breakers(size);
     for (size_t i = 0; i < size; ++i) {
       // From lanes of nothing but ties and zeros to ones of all magnitudes.
-      for (size_t lane = 0; lane < kLaneCount; ++lane) {
-        rows[i][lane] =
-            (random() % (2 << (2 * lane))) * (lane < 6 ? 1 : std::exp2(-1.0F * (random() % 40)));
+      for (size_t column = 0; column < kVectorWidth; ++column) {
+        rows[i][column] = (random() % (2 << (2 * column))) *
+                          (column < 6 ? 1 : std::exp2(-1.0F * (random() % 40)));
       }
       open[i] = random() % 5 == 0 ? 0 : 1;
       tie_breakers[i] = random() % 3;
     }
-    const LaneLeaders::Quotas quotas = {5, 50, 0, 1, 20, 100, 7, 60};
+    const ColumnLeaders::Quotas quotas = {5, 50, 0, 1, 20, 100, 7, 60};
     finder.Find(rows, open.data(), tie_breakers.data(), quotas);
-    for (size_t lane = 0; lane < kLaneCount; ++lane) {
+    for (size_t column = 0; column < kVectorWidth; ++column) {
       std::vector<uint32_t> expected;
       for (uint32_t i = 0; i < size; ++i) {
-        if (open[i] * rows[i][lane] > 0) expected.push_back(i);
+        if (open[i] * rows[i][column] > 0) expected.push_back(i);
       }
       std::ranges::stable_sort(expected, std::greater(), [&](uint32_t i) {
-        return std::pair(rows[i][lane], tie_breakers[i]);
+        return std::pair(rows[i][column], tie_breakers[i]);
       });
-      expected.resize(std::min<size_t>(expected.size(), quotas[lane]));
+      expected.resize(std::min<size_t>(expected.size(), quotas[column]));
       std::vector<uint32_t> found;
-      for (const LaneLeaders::Leader& leader : finder.Of(lane)) found.push_back(leader.row);
-      EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected)) << size << ' ' << lane;
+      for (const ColumnLeaders::Leader& leader : finder.Of(column)) found.push_back(leader.row);
+      EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected)) << size << ' ' << column;
     }
   }
 }
