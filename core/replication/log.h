@@ -11,6 +11,9 @@
 
 namespace linkrec {
 
+// The newest format of entries that this version can read. Each reader announces it to the log.
+inline constexpr int kLogFormat = 2;
+
 // All that replicas need of the system that orders their writes: a log of small entries, large
 // objects beside it, and a few values that can be swapped atomically.
 //
@@ -62,6 +65,11 @@ class Log {
 
   virtual absl::StatusOr<std::string> Get(uint64_t position) = 0;
   virtual absl::StatusOr<std::unique_ptr<Reader>> Read(uint64_t from) = 0;
+  // Returns true if the log has a reader that announced a format below kLogFormat or none at all,
+  // or a reader whose format cannot be found out just now. A reader whose process died still counts
+  // for about half a minute. A replica has no reader while it is stopped, cut off from the log or
+  // installing a snapshot, and is then not seen.
+  virtual absl::StatusOr<bool> HasOlderReaders() = 0;
   // Deletes the entries before that position, oldest first, or as many as it can in a few seconds.
   virtual absl::Status Trim(uint64_t first_kept) = 0;
 

@@ -35,6 +35,7 @@ class ThrowingLog final : public Log {
   absl::StatusOr<Extent> GetExtent() override { return real_->GetExtent(); }
   absl::StatusOr<size_t> MostEntryBytes() override { return real_->MostEntryBytes(); }
   absl::StatusOr<std::unique_ptr<Reader>> Read(uint64_t from) override { return real_->Read(from); }
+  absl::StatusOr<bool> HasOlderReaders() override { return real_->HasOlderReaders(); }
   absl::Status Trim(uint64_t first_kept) override { return real_->Trim(first_kept); }
   absl::StatusOr<std::string> GetObject(const std::string& name) override {
     return real_->GetObject(name);

@@ -10,6 +10,16 @@
 namespace linkrec {
 namespace {
 
+// Makes a consumer of the log's entries, as another version of linkrecd would.
+void AddConsumer(const Cluster& cluster, const std::string& name, const std::string& description) {
+  EXPECT_THAT(cluster.AskNats("$JS.API.CONSUMER.CREATE.linkrec." + name,
+                              fmt::format(R"({{"stream_name": "linkrec", "config": {{
+                                  "description": "{}", "ack_policy": "none", "num_replicas": 1,
+                                  "mem_storage": true, "inactive_threshold": 600000000000}}}})",
+                                          description)),
+              testing::HasSubstr("created"));
+}
+
 class LogTest : public testing::Test {
  protected:
   LogTest() { EXPECT_OK(log_->Create()); }
@@ -60,6 +70,28 @@ TEST_F(LogTest, ReadersMayBeDroppedWhileEntriesArrive) {
                   from);
     });
   }
+}
+
+TEST_F(LogTest, NoticesReadersOfOlderVersions) {
+  EXPECT_FALSE(Must(log_->HasOlderReaders()));
+  const auto own = Must(log_->Read(1));
+  AddConsumer(cluster_, "later", fmt::format("linkrec format {}", kLogFormat + 10));
+  EXPECT_FALSE(Must(log_->HasOlderReaders()));
+  for (const char* description : {"", "linkrec format 1", "another program"}) {
+    AddConsumer(cluster_, "older", description);
+    EXPECT_TRUE(Must(log_->HasOlderReaders())) << description;
+    cluster_.AskNats("$JS.API.CONSUMER.DELETE.linkrec.older");
+    EXPECT_FALSE(Must(log_->HasOlderReaders())) << description;
+  }
+}
+
+TEST_F(LogTest, NoticesAnOlderReaderBeyondTheFirstPage) {
+  // NATS lists 256 consumers on a page, in the order of their names.
+  std::vector<std::unique_ptr<Log::Reader>> readers(300);
+  for (auto& reader : readers) reader = Must(log_->Read(1));
+  EXPECT_FALSE(Must(log_->HasOlderReaders()));
+  AddConsumer(cluster_, "zzzz", "");
+  EXPECT_TRUE(Must(log_->HasOlderReaders()));
 }
 
 TEST_F(LogTest, WhatIsDeletedLeavesTheFiles) {
@@ -192,6 +224,20 @@ TEST(NatsLog, KeepsWhatWasNotDeletedThroughARestartOfItsCluster) {
   EXPECT_EQ(must([&] { return log->Append(identity, "c", "c"); }).value_or(0), 3);
   EXPECT_EQ(must([&] { return log->Get(2); }).value_or(""), "b");
   EXPECT_EQ(must([&] { return log->GetObject("b"); }).value_or(""), "b");
+}
+
+TEST(NatsLog, CountsAReaderOnAServerThatIsDownAsOlder) {
+  Cluster cluster(3);
+  const auto log = Must(OpenNatsLog({.urls = cluster.NatsUrls()}));
+  ASSERT_TRUE(Eventually([&] { return log->Create().ok() && log->GetExtent().ok(); }));
+  // NATS places each consumer on a random server, so that each server gets some of these.
+  for (int i = 0; i < 40; ++i)
+    AddConsumer(cluster, fmt::format("c{}", i), fmt::format("linkrec format {}", kLogFormat));
+  EXPECT_TRUE(Eventually([&] { return !log->HasOlderReaders().value_or(true); }));
+  cluster.KillNats((cluster.Leader() + 1) % 3);
+  absl::StatusOr<bool> older;
+  ASSERT_TRUE(Eventually([&] { return (older = log->HasOlderReaders()).ok(); }));
+  EXPECT_TRUE(*older);
 }
 
 TEST(NatsLog, IsNotMadeOnServersThatAreNoCluster) {

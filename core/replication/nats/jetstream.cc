@@ -18,6 +18,8 @@ using std::chrono::milliseconds;
 
 constexpr char kApi[] = "$JS.API.";
 constexpr milliseconds kRequestPatience(2000);
+// A cluster waits four seconds for its servers before it lists a consumer as missing.
+constexpr milliseconds kListPatience(6000);
 constexpr milliseconds kPublishPatience(3000);
 constexpr milliseconds kPublishInterval(100);
 constexpr std::chrono::nanoseconds kDuplicateWindow = std::chrono::minutes(2);
@@ -146,6 +148,30 @@ absl::StatusOr<JetStream::Stream> JetStream::Describe(const std::string& stream,
                 state.value("first_seq", uint64_t{0}), state.value("last_seq", uint64_t{0}),
                 state.value("bytes", uint64_t{0}),
                 state.value("subjects", std::map<std::string, uint64_t>())};
+}
+
+absl::StatusOr<JetStream::Consumers> JetStream::ListConsumers(const std::string& stream) {
+  const std::string doing = "list the readers of the stream " + stream;
+  Consumers consumers;
+  for (size_t offset = 0; true;) {
+    LINKREC_ASSIGN_OR_RETURN(auto connection, Connected());
+    Mailbox mailbox(std::move(connection));
+    LINKREC_RETURN_IF_ERROR(
+        mailbox.Send(kApi + ("CONSUMER.LIST." + stream), Json{{"offset", offset}}.dump()));
+    LINKREC_ASSIGN_OR_RETURN(Json answer, AnswerIn(mailbox, doing, Clock::now() + kListPatience));
+    LINKREC_RETURN_IF_ERROR(StatusOf(doing, answer));
+    const Json page = std::move(answer["consumers"]);
+    for (const Json& consumer : page) {
+      consumers.descriptions.push_back(
+          consumer.value("config", Json::object()).value("description", ""));
+    }
+    consumers.complete = answer["missing"].empty();
+    // A short page is the last. The field "total" is no guide, since some clusters count one page.
+    const size_t page_size = answer.value("limit", size_t{0});
+    if (!consumers.complete || page.empty() || page.size() < page_size) return consumers;
+    // The pages overlap, because each consumer that is deleted meanwhile moves the later ones up.
+    offset += (page.size() + 1) / 2;
+  }
 }
 
 // A client cannot ask for max_file_store. But when a stream is updated, NATS checks its new size

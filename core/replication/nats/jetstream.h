@@ -22,6 +22,11 @@ class JetStream {
     std::map<std::string, uint64_t> counts;  // of the subjects that were asked for
   };
 
+  struct Consumers {
+    std::vector<std::string> descriptions;  // A consumer may appear more than once.
+    bool complete = true;                   // This is false if a consumer's server did not answer.
+  };
+
   struct Stored {
     uint64_t sequence = 0;
     std::string bytes;
@@ -42,6 +47,8 @@ class JetStream {
   absl::Status AddStream(const std::string& name, int copies, nlohmann::json config);
   // Counts the messages of the subjects that match the filter, if one is given.
   absl::StatusOr<Stream> Describe(const std::string& stream, const std::string& filter = "");
+  // Lists the stream's consumers. This takes a few seconds if one is on a server that is down.
+  absl::StatusOr<Consumers> ListConsumers(const std::string& stream);
 
   // Whether NATS's limits would let `stream` reserve so many bytes. Changes nothing.
   // `foreign_subject` must be one of another stream.

@@ -63,6 +63,10 @@ class NatsLog final : public Log {
     return ReadSubject(jetstream_, options_.name, Subject(extent.identity), from);
   }
 
+  absl::StatusOr<bool> HasOlderReaders() override {
+    return HasOlderConsumers(jetstream_, options_.name);
+  }
+
   absl::Status Trim(uint64_t first_kept) override { return trimmer_.Trim(first_kept); }
 
   absl::Status PutObject(const std::string& name, std::string_view bytes) override {

@@ -1,5 +1,9 @@
 #include "core/replication/nats/nats_reader.h"
 
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "core/base/error.h"
 
 namespace linkrec {
@@ -18,6 +22,14 @@ constexpr nanoseconds kPullGrace = seconds(1);
 constexpr std::chrono::milliseconds kRetryInterval(20);
 // NATS deletes a consumer that is not asked for so long.
 constexpr nanoseconds kConsumerPatience = seconds(30);
+// A consumer's description is this text and then the newest format that its reader knows.
+constexpr char kFormatPrefix[] = "linkrec format ";
+
+bool AnnouncesCurrentFormat(absl::string_view description) {
+  int format = 0;
+  return absl::ConsumePrefix(&description, kFormatPrefix) &&
+         absl::SimpleAtoi(description, &format) && format >= kLogFormat;
+}
 
 class NatsReader final : public Log::Reader {
  public:
@@ -83,7 +95,8 @@ absl::StatusOr<std::unique_ptr<Log::Reader>> ReadSubject(JetStream& jetstream,
   LINKREC_ASSIGN_OR_RETURN(auto connection, jetstream.Connected());
   auto reader = std::make_unique<NatsReader>(std::move(connection), stream, from);
   // The reader keeps its own place, so NATS need not.
-  const nlohmann::json config = {{"filter_subject", subject},
+  const nlohmann::json config = {{"description", kFormatPrefix + std::to_string(kLogFormat)},
+                                 {"filter_subject", subject},
                                  {"deliver_policy", "by_start_sequence"},
                                  {"opt_start_seq", from},
                                  {"ack_policy", "none"},
@@ -96,6 +109,12 @@ absl::StatusOr<std::unique_ptr<Log::Reader>> ReadSubject(JetStream& jetstream,
                                    {{"stream_name", stream}, {"config", config}})
                               .status());
   return reader;
+}
+
+absl::StatusOr<bool> HasOlderConsumers(JetStream& jetstream, const std::string& stream) {
+  LINKREC_ASSIGN_OR_RETURN(const JetStream::Consumers consumers, jetstream.ListConsumers(stream));
+  return !consumers.complete ||
+         !std::ranges::all_of(consumers.descriptions, AnnouncesCurrentFormat);
 }
 
 }  // namespace linkrec

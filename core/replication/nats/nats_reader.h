@@ -10,4 +10,8 @@ absl::StatusOr<std::unique_ptr<Log::Reader>> ReadSubject(JetStream& jetstream,
                                                          const std::string& stream,
                                                          const std::string& subject, uint64_t from);
 
+// Returns true unless every consumer of the stream is known to come from ReadSubject in this
+// version or a later one.
+absl::StatusOr<bool> HasOlderConsumers(JetStream& jetstream, const std::string& stream);
+
 }  // namespace linkrec
