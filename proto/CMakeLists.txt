@@ -1,29 +1,35 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-# Compiles the protos NAME..., and adds the results to `sources`.
-function(compile_protos with_services)
+# Generates the messages of the protos NAME..., or with `services` ON their gRPC code, and adds the
+# results to `sources`.
+function(compile_protos services)
   set(root ${CMAKE_CURRENT_SOURCE_DIR})
+  set(suffix pb)
+  set(flags --cpp_out=${generated})
+  if(services)
+    set(suffix grpc.pb)
+    set(flags --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+  endif()
   foreach(name ${ARGN})
-    set(outputs ${generated}/${name}.pb.cc ${generated}/${name}.pb.h)
-    set(grpc_flags)
-    if(with_services)
-      list(APPEND outputs ${generated}/${name}.grpc.pb.cc ${generated}/${name}.grpc.pb.h)
-      set(grpc_flags --grpc_out=${generated}
-                     --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
-    endif()
+    set(outputs ${generated}/${name}.${suffix}.cc ${generated}/${name}.${suffix}.h)
     add_custom_command(
       OUTPUT ${outputs}
-      COMMAND protobuf::protoc -I ${root} --cpp_out=${generated} ${grpc_flags} ${root}/${name}.proto
+      COMMAND protobuf::protoc -I ${root} ${flags} ${root}/${name}.proto
       DEPENDS ${root}/${name}.proto)
     list(APPEND sources ${outputs})
   endforeach()
   set(sources ${sources} PARENT_SCOPE)
 endfunction()
 
-# The messages that the engine uses too, without gRPC.
+set(api_services
+    linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service
+    linkrec/v1/rule_service)
+set(standard_services grpc/health/v1/health grpc/reflection/v1alpha/reflection)
+
+# All messages of the API, without gRPC.
 compile_protos(OFF
-               linkrec/v1/errors linkrec/v1/jobs linkrec/v1/models linkrec/v1/types)
+               linkrec/v1/errors linkrec/v1/jobs linkrec/v1/models linkrec/v1/types ${api_services})
 linkrec_library(messages SOURCES ${sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(linkrec_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_options(linkrec_messages PRIVATE -w)
@@ -36,10 +42,9 @@ linkrec_library(internal SOURCES ${sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(linkrec_internal SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_options(linkrec_internal PRIVATE -w)
 
+# The gRPC code of the API's services, and gRPC's standard services.
 set(sources)
-compile_protos(ON
-               linkrec/v1/admin_service linkrec/v1/link_service linkrec/v1/model_service
-               linkrec/v1/rule_service grpc/health/v1/health grpc/reflection/v1alpha/reflection)
-
+compile_protos(OFF ${standard_services})
+compile_protos(ON ${api_services} ${standard_services})
 linkrec_library(proto SOURCES ${sources} PUBLIC linkrec_messages gRPC::grpc++)
 target_compile_options(linkrec_proto PRIVATE -w)

@@ -1,15 +1,15 @@
-linkrec_library(server
+# All that answers a call, without any transport. It links the API's messages, but not gRPC.
+linkrec_library(handlers
   SOURCES
     access/access.cc
     access/admission.cc
+    access/call_context.cc
     access/gate.cc
     access/tokens.cc
-    grpc/gated_service.cc
-    grpc/listener.cc
-    grpc/reflection.cc
-    grpc/server.cc
     handlers/admin_handlers.cc
+    handlers/api.cc
     handlers/backup_handlers.cc
+    handlers/binding.cc
     handlers/import_buffer.cc
     handlers/link_handlers.cc
     handlers/model_handlers.cc
@@ -19,10 +19,14 @@ linkrec_library(server
     handlers/rule_handlers.cc
     handlers/validation.cc
     metrics/metrics.cc
-    process/logging.cc
-  PUBLIC linkrec_evaluation linkrec_proto linkrec_replication
-  PRIVATE absl::time nlohmann_json::nlohmann_json OpenSSL::Crypto prometheus-cpp::pull
-          spdlog::spdlog ZLIB::ZLIB)
+  PUBLIC linkrec_evaluation linkrec_messages linkrec_replication absl::time
+  PRIVATE OpenSSL::Crypto prometheus-cpp::pull spdlog::spdlog ZLIB::ZLIB)
+
+# The gRPC front.
+linkrec_library(server
+  SOURCES grpc/listener.cc grpc/log_bridge.cc grpc/reflection.cc grpc/server.cc grpc/service.cc
+  PUBLIC linkrec_handlers
+  PRIVATE linkrec_proto spdlog::spdlog)
 
 # Sanitizers bring their own allocator.
 add_library(linkrec_allocator OBJECT process/allocator.cc)
@@ -35,10 +39,11 @@ add_executable(linkrecd
   config/settings.cc
   main.cc
   process/fatal_signals.cc
+  process/logging.cc
   process/memory_reserve.cc)
 target_link_libraries(linkrecd
   PRIVATE linkrec_allocator linkrec_nats linkrec_server
-          absl::symbolize absl::time CLI11::CLI11 spdlog::spdlog)
+          absl::symbolize absl::time CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 if(LINKREC_SANITIZE)
   set_source_files_properties(process/memory_reserve.cc
                               PROPERTIES COMPILE_DEFINITIONS LINKREC_SANITIZED)

@@ -15,6 +15,8 @@
 #include "core/replication/replica.h"
 #include "core/storage/backups.h"
 #include "server/config/settings.h"
+#include "server/grpc/log_bridge.h"
+#include "server/grpc/server.h"
 #include "server/process/fatal_signals.h"
 #include "server/process/logging.h"
 #include "server/process/memory_reserve.h"
@@ -156,6 +158,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a full disk
   linkrec::StopDeadlockDetection();
   linkrec::StartLogging(settings.log_level, settings.log_format == "json");
+  linkrec::LogGrpcMessages();
   linkrec::LogFatalSignals(settings.log_format == "json");
   linkrec::StartMemoryReserve(linkrec::OnLongWaitForMemory);
   const absl::Status status =

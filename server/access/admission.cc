@@ -9,65 +9,83 @@ namespace linkrec {
 namespace {
 
 constexpr size_t kMostLongCalls = 64;
-constexpr auto kLookInterval = std::chrono::milliseconds(50);
+// A waiting call checks this often whether its caller has gone.
+constexpr auto kCheckInterval = std::chrono::milliseconds(50);
 
 }  // namespace
 
-Admission::Admission(size_t most_waiting) {
-  const auto limit = [&](Lane lane, size_t running, size_t waiting) {
-    queues_[static_cast<size_t>(lane)].most_running = running;
-    queues_[static_cast<size_t>(lane)].most_waiting = waiting;
-  };
-  limit(Lane::kList, ScoringThreads(), most_waiting);
-  limit(Lane::kBulk, ScoringThreads(), most_waiting);
-  // These wait, if at all, for the writer or a lock.
-  limit(Lane::kQuick, most_waiting, 0);
-  limit(Lane::kWrite, most_waiting, 0);
-  limit(Lane::kAwait, most_waiting, 0);
-  limit(Lane::kLong, std::min(most_waiting, kMostLongCalls), 0);
-}
+// Only calls that score wait here for a core. The others start at once, and then wait, if at all,
+// for the writer or for a lock.
+Admission::Admission(size_t most_waiting)
+    : list_(ScoringThreads(), most_waiting),
+      bulk_(ScoringThreads(), most_waiting),
+      quick_(most_waiting, 0),
+      write_(most_waiting, 0),
+      long_(std::min(most_waiting, kMostLongCalls), 0),
+      revision_(most_waiting, 0) {}
 
 size_t Admission::capacity() const {
-  size_t calls = 0;
-  for (const Queue& queue : queues_) calls += queue.most_running + queue.most_waiting;
-  return calls;
+  return list_.capacity() + bulk_.capacity() + quick_.capacity() + write_.capacity() +
+         long_.capacity() + revision_.capacity();
 }
 
-absl::StatusOr<Admission::Ticket> Admission::Enter(Lane lane, absl::FunctionRef<bool()> abandoned) {
-  Queue& queue = queues_[static_cast<size_t>(lane)];
-  std::unique_lock lock(queue.mutex);
-  if (queue.running < queue.most_running) {
-    ++queue.running;
-    return Ticket(&queue);
+absl::StatusOr<Admission::Ticket> Admission::Enter(Queue queue,
+                                                   absl::FunctionRef<bool()> abandoned) {
+  switch (queue) {
+    case Queue::kList:
+      return list_.Take(abandoned);
+    case Queue::kBulk:
+      return bulk_.Take(abandoned);
+    case Queue::kQuick:
+      return quick_.Take(abandoned);
+    case Queue::kWrite:
+      return write_.Take(abandoned);
+    case Queue::kLong:
+      return long_.Take(abandoned);
+    case Queue::kRevision:
+      return revision_.Take(abandoned);
   }
-  if (queue.waiting.size() >= queue.most_waiting) {
+  return absl::InternalError("the call belongs to no queue");
+}
+
+void Admission::Leave::operator()(Places* places) const { places->Release(); }
+
+absl::StatusOr<Admission::Ticket> Admission::Places::Take(absl::FunctionRef<bool()> abandoned) {
+  MutexLock lock(mutex_);
+  if (running_ < most_running_) {
+    ++running_;
+    return Ticket(this);
+  }
+  if (waiting_.size() >= most_waiting_) {
     return Error(Reason::kOverloaded,
                  "the server has too many calls of this kind; try again later");
   }
   Waiter waiter;
-  const auto place = queue.waiting.insert(queue.waiting.end(), &waiter);
-  while (!waiter.woken.wait_for(lock, kLookInterval, [&] { return waiter.admitted; })) {
-    lock.unlock();
+  const auto place = waiting_.insert(waiting_.end(), &waiter);
+  while (!waiter.admitted) {
+    waiter.woken.WaitUntil(mutex_, CondVar::Clock::now() + kCheckInterval);
+    if (waiter.admitted) break;
+    lock.Unlock();
     const bool gone = abandoned();
-    lock.lock();
+    lock.Lock();
     if (gone && !waiter.admitted) {
-      queue.waiting.erase(place);
+      waiting_.erase(place);
       return absl::CancelledError();
     }
   }
-  return Ticket(&queue);
+  return Ticket(this);
 }
 
-void Admission::Leave::operator()(Queue* queue) const {
-  const std::lock_guard lock(queue->mutex);
-  if (queue->waiting.empty()) {
-    --queue->running;
+void Admission::Places::Release() {
+  const MutexLock lock(mutex_);
+  if (waiting_.empty()) {
+    --running_;
     return;
   }
-  Waiter* next = queue->waiting.front();
-  queue->waiting.pop_front();
+  Waiter* next = waiting_.front();
+  waiting_.pop_front();
   next->admitted = true;
-  next->woken.notify_one();
+  next->woken.Signal();
 }
 
 }  // namespace linkrec

@@ -1,6 +1,7 @@
 #include "server/access/gate.h"
 
-#include "absl/strings/match.h"
+#include <cmath>
+
 #include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "spdlog/spdlog.h"
@@ -8,74 +9,83 @@
 namespace linkrec {
 namespace {
 
-std::string_view TokenOf(const grpc::ServerContext& context) {
-  constexpr absl::string_view kScheme = "Bearer ";
-  const auto header = context.client_metadata().find("authorization");
-  if (header == context.client_metadata().end()) return "";
-  const absl::string_view value(header->second.data(), header->second.size());
-  if (!absl::StartsWithIgnoreCase(value, kScheme)) return "";
-  return {value.data() + kScheme.size(), value.size() - kScheme.size()};
+// Short calls may borrow from the memory reserve, so that they outlast a long one that is greedy.
+OnNoMemory::Action OnNoMemoryIn(Queue queue) {
+  return queue == Queue::kLong ? OnNoMemory::kThrow : OnNoMemory::kBorrowOrThrow;
+}
+
+bool IsOverdue(const CallContext& call) {
+  return call.Deadline() < std::chrono::system_clock::now();
 }
 
 }  // namespace
 
-absl::Status Gate::Run(grpc::ServerContext& context, const Method& method, Parser parse,
-                       absl::FunctionRef<absl::Status()> handle) {
-  if (options_.access.needs_token && method.role)
-    LINKREC_RETURN_IF_ERROR(options_.access.Check(TokenOf(context), *method.role));
-  const auto on_no_memory =
-      method.lane == Lane::kLong ? OnNoMemory::kThrow : OnNoMemory::kBorrowOrThrow;
-  Revision min_revision = 0;
-  const auto read = [&]() -> absl::Status {
-    LINKREC_ASSIGN_OR_RETURN(min_revision, parse());
-    return absl::OkStatus();
-  };
-  LINKREC_RETURN_IF_ERROR(Attempt("this request", read, on_no_memory));
-  if (const auto replica = engine_.replica_status(); replica && !method.while_catching_up) {
-    if (!replica->ready) {
-      return Error(Reason::kCatchingUp, "this replica has not caught up with its log{}{}",
-                   replica->fault.ok() ? "" : ": ", MessageOf(replica->fault));
-    }
-    // Its revisions may be those of another history.
-    if (min_revision > 0 && HasReason(replica->fault, Reason::kLogMismatch)) return replica->fault;
-    if (min_revision > engine_.catalog()->revision) {
-      LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket waiting,
-                               admission_.Enter(Lane::kAwait, [] { return false; }));
-      LINKREC_RETURN_IF_ERROR(engine_.sequencer().AwaitRevision(min_revision));
-    }
-    context.AddTrailingMetadata(kLagTrailer, fmt::format("{:.1f}", replica->lag_seconds));
-  }
-  LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket ticket,
-                           admission_.Enter(method.lane, [&] { return context.IsCancelled(); }));
-  if (context.deadline() < std::chrono::system_clock::now()) return absl::CancelledError();
-  return Attempt("this call", handle, on_no_memory);
-}
-
-grpc::Status Gate::Pass(grpc::ServerContext& context, size_t method, Parser parse,
+absl::Status Gate::Pass(CallContext& call, const Entry& method, Parser parse,
                         absl::FunctionRef<absl::Status()> handle) {
   const auto start = std::chrono::steady_clock::now();
-  absl::Status status = Run(context, kMethods[method], parse, handle);
-  if (absl::IsCancelled(status) && context.deadline() < std::chrono::system_clock::now()) {
+  absl::Status status = Run(call, method.policy, parse, handle);
+  if (absl::IsCancelled(status) && IsOverdue(call)) {
     status = absl::DeadlineExceededError("the call's deadline has passed");
   }
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  metrics_.CountCall(method, status.code(), time.count());
+  metrics_.CountCall(method.metrics_index, status.code(), time.count());
   if (spdlog::should_log(spdlog::level::debug)) {
-    spdlog::debug("{} from {}: {} in {:.3f} ms{}{}", kMethods[method].name, context.peer(),
+    spdlog::debug("{} from {}: {} in {:.3f} ms{}{}", method.policy.name, call.Peer(),
                   absl::StatusCodeToString(status.code()), 1000 * time.count(),
                   status.ok() ? "" : ": ", MessageOf(status));
   }
-  if (status.ok()) return grpc::Status::OK;
-  if (const std::string reason = ReasonOf(status); !reason.empty()) {
-    context.AddTrailingMetadata(kReasonTrailer, reason);
-  }
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
+  if (!status.ok() && HasAnyReason(status)) call.AddTrailer(kReasonTrailer, ReasonOf(status));
+  return status;
 }
 
-bool Gate::Await(grpc::ServerContext& context, bool receiving, absl::FunctionRef<bool()> transfer) {
+absl::Status Gate::Run(CallContext& call, const MethodPolicy& policy, Parser parse,
+                       absl::FunctionRef<absl::Status()> handle) {
+  if (options_.access.needs_token && policy.role)
+    LINKREC_RETURN_IF_ERROR(options_.access.Check(call.Token(), *policy.role));
+  Needs needs{policy.queue};
+  const auto read = [&]() -> absl::Status {
+    LINKREC_ASSIGN_OR_RETURN(needs, parse());
+    return absl::OkStatus();
+  };
+  LINKREC_RETURN_IF_ERROR(Attempt("this request", read, OnNoMemoryIn(policy.queue)));
+  if (!policy.while_catching_up) LINKREC_RETURN_IF_ERROR(AwaitReplica(call, needs.min_revision));
+  LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket ticket,
+                           admission_.Enter(needs.queue, [&] { return call.IsCancelled(); }));
+  if (IsOverdue(call)) return absl::CancelledError();
+  return Attempt("this call", handle, OnNoMemoryIn(needs.queue));
+}
+
+absl::Status Gate::AwaitReplica(CallContext& call, Revision min_revision) {
+  const auto replica = engine_.replica_status();
+  if (!replica) return absl::OkStatus();
+  if (!replica->ready) {
+    return Error(Reason::kCatchingUp, "this replica has not caught up with its log{}{}",
+                 replica->fault.ok() ? "" : ": ", MessageOf(replica->fault));
+  }
+  // A replica that does not match its log may have given the same revisions to other writes.
+  if (min_revision > 0 && HasReason(replica->fault, Reason::kLogMismatch)) return replica->fault;
+  if (min_revision > engine_.catalog()->revision) {
+    LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket waiting,
+                             admission_.Enter(Queue::kRevision, [] { return false; }));
+    LINKREC_RETURN_IF_ERROR(engine_.sequencer().AwaitRevision(min_revision));
+  }
+  call.AddTrailer(kLagTrailer, fmt::format("{:.1f}", replica->lag_seconds));
+  return absl::OkStatus();
+}
+
+bool Gate::AwaitSend(CallContext& call, absl::FunctionRef<bool()> send) {
+  return AwaitTransfer(call, options_.stream_timeout_seconds, send);
+}
+
+bool Gate::AwaitReceive(CallContext& call, absl::FunctionRef<bool()> receive) {
+  return AwaitTransfer(call, 10 * options_.stream_timeout_seconds, receive);
+}
+
+bool Gate::AwaitTransfer(CallContext& call, double seconds, absl::FunctionRef<bool()> transfer) {
+  // A transport's own code may not survive a failed allocation.
   const OnNoMemory waiting(OnNoMemory::kWait);
-  const std::chrono::milliseconds limit(std::llround(1000 * options_.stream_timeout_seconds));
-  return watchdog_.Limit(receiving ? 10 * limit : limit, transfer, [&] { context.TryCancel(); });
+  const std::chrono::milliseconds limit(std::llround(1000 * seconds));
+  return watchdog_.Limit(limit, transfer, [&] { call.Cancel(); });
 }
 
 }  // namespace linkrec

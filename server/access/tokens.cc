@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 
 #include "absl/strings/ascii.h"
@@ -18,8 +19,27 @@
 namespace linkrec {
 namespace {
 
-// In the order of Role.
-constexpr std::array<std::string_view, 4> kRoleNames = {"metrics", "read", "write", "admin"};
+constexpr std::array kRoles = {Role::kMetrics, Role::kRead, Role::kWrite, Role::kAdmin};
+
+std::string_view NameOfRole(Role role) {
+  switch (role) {
+    case Role::kMetrics:
+      return "metrics";
+    case Role::kRead:
+      return "read";
+    case Role::kWrite:
+      return "write";
+    case Role::kAdmin:
+      return "admin";
+  }
+  return "";
+}
+
+std::string AllRoleNames() {
+  std::array<std::string_view, kRoles.size()> names;
+  std::ranges::transform(kRoles, names.begin(), NameOfRole);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
 
 absl::Status WriteNewToken(const std::string& path) {
   const std::string line = RandomName() + "\n";
@@ -55,14 +75,13 @@ absl::Status Tokens::Parse(std::string_view source, std::string_view text) {
         lines[line].substr(0, lines[line].find('#')), absl::ByAnyChar(", \t\r"), absl::SkipEmpty());
     for (const std::string& entry : entries) {
       const size_t colon = entry.find(':');
-      const auto* role = std::ranges::find(kRoleNames, entry.substr(0, colon));
-      if (colon == std::string::npos || role == kRoleNames.end() ||
-          !IsToken(entry.substr(colon + 1))) {
+      const auto* role = std::ranges::find(kRoles, entry.substr(0, colon), NameOfRole);
+      if (colon == std::string::npos || role == kRoles.end() || !IsToken(entry.substr(colon + 1))) {
         return absl::InvalidArgumentError(
             fmt::format("{}, line {}: expected ROLE:TOKEN, with a role of {}, and a token of {}",
-                        source, line + 1, fmt::join(kRoleNames, ", "), kTokenForm));
+                        source, line + 1, AllRoleNames(), kTokenForm));
       }
-      Add(static_cast<Role>(role - kRoleNames.begin()), entry.substr(colon + 1));
+      Add(*role, entry.substr(colon + 1));
     }
   }
   if (entries_.size() > before) return absl::OkStatus();
@@ -71,19 +90,19 @@ absl::Status Tokens::Parse(std::string_view source, std::string_view text) {
 
 absl::Status Tokens::Check(std::string_view token, Role needed) const {
   const Digest digest = DigestOf(token);
-  int role = -1;
+  std::optional<Role> role;
   for (const auto& [known, known_role] : entries_) {
     const bool same = CRYPTO_memcmp(known.data(), digest.data(), digest.size()) == 0;
-    role = std::max(role, same ? static_cast<int>(known_role) : -1);
+    role = std::max(role, same ? std::optional(known_role) : std::nullopt);
   }
-  if (role < 0) {
+  if (!role) {
     return MakeError(Reason::kTokenRefused, token.empty()
                                                 ? "this server needs a token"
                                                 : "the token is not one of this server's");
   }
-  if (role >= static_cast<int>(needed)) return absl::OkStatus();
+  if (*role >= needed) return absl::OkStatus();
   return Error(Reason::kRoleTooLow, "this call needs the role {}, and the token has {}",
-               kRoleNames[static_cast<int>(needed)], kRoleNames[role]);
+               NameOfRole(needed), NameOfRole(*role));
 }
 
 absl::Status AddOwnToken(const std::string& path, Tokens& tokens) {

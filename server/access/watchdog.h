@@ -2,25 +2,26 @@
 
 #include <chrono>
 #include <list>
-#include <mutex>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/functional/function_ref.h"
+#include "core/base/mutex.h"
 #include "core/base/ticker.h"
 
 namespace linkrec {
 
-// Ends waits that take too long. Thread-safe.
+// Interrupts waits that take too long. Thread-safe.
 class Watchdog {
  public:
-  // Returns wait(). If that takes longer than `limit`, another thread calls `interrupt` meanwhile.
+  // Returns the result of `wait`. If that takes longer than `limit`, the watchdog's thread calls
+  // `interrupt`, perhaps several times, but never after this has returned.
   bool Limit(std::chrono::milliseconds limit, absl::FunctionRef<bool()> wait,
-             absl::FunctionRef<void()> interrupt) {
-    std::unique_lock lock(mutex_);
+             absl::FunctionRef<void()> interrupt) ABSL_LOCKS_EXCLUDED(mutex_) {
+    MutexLock lock(mutex_);
     const auto entry = waits_.insert(waits_.end(), {Clock::now() + limit, interrupt});
-    lock.unlock();
+    lock.Unlock();
     const absl::Cleanup forget = [&] {
-      lock.lock();
+      const MutexLock erasing(mutex_);
       waits_.erase(entry);
     };
     return wait();
@@ -33,14 +34,16 @@ class Watchdog {
     absl::FunctionRef<void()> interrupt;
   };
 
-  std::mutex mutex_;
-  std::list<Wait> waits_;
-  std::jthread thread_ = Every(std::chrono::milliseconds(250), [this] {
-    const std::lock_guard lock(mutex_);
+  void InterruptOverdue() ABSL_LOCKS_EXCLUDED(mutex_) {
+    const MutexLock lock(mutex_);
     for (const Wait& wait : waits_) {
       if (wait.end < Clock::now()) wait.interrupt();
     }
-  });
+  }
+
+  Mutex mutex_;
+  std::list<Wait> waits_ ABSL_GUARDED_BY(mutex_);
+  std::jthread thread_ = Every(std::chrono::milliseconds(250), [this] { InterruptOverdue(); });
 };
 
 }  // namespace linkrec

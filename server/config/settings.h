@@ -7,7 +7,7 @@
 #include "core/engine/engine.h"
 #include "core/replication/nats/nats_log.h"
 #include "server/access/access.h"
-#include "server/grpc/server.h"
+#include "server/config/server_options.h"
 
 namespace linkrec {
 

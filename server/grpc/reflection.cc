@@ -5,6 +5,9 @@
 #include "absl/status/status.h"
 #include "google/protobuf/descriptor.pb.h"
 #include "grpc/health/v1/health.pb.h"
+#include "grpc/reflection/v1alpha/reflection.pb.h"
+#include "grpcpp/support/status_code_enum.h"
+#include "server/handlers/binding.h"
 
 namespace linkrec {
 namespace {
@@ -42,22 +45,11 @@ ServerReflectionResponse Answer(const ServerReflectionRequest& request) {
     std::set<const FileDescriptor*> added;
     AddWithImports(*file, added, response);
   } else {
-    response.mutable_error_response()->set_error_code(
-        static_cast<int>(absl::StatusCode::kNotFound));
+    response.mutable_error_response()->set_error_code(grpc::NOT_FOUND);
     response.mutable_error_response()->set_error_message(
         "there is no such file, symbol or extension");
   }
   return response;
-}
-
-}  // namespace
-
-std::vector<std::string> ServiceNames() {
-  // gRPC's health service has no descriptor of its own to serve.
-  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
-  return {"grpc.health.v1.Health",   "grpc.reflection.v1alpha.ServerReflection",
-          "linkrec.v1.AdminService", "linkrec.v1.LinkService",
-          "linkrec.v1.ModelService", "linkrec.v1.RuleService"};
 }
 
 absl::Status Reflect(Receive<ServerReflectionRequest> receive,
@@ -65,6 +57,20 @@ absl::Status Reflect(Receive<ServerReflectionRequest> receive,
   for (ServerReflectionRequest request; receive(request) && send(Answer(request));) {
   }
   return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<std::string> ServiceNames() {
+  // gRPC's health service brings no descriptor, so this one has to be linked in.
+  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
+  return {"grpc.health.v1.Health",   "grpc.reflection.v1alpha.ServerReflection",
+          "linkrec.v1.AdminService", "linkrec.v1.LinkService",
+          "linkrec.v1.ModelService", "linkrec.v1.RuleService"};
+}
+
+Method BindReflection(Gate& gate) {
+  return Bind(gate, {"ServerReflectionInfo", Role::kRead, Queue::kQuick}, std::function(Reflect));
 }
 
 }  // namespace linkrec

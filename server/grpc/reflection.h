@@ -1,17 +1,19 @@
 #pragma once
 
-#include "absl/status/status.h"
-#include "grpc/reflection/v1alpha/reflection.pb.h"
-#include "server/handlers/call.h"
+#include <string>
+#include <vector>
+
+#include "server/access/gate.h"
+#include "server/handlers/method.h"
 
 namespace linkrec {
 
-// The services that the server has, by their full names.
+// Returns the full names of the services that the server has.
 std::vector<std::string> ServiceNames();
 
-// gRPC's own reflection service cannot be put behind a token. This one answers what tools ask: the
-// list of services, and the file of a name or a symbol.
-absl::Status Reflect(Receive<grpc::reflection::v1alpha::ServerReflectionRequest> receive,
-                     Send<grpc::reflection::v1alpha::ServerReflectionResponse> send);
+// Returns the one method of the reflection service. gRPC's own version of that service cannot be
+// put behind a token. This one answers what tools ask for: the list of services, and the file that
+// has a given name or symbol. The gate must outlive the method.
+Method BindReflection(Gate& gate);
 
 }  // namespace linkrec

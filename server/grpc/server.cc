@@ -6,108 +6,20 @@
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
-#include "server/grpc/gated_service.h"
 #include "server/grpc/listener.h"
 #include "server/grpc/reflection.h"
-#include "server/handlers/admin_handlers.h"
-#include "server/handlers/backup_handlers.h"
-#include "server/handlers/link_handlers.h"
-#include "server/handlers/model_handlers.h"
-#include "server/handlers/query_handlers.h"
-#include "server/handlers/replica_handlers.h"
-#include "server/handlers/rule_handlers.h"
+#include "server/grpc/service.h"
+#include "server/handlers/api.h"
 
 namespace linkrec {
 namespace {
 
-using grpc::ServerContext;
-namespace reflection = grpc::reflection::v1alpha;
-
-// Below the 10 seconds that Docker allows before it kills.
+// This is less than the 10 seconds that Docker allows before it kills a process.
 constexpr auto kDrainTime = std::chrono::seconds(7);
 
-// Threads that wait for calls. By default gRPC keeps two, and starts and ends others all the time.
+// So many threads may wait for calls. By default gRPC keeps only two, and so starts and ends others
+// all the time.
 constexpr int kMostIdleThreads = 64;
-
-struct Handlers {
-  Handlers(Engine& served, ServerOptions given) : engine(served), options(std::move(given)) {}
-
-  Engine& engine;
-  const ServerOptions options;
-  Metrics metrics{engine};
-  Gate gate{engine, options, metrics};
-  QueryHandlers queries{engine, metrics};
-  LinkHandlers links{engine};
-  RuleHandlers rules{engine};
-  AdminHandlers admin{engine};
-  BackupHandlers backups{engine, options};
-  ModelHandlers models{engine};
-  ReplicaHandlers replicas{engine};
-};
-
-auto AbandonedIn(ServerContext& context) {
-  return [&context] { return context.IsCancelled(); };
-}
-
-// Adds a unary method with the handler of the same name; further arguments go to the handler.
-#define LINKREC_UNARY(group, Method, ...)                                                 \
-  service.AddUnary<v1::Method##Request, v1::Method##Response>(                            \
-      IndexOfMethod(#Method),                                                             \
-      [&]([[maybe_unused]] ServerContext& context, const auto& request, auto& response) { \
-        return handlers.group.Method(request, response __VA_OPT__(, ) __VA_ARGS__);       \
-      })
-
-// The same for a method that streams its responses.
-#define LINKREC_STREAMING(group, Method)                         \
-  service.AddSending<v1::Method##Request, v1::Method##Response>( \
-      IndexOfMethod(#Method),                                    \
-      [&](const auto& request, const auto& send) { return handlers.group.Method(request, send); })
-
-void AddLinkMethods(Handlers& handlers, GatedService& service) {
-  LINKREC_UNARY(queries, Recommend);
-  LINKREC_UNARY(queries, BatchRecommend, AbandonedIn(context));
-  LINKREC_UNARY(queries, FindSimilar);
-  LINKREC_UNARY(queries, Predict, AbandonedIn(context));
-  LINKREC_UNARY(links, WriteLinks);
-  LINKREC_UNARY(links, GetNode);
-  LINKREC_UNARY(links, ListLinks);
-}
-
-void AddRuleMethods(Handlers& handlers, GatedService& service) {
-  LINKREC_UNARY(rules, WriteRules);
-  LINKREC_UNARY(rules, ListRules);
-  LINKREC_UNARY(rules, DeleteNodes);
-}
-
-void AddAdminMethods(Handlers& handlers, GatedService& service) {
-  LINKREC_UNARY(admin, CreateGraph);
-  LINKREC_UNARY(admin, ListGraphs);
-  LINKREC_UNARY(admin, DeleteGraph);
-  LINKREC_UNARY(admin, GetStats);
-  LINKREC_UNARY(admin, DescribeGraph, AbandonedIn(context));
-  LINKREC_UNARY(admin, SampleNodes);
-  LINKREC_STREAMING(admin, ExportLinks);
-  LINKREC_UNARY(backups, CreateBackup, AbandonedIn(context));
-  LINKREC_UNARY(backups, ListBackups);
-  LINKREC_UNARY(replicas, GetReplica);
-  LINKREC_UNARY(replicas, GetDigest, AbandonedIn(context));
-  service.AddReceiving<v1::ImportLinksResponse>(
-      IndexOfMethod("ImportLinks"), [&](const auto& receive, auto& response) {
-        return handlers.admin.ImportLinks(receive, response);
-      });
-  service.AddUnary<v1::PingRequest, v1::PingResponse>(
-      IndexOfMethod("Ping"), [](ServerContext&, const auto&, auto&) { return absl::OkStatus(); });
-}
-
-void AddModelMethods(Handlers& handlers, GatedService& service) {
-  LINKREC_STREAMING(models, Train);
-  LINKREC_STREAMING(models, Evaluate);
-  LINKREC_STREAMING(models, WatchJob);
-  LINKREC_UNARY(models, CancelJob);
-  LINKREC_UNARY(models, ListJobs);
-  LINKREC_UNARY(models, ListModels);
-  LINKREC_UNARY(models, UseModel);
-}
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access& access) {
   if (access.certificate.empty()) return grpc::InsecureServerCredentials();
@@ -120,12 +32,13 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access& access) {
 }
 
 void SetLimits(size_t calls, grpc::ServerBuilder& builder) {
-  // ParseRequest has the limit. gRPC would receive all of a message before it looked at its own.
+  // The size is checked when a request is parsed. gRPC's own limit would save no memory, because it
+  // receives the whole message first.
   builder.SetMaxReceiveMessageSize(-1);
   // A connection that never speaks must not hold its descriptor for gRPC's two minutes.
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMostIdleThreads);
-  // The rest are for refusing calls.
+  // Beside the threads of the admitted calls, some are needed to refuse the others.
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(calls + 4 * kMostIdleThreads));
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 2000);
   // Pings find a peer that has vanished, and clients may send their own.
@@ -139,21 +52,15 @@ void SetLimits(size_t calls, grpc::ServerBuilder& builder) {
 }  // namespace
 
 struct Server::Parts {
-  Parts(Engine& engine, const ServerOptions& options) : handlers(engine, options) {
-    AddLinkMethods(handlers, links);
-    AddRuleMethods(handlers, rules);
-    AddAdminMethods(handlers, admin);
-    AddModelMethods(handlers, models);
-    reflection.AddBidirectional<reflection::ServerReflectionResponse>(
-        IndexOfMethod("ServerReflectionInfo"), Reflect);
+  Parts(Engine& served, const ServerOptions& options) : engine(served), api(served, options) {
+    for (const Method& method : api.methods()) service.Add(method);
+    service.Add(reflection);
   }
 
-  Handlers handlers;
-  GatedService links{"linkrec.v1.LinkService", handlers.gate};
-  GatedService rules{"linkrec.v1.RuleService", handlers.gate};
-  GatedService admin{"linkrec.v1.AdminService", handlers.gate};
-  GatedService models{"linkrec.v1.ModelService", handlers.gate};
-  GatedService reflection{"grpc.reflection.v1alpha.ServerReflection", handlers.gate};
+  Engine& engine;
+  Api api;
+  const Method reflection = BindReflection(api.gate());
+  GrpcService service;
   std::unique_ptr<grpc::Server> grpc;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
   std::unique_ptr<Listener> listener;
@@ -161,7 +68,7 @@ struct Server::Parts {
   std::jthread health_keeper;
 
   void UpdateHealth() {
-    const auto replica = handlers.engine.replica_status();
+    const auto replica = engine.replica_status();
     const bool now = !replica || replica->ready;
     if (std::exchange(healthy, now) != now) grpc->GetHealthCheckService()->SetServingStatus(now);
   }
@@ -178,7 +85,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine,
   if (!options.metrics_listen.empty()) {
     LINKREC_ASSIGN_OR_RETURN(
         server->metrics_address_,
-        parts.handlers.metrics.Expose(options.metrics_listen, parts.handlers.options.access));
+        parts.api.metrics().Expose(options.metrics_listen, parts.api.options().access));
   }
 
   grpc::EnableDefaultHealthCheckService(true);
@@ -187,12 +94,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine,
   parts.acceptor = builder.experimental().AddExternalConnectionAcceptor(
       grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
       CredentialsOf(options.access));
-  SetLimits(parts.handlers.gate.capacity(), builder);
-  builder.RegisterService(&parts.links)
-      .RegisterService(&parts.rules)
-      .RegisterService(&parts.admin)
-      .RegisterService(&parts.models)
-      .RegisterService(&parts.reflection);
+  SetLimits(parts.api.gate().capacity(), builder);
+  builder.RegisterService(&parts.service);
   parts.grpc = builder.BuildAndStart();
   if (parts.grpc == nullptr)
     return absl::UnavailableError("gRPC did not start; see the lines above");

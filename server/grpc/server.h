@@ -1,26 +1,13 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "core/base/defaults.h"
 #include "core/engine/engine.h"
-#include "server/access/access.h"
+#include "server/config/server_options.h"
 
 namespace linkrec {
-
-// Addresses are HOST:PORT, where port 0 picks a free one.
-struct ServerOptions {
-  std::string listen = kDefaultAddress;
-  std::string metrics_listen;  // empty for none
-  Access access;
-  size_t most_waiting = 256;  // calls of each kind
-  double stream_timeout_seconds = 60;
-  std::filesystem::path backup_folder;  // empty for none
-  uint32_t backups_kept = 7;
-};
 
 // Serves an engine over gRPC, with the standard health and reflection services.
 class Server {
@@ -32,7 +19,7 @@ class Server {
   // Refuses new calls, gives running ones a few seconds to finish, and then cancels them.
   ~Server();
 
-  // With the ports that were really bound.
+  // These addresses have the ports that were really bound.
   const std::string& address() const { return address_; }
   const std::string& metrics_address() const { return metrics_address_; }
 

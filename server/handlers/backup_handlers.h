@@ -3,7 +3,7 @@
 #include "core/engine/engine.h"
 #include "core/storage/backups.h"
 #include "linkrec/v1/admin_service.pb.h"
-#include "server/grpc/server.h"
+#include "server/config/server_options.h"
 #include "server/handlers/call.h"
 
 namespace linkrec {

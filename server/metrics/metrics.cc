@@ -9,7 +9,6 @@
 #include "prometheus/gauge.h"
 #include "prometheus/histogram.h"
 #include "prometheus/registry.h"
-#include "server/access/methods.h"
 #include "server/handlers/call.h"
 
 namespace linkrec {
@@ -69,6 +68,13 @@ class EngineGauges : public prometheus::Collectable {
   const Engine& engine_;
 };
 
+// The series that every call of a method needs, so that they are not looked up by their labels.
+struct MethodSeries {
+  std::string name;
+  Counter& successes;
+  Histogram& seconds;
+};
+
 }  // namespace
 
 struct Metrics::Parts {
@@ -86,8 +92,9 @@ struct Metrics::Parts {
   std::shared_ptr<EngineGauges> gauges = std::make_shared<EngineGauges>(engine);
   prometheus::Family<Counter>& calls =
       Counters("linkrec_calls_total", "Calls that ended, by method and status code");
-  std::vector<Counter*> successes;  // by method
-  std::vector<Histogram*> call_seconds;
+  prometheus::Family<Histogram>& call_seconds =
+      Histograms("linkrec_call_seconds", "A call's time in the server, waiting included");
+  std::vector<MethodSeries> methods;
   Histogram& commit_seconds =
       Histograms("linkrec_commit_seconds", "Applying and syncing a group of writes")
           .Add({}, SecondsBuckets());
@@ -101,13 +108,6 @@ struct Metrics::Parts {
 };
 
 Metrics::Metrics(Engine& engine) : parts_(std::make_unique<Parts>(engine)) {
-  auto& seconds =
-      parts_->Histograms("linkrec_call_seconds", "A call's time in the server, waiting included");
-  for (const Method& method : kMethods) {
-    const std::string name(method.name);
-    parts_->successes.push_back(&parts_->calls.Add({{"method", name}, {"code", "OK"}}));
-    parts_->call_seconds.push_back(&seconds.Add({{"method", name}}, SecondsBuckets()));
-  }
   engine.ObserveCommits([this](double time) { parts_->commit_seconds.Observe(time); });
 }
 
@@ -135,12 +135,18 @@ absl::StatusOr<std::string> Metrics::Expose(const std::string& listen, const Acc
   return fmt::format("{}:{}", host, parts_->exposer->GetListeningPorts().at(0));
 }
 
+size_t Metrics::AddMethod(std::string_view name) {
+  const std::string label(name);
+  parts_->methods.push_back({label, parts_->calls.Add({{"method", label}, {"code", "OK"}}),
+                             parts_->call_seconds.Add({{"method", label}}, SecondsBuckets())});
+  return parts_->methods.size() - 1;
+}
+
 void Metrics::CountCall(size_t method, absl::StatusCode code, double seconds) {
-  parts_->call_seconds[method]->Observe(seconds);
-  if (code == absl::StatusCode::kOk) return parts_->successes[method]->Increment();
-  parts_->calls
-      .Add({{"method", std::string(kMethods[method].name)},
-            {"code", absl::StatusCodeToString(code)}})
+  const MethodSeries& series = parts_->methods[method];
+  series.seconds.Observe(seconds);
+  if (code == absl::StatusCode::kOk) return series.successes.Increment();
+  parts_->calls.Add({{"method", series.name}, {"code", absl::StatusCodeToString(code)}})
       .Increment();
 }
 

@@ -20,7 +20,10 @@ class Metrics {
   // the password of basic authentication is one. `access` must outlive this.
   absl::StatusOr<std::string> Expose(const std::string& listen, const Access& access);
 
-  // `method` is an index into kMethods.
+  // Adds the series of one method, and returns the index by which CountCall knows it. All methods
+  // must be added before any call is counted.
+  size_t AddMethod(std::string_view name);
+
   void CountCall(size_t method, absl::StatusCode code, double seconds);
   void CountList(size_t suggestions, size_t popular, bool cut);
 

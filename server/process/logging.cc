@@ -3,7 +3,6 @@
 #include "absl/time/time.h"
 #include "core/base/text.h"
 #include "google/protobuf/stubs/logging.h"
-#include "grpc/support/log.h"
 #include "nlohmann/json.hpp"
 #include "spdlog/formatter.h"
 #include "spdlog/sinks/stdout_sinks.h"
@@ -42,7 +41,6 @@ void StartLogging(const std::string& level, bool json) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("linkrecd"));
   spdlog::set_formatter(std::make_unique<LineFormatter>(json));
   spdlog::set_level(spdlog::level::from_str(level));
-  gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::warn("gRPC: {}", entry->message); });
   google::protobuf::SetLogHandler(
       [](google::protobuf::LogLevel, const char*, int, const std::string& message) {
         spdlog::warn("Protobuf: {}", message);

@@ -13,10 +13,10 @@
 #include <bit>
 #include <cerrno>
 #include <chrono>
-#include <mutex>
 #include <thread>
 
 #include "core/base/attempt.h"
+#include "core/base/mutex.h"
 
 namespace linkrec {
 namespace {
@@ -37,7 +37,7 @@ class Reserve {
  public:
   // Gives a block back to the system. Returns false if no more than `kept` are left.
   bool Release(size_t kept = 0) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (held_ <= kept) return false;
     munmap(blocks_[--held_], kBlockBytes);
     next_refill_ = Clock::now() + kRefillDelay;
@@ -45,11 +45,11 @@ class Reserve {
   }
 
   void Refill() {
-    if (held_ == blocks_.size()) return;
-    const std::lock_guard lock(mutex_);
+    if (held_ == kBlocks) return;
+    const MutexLock lock(mutex_);
     if (Clock::now() < next_refill_) return;
     next_refill_ = Clock::now() + kRefillDelay;
-    for (; held_ < blocks_.size(); ++held_) {
+    for (; held_ < kBlocks; ++held_) {
       blocks_[held_] = SystemMap(nullptr, kBlockBytes, PROT_READ | PROT_WRITE,
                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
       if (blocks_[held_] == MAP_FAILED) return;
@@ -61,10 +61,11 @@ class Reserve {
   // What a block was released for must get to it first.
   static constexpr std::chrono::milliseconds kRefillDelay{150};
 
-  std::mutex mutex_;
-  std::array<void*, kBlocks> blocks_{};
+  Mutex mutex_;  // Taking this lock does not allocate.
+  std::array<void*, kBlocks> blocks_ ABSL_GUARDED_BY(mutex_) = {};
+  // This changes only under the mutex, but Refill first reads it without.
   std::atomic<size_t> held_ = 0;
-  Clock::time_point next_refill_;
+  Clock::time_point next_refill_ ABSL_GUARDED_BY(mutex_);
 };
 
 // The allocator runs before any constructor does.

@@ -2,3 +2,6 @@ linkrec_test(server
   SOURCES access_test.cc admin_service_test.cc link_service_test.cc model_service_test.cc
           overload_test.cc rule_service_test.cc
   LIBRARIES linkrec_client linkrec_faulty_disk linkrec_server)
+
+# This program must link without gRPC.
+linkrec_test(gate LABEL server SOURCES gate_test.cc LIBRARIES linkrec_faulty_disk linkrec_handlers)

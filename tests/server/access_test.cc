@@ -66,7 +66,7 @@ TEST_F(AccessTest, EveryCallButHealthAndPingNeedsATokenWithItsRole) {
       "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",   "GetNode",
       "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",  "SampleNodes",
       "ListModels", "ListJobs",       "ServerReflectionInfo", "GetReplica"};
-  const std::set<std::string> writes = {"WriteLinks", "WriteRules", "DeleteNodes"};
+  const std::set<std::string> writes = {"WriteLinks", "WriteRules", "DeleteNodes", "FreeIds"};
   const std::vector<const MethodDescriptor*> methods = AllMethods();
   EXPECT_GT(methods.size(), 25);
   for (const MethodDescriptor* method : methods) {

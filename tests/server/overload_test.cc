@@ -16,22 +16,22 @@ TEST(Admission, LetsFewRunAndFewWaitAndDropsThoseWhoHaveLeft) {
   const auto never = [] { return false; };
   std::vector<Admission::Ticket> running;
   while (running.size() < ScoringThreads())
-    running.push_back(Must(admission.Enter(Lane::kList, never)));
-  EXPECT_TRUE(absl::IsCancelled(admission.Enter(Lane::kList, [] { return true; }).status()));
+    running.push_back(Must(admission.Enter(Queue::kList, never)));
+  EXPECT_TRUE(absl::IsCancelled(admission.Enter(Queue::kList, [] { return true; }).status()));
 
   std::atomic<bool> waits = false;
   auto waiter = std::async(std::launch::async, [&] {
-    return admission.Enter(Lane::kList, [&] {
+    return admission.Enter(Queue::kList, [&] {
       waits = true;
       return false;
     });
   });
   ASSERT_TRUE(Eventually([&] { return waits.load(); }));
-  EXPECT_THAT(admission.Enter(Lane::kList, never), FailsWith("OVERLOADED", "too many"));
-  EXPECT_OK(admission.Enter(Lane::kBulk, never));
+  EXPECT_THAT(admission.Enter(Queue::kList, never), FailsWith("OVERLOADED", "too many"));
+  EXPECT_OK(admission.Enter(Queue::kBulk, never));
   running.pop_back();
   EXPECT_OK(waiter.get());
-  EXPECT_OK(admission.Enter(Lane::kList, never));
+  EXPECT_OK(admission.Enter(Queue::kList, never));
 }
 
 TEST_F(OverloadTest, WritesBehindAStuckDiskAreRefusedWhileHealthAndReadsAnswer) {
@@ -44,7 +44,7 @@ TEST_F(OverloadTest, WritesBehindAStuckDiskAreRefusedWhileHealthAndReadsAnswer) 
     std::array<std::jthread, 10> writers;
     for (std::jthread& writer : writers) {
       writer = std::jthread([&] {
-        refused += ReasonOf(client_->WriteLinks(write).status()) == "OVERLOADED" ? 1 : 0;
+        refused += HasReason(client_->WriteLinks(write).status(), Reason::kOverloaded) ? 1 : 0;
       });
     }
     EXPECT_TRUE(Eventually([&] { return refused == 6; }));
