@@ -66,6 +66,7 @@ class Client {
   absl::StatusOr<v1::WriteRulesResponse> WriteRules(const v1::WriteRulesRequest& request) const;
   absl::StatusOr<v1::ListRulesResponse> ListRules(const v1::ListRulesRequest& request) const;
   absl::StatusOr<v1::DeleteNodesResponse> DeleteNodes(const v1::DeleteNodesRequest& request) const;
+  absl::StatusOr<v1::FreeIdsResponse> FreeIds(const v1::FreeIdsRequest& request) const;
 
   absl::StatusOr<v1::CreateGraphResponse> CreateGraph(const v1::CreateGraphRequest& request) const;
   absl::StatusOr<v1::ListGraphsResponse> ListGraphs(const v1::ListGraphsRequest& request) const;

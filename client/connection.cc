@@ -33,6 +33,45 @@ std::shared_ptr<grpc::Channel> OpenChannel(const ClientOptions& options) {
   return grpc::CreateCustomChannel(options.address, credentials, arguments);
 }
 
+absl::StatusCode CodeOf(const grpc::Status& status) {
+  switch (status.error_code()) {
+    case grpc::OK:
+      return absl::StatusCode::kOk;
+    case grpc::CANCELLED:
+      return absl::StatusCode::kCancelled;
+    case grpc::INVALID_ARGUMENT:
+      return absl::StatusCode::kInvalidArgument;
+    case grpc::DEADLINE_EXCEEDED:
+      return absl::StatusCode::kDeadlineExceeded;
+    case grpc::NOT_FOUND:
+      return absl::StatusCode::kNotFound;
+    case grpc::ALREADY_EXISTS:
+      return absl::StatusCode::kAlreadyExists;
+    case grpc::PERMISSION_DENIED:
+      return absl::StatusCode::kPermissionDenied;
+    case grpc::RESOURCE_EXHAUSTED:
+      return absl::StatusCode::kResourceExhausted;
+    case grpc::FAILED_PRECONDITION:
+      return absl::StatusCode::kFailedPrecondition;
+    case grpc::ABORTED:
+      return absl::StatusCode::kAborted;
+    case grpc::OUT_OF_RANGE:
+      return absl::StatusCode::kOutOfRange;
+    case grpc::UNIMPLEMENTED:
+      return absl::StatusCode::kUnimplemented;
+    case grpc::INTERNAL:
+      return absl::StatusCode::kInternal;
+    case grpc::UNAVAILABLE:
+      return absl::StatusCode::kUnavailable;
+    case grpc::DATA_LOSS:
+      return absl::StatusCode::kDataLoss;
+    case grpc::UNAUTHENTICATED:
+      return absl::StatusCode::kUnauthenticated;
+    default:
+      return absl::StatusCode::kUnknown;
+  }
+}
+
 }  // namespace
 
 Connection::Connection(ClientOptions given)
@@ -59,7 +98,7 @@ absl::Status Connection::StatusOf(const grpc::ClientContext& context, const grpc
     if (absl::SimpleAtod({lag->second.data(), lag->second.size()}, &seconds)) lag_seconds = seconds;
   }
   if (status.ok()) return absl::OkStatus();
-  const auto code = static_cast<absl::StatusCode>(status.error_code());
+  const absl::StatusCode code = CodeOf(status);
   if (const auto reason = trailers.find(kReasonTrailer); reason != trailers.end()) {
     return WithReason({code, status.error_message()},
                       {reason->second.data(), reason->second.size()});

@@ -3,20 +3,20 @@ add_executable(linkrec
   commands/analysis_commands.cc
   commands/backup_commands.cc
   commands/bench_command.cc
+  commands/file_flags.cc
   commands/generate_command.cc
   commands/graph_commands.cc
+  commands/held_rows.cc
   commands/list_commands.cc
   commands/model_commands.cc
+  commands/orfp_flags.cc
   commands/query_commands.cc
   commands/replica_command.cc
   commands/rule_commands.cc
   commands/transfer_commands.cc
   commands/write_commands.cc
   connection_flags.cc
-  file_flags.cc
-  held_rows.cc
   main.cc
-  orfp_flags.cc
   output/output.cc
   output/progress_bar.cc
   output/report.cc

@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_split.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/job_watcher.h"
-#include "client/cli/orfp_flags.h"
+#include "client/cli/commands/orfp_flags.h"
+#include "client/cli/output/job_watcher.h"
 #include "client/cli/output/report.h"
 
 namespace linkrec {

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "client/cli/commands/commands.h"
-#include "client/cli/file_flags.h"
+#include "client/cli/commands/file_flags.h"
 #include "client/load/load.h"
 #include "core/base/limits.h"
 #include "core/base/random.h"

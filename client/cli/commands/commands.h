@@ -6,17 +6,18 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "client/cli/command_line.h"
+#include "client/cli/output/enum_words.h"
 #include "client/files/cell_values.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 
 namespace linkrec {
 
-void DeclareListCommands(CommandSpec& root);   // recommend, similar
-void DeclareQueryCommands(CommandSpec& root);  // predict, node
-void DeclareRuleCommands(
-    CommandSpec& root);  // dismiss, block, hide, unfollowed, rules, delete-node
+// Each of these declares the commands of one file.
+void DeclareListCommands(CommandSpec& root);      // recommend, similar
+void DeclareQueryCommands(CommandSpec& root);     // predict, node
+void DeclareRuleCommands(CommandSpec& root);      // the rules, delete-node, free-id
 void DeclareWriteCommands(CommandSpec& root);     // add, remove
 void DeclareTransferCommands(CommandSpec& root);  // import, export
 void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
@@ -50,34 +51,19 @@ inline void NoteIfCreated(const Session& session, const auto& response) {
   if (response.created_graph()) Note(fmt::format("created the graph {}", Quoted(session.graph)));
 }
 
-// An enum value as the command line spells it: SCORER_PI_ALL is "pi-all".
-template <typename Enum>
-std::string WordFor(Enum value) {
-  const auto* known = google::protobuf::GetEnumDescriptor<Enum>()->FindValueByNumber(value);
-  if (known == nullptr) return std::to_string(value);
-  const std::string& unspecified = known->type()->value(0)->name();
-  std::string word = absl::AsciiStrToLower(known->name().substr(unspecified.rfind('_') + 1));
-  std::ranges::replace(word, '_', '-');
-  return word;
-}
-
-// All values but the unspecified one.
-template <typename Enum>
-std::vector<std::string> WordsFor() {
-  std::vector<std::string> words;
-  const auto* type = google::protobuf::GetEnumDescriptor<Enum>();
-  for (int i = 1; i < type->value_count(); ++i) {
-    words.push_back(WordFor(static_cast<Enum>(type->value(i)->number())));
+// Prints the result of a write. If the server skipped `with_erased_ids` of its items, which are of
+// the kind that `item` names, that count is added to the result and explained in a note.
+inline absl::Status PrintWriteResult(const Session& session, Record record,
+                                     uint64_t with_erased_ids, std::string_view item) {
+  if (with_erased_ids > 0) {
+    record.emplace_back("with_erased_ids", with_erased_ids);
+    Note(
+        fmt::format("skipped {} {}{} the id of a node that was deleted in the last {} days; to use "
+                    "such an id again, run `linkrec free-id ID`",
+                    with_erased_ids, item, with_erased_ids == 1 ? " that names" : "s that name",
+                    kErasedIdDays));
   }
-  return words;
-}
-
-// The unspecified value for any other word. The enum's values are numbered without gaps.
-template <typename Enum>
-Enum EnumFor(std::string_view word) {
-  const std::vector<std::string> words = WordsFor<Enum>();
-  const auto found = std::ranges::find(words, word);
-  return static_cast<Enum>(found == words.end() ? 0 : found - words.begin() + 1);
+  return PrintRecord(session.FormatOr(), record);
 }
 
 }  // namespace linkrec

@@ -26,6 +26,9 @@ absl::Status Stats(const Session& session) {
   add_model("orfp", stats.orfp_model());
   record.emplace_back("server_version", stats.server_version());
   record.emplace_back("rolled_back", stats.rolled_back());
+  record.emplace_back("pending_erasures", stats.pending_erasures());
+  record.emplace_back("pending_since", CellIf(stats.has_pending_since(), stats.pending_since()));
+  record.emplace_back("erased_ids", stats.erased_ids());
   return PrintRecord(session.FormatOr(), record);
 }
 

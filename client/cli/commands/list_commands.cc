@@ -1,6 +1,6 @@
-#include "client/cli/attribution.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/file_flags.h"
+#include "client/cli/commands/file_flags.h"
+#include "client/cli/output/attribution.h"
 #include "core/base/limits.h"
 #include "fmt/format.h"
 

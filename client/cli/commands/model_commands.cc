@@ -1,8 +1,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/time/time.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/job_watcher.h"
-#include "client/cli/orfp_flags.h"
+#include "client/cli/commands/orfp_flags.h"
+#include "client/cli/output/job_watcher.h"
 
 namespace linkrec {
 namespace {

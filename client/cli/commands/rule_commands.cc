@@ -1,5 +1,5 @@
 #include "client/cli/commands/commands.h"
-#include "client/cli/file_flags.h"
+#include "client/cli/commands/file_flags.h"
 #include "core/base/limits.h"
 
 namespace linkrec {
@@ -55,6 +55,7 @@ absl::Status WriteRules(const Session& session, const RuleArguments& arguments) 
   uint64_t own = 0;
   uint64_t changed = 0;
   uint64_t with_unknown = 0;
+  uint64_t with_erased = 0;
   std::string first_unknown;
   Cell revision;
   while (!rows.empty()) {
@@ -77,6 +78,7 @@ absl::Status WriteRules(const Session& session, const RuleArguments& arguments) 
     if (with_unknown == 0 && !response.unknown_nodes().empty())
       first_unknown = response.unknown_nodes(0);
     with_unknown += response.with_unknown_nodes();
+    with_erased += response.with_erased_ids();
     revision = response.revision();
   }
   if (with_unknown > 0) {
@@ -87,12 +89,17 @@ absl::Status WriteRules(const Session& session, const RuleArguments& arguments) 
         arguments.undo ? "" : ", and a rule is kept for when its id appears"));
   }
   if (own > 0) Note(fmt::format("skipped {} rows that name one id twice", own));
-  return PrintRecord(
-      session.FormatOr(),
-      {{"changed", changed}, {"unchanged", count - own - changed}, {"revision", revision}});
+  const uint64_t unchanged = count - own - changed - with_erased;
+  return PrintWriteResult(session,
+                          {{"changed", changed}, {"unchanged", unchanged}, {"revision", revision}},
+                          with_erased, "rule");
 }
 
-absl::Status DeleteNodes(const Session& session, const IdArguments& arguments) {
+struct DeleteArguments : IdArguments {
+  bool wait = false;
+};
+
+absl::Status DeleteNodes(const Session& session, const DeleteArguments& arguments) {
   LINKREC_ASSIGN_OR_RETURN(HeldRows ids, arguments.Ids());
   const uint64_t count = ids.size();
   uint64_t deleted = 0;
@@ -100,12 +107,30 @@ absl::Status DeleteNodes(const Session& session, const IdArguments& arguments) {
   while (!ids.empty()) {
     auto request = session.NewRequest<v1::DeleteNodesRequest>();
     for (size_t i = 0; i < kMaxBatchSize && !ids.empty(); ++i) request.add_nodes(ids.Take().source);
+    // A wait covers all earlier deletions too, so the files are rewritten only for the last batch.
+    request.set_wait(arguments.wait && ids.empty());
     LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.DeleteNodes(request));
     deleted += response.deleted();
     revision = response.revision();
   }
   return PrintRecord(session.FormatOr(),
                      {{"deleted", deleted}, {"unknown", count - deleted}, {"revision", revision}});
+}
+
+absl::Status FreeIds(const Session& session, const IdArguments& arguments) {
+  LINKREC_ASSIGN_OR_RETURN(HeldRows ids, arguments.Ids());
+  const uint64_t count = ids.size();
+  uint64_t freed = 0;
+  Cell revision;
+  while (!ids.empty()) {
+    auto request = session.NewRequest<v1::FreeIdsRequest>();
+    for (size_t i = 0; i < kMaxBatchSize && !ids.empty(); ++i) request.add_ids(ids.Take().source);
+    LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.FreeIds(request));
+    freed += response.freed();
+    revision = response.revision();
+  }
+  return PrintRecord(session.FormatOr(),
+                     {{"freed", freed}, {"unknown", count - freed}, {"revision", revision}});
 }
 
 struct ListArguments {
@@ -134,8 +159,8 @@ absl::Status ListRules(const Session& session, const ListArguments& arguments) {
   return rows.Finish();
 }
 
-void DeclareIds(CommandSpec& command, IdArguments& arguments) {
-  command.Words("NODE", arguments.words, "The ids")
+void DeclareIds(CommandSpec& command, IdArguments& arguments, const std::string& name = "NODE") {
+  command.Words(name, arguments.words, "The ids")
       .Text("--from-file FILE", arguments.file, "Read them from a file, one a line; - is stdin");
   DeclareIdFileFlags(command, arguments.options);
   DeclareSelectionFlags(command, arguments.options);
@@ -190,9 +215,20 @@ void DeclareRuleCommands(CommandSpec& root) {
 
   CommandSpec erase =
       root.Subcommand("delete-node", "Erase a node, its links and its rules for good");
-  DeclareIds(erase, erase.Runs(DeleteNodes));
+  auto& deletion = erase.Runs(DeleteNodes);
+  erase.Flag(
+      "--wait", deletion.wait,
+      "Return only once the ids have left the server's files. Without this, the node is gone at "
+      "once, and the files are cleaned in the background, within an hour by default");
+  DeclareIds(erase, deletion);
   erase.Examples(
-      {"linkrec delete-node alice", "linkrec delete-node --from-file closed-accounts.txt"});
+      {"linkrec delete-node alice", "linkrec delete-node --from-file closed-accounts.txt --wait"});
+
+  CommandSpec free_id = root.Subcommand(
+      "free-id", fmt::format("Let a deleted node's id be used again before {} days have passed",
+                             kErasedIdDays));
+  DeclareIds(free_id, free_id.Runs(FreeIds), "ID");
+  free_id.Examples({"linkrec free-id alice", "linkrec free-id --from-file reopened-accounts.txt"});
 }
 
 }  // namespace linkrec

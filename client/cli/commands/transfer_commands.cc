@@ -2,7 +2,7 @@
 #include <array>
 
 #include "client/cli/commands/commands.h"
-#include "client/cli/file_flags.h"
+#include "client/cli/commands/file_flags.h"
 #include "client/cli/output/progress_bar.h"
 #include "core/base/limits.h"
 
@@ -103,12 +103,13 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
     return absl::InvalidArgumentError("import takes a file, or - for stdin");
   LINKREC_RETURN_IF_ERROR(CheckFileFlags(arguments.options));
   Upload upload(arguments);
+  absl::Status filled;
   const auto result = session.client.ImportLinks([&](v1::ImportLinksRequest& message) {
     message.set_graph(session.graph);
-    return upload.Fill(message);
+    return filled = upload.Fill(message);
   });
-  if (HasReason(result.status(), Reason::kDirectionMismatch) &&
-      MessageOf(result.status()).starts_with("undirected:")) {
+  LINKREC_RETURN_IF_ERROR(filled);
+  if (HasReason(result.status(), Reason::kDirectionMismatch)) {
     const char* hint = arguments.undirected ? "directed: leave out --undirected, or"
                                             : "directed, and the file says that it is not:";
     return Error(Reason::kDirectionMismatch, "graph {} is {} choose another --graph",
@@ -118,11 +119,13 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
   LINKREC_RETURN_IF_ERROR(result.status());
   upload.PrintNotes();
   NoteIfCreated(session, *result);
-  return PrintRecord(session.FormatOr(), {{"added", result->added()},
-                                          {"repeated", result->repeated()},
-                                          {"self_links", result->self_links()},
-                                          {"bad_rows", upload.bad_rows()},
-                                          {"revision", result->revision()}});
+  return PrintWriteResult(session,
+                          {{"added", result->added()},
+                           {"repeated", result->repeated()},
+                           {"self_links", result->self_links()},
+                           {"bad_rows", upload.bad_rows()},
+                           {"revision", result->revision()}},
+                          result->with_erased_ids(), "link");
 }
 
 // An undirected graph's links say so in a column of their own, as in Gephi, so that an import

@@ -17,9 +17,11 @@ absl::Status Write(const Session& session, const LinkArguments& link,
   *request.add_mutations() = mutation;
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.WriteLinks(request));
   NoteIfCreated(session, response);
-  return PrintRecord(session.FormatOr(),
-                     {{mutation.has_add() ? "added" : "removed", response.unchanged() == 0},
-                      {"revision", response.revision()}});
+  const bool changed = response.unchanged() == 0 && response.with_erased_ids() == 0;
+  return PrintWriteResult(
+      session,
+      {{mutation.has_add() ? "added" : "removed", changed}, {"revision", response.revision()}},
+      response.with_erased_ids(), "link");
 }
 
 absl::Status Add(const Session& session, const LinkArguments& link) {

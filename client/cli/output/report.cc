@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "client/cli/commands/commands.h"
+#include "client/cli/output/enum_words.h"
 #include "client/cli/output/svg_chart.h"
+#include "core/base/text.h"
+#include "fmt/format.h"
 
 namespace linkrec {
 namespace {

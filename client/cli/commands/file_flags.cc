@@ -1,4 +1,4 @@
-#include "client/cli/file_flags.h"
+#include "client/cli/commands/file_flags.h"
 
 #include <limits>
 

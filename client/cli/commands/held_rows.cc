@@ -1,4 +1,4 @@
-#include "client/cli/held_rows.h"
+#include "client/cli/commands/held_rows.h"
 
 #include <algorithm>
 

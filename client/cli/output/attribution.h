@@ -3,7 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/commands/commands.h"
+#include "client/cli/output/enum_words.h"
+#include "client/cli/output/output.h"
+#include "core/base/error.h"
+#include "linkrec/v1/types.pb.h"
 
 namespace linkrec {
 
@@ -25,8 +28,9 @@ struct Attribution {
   void AddRow(std::vector<Cell> cells, bool cut, RowWriter& rows) {
     any_cut |= cut;
     if (rows.format() != Format::kTable) {
-      cells.insert(cells.end(), {scorer, CellIf(version > 0, version),
-                                 CellIf(forecast != 0, WordFor(forecast)), cut});
+      cells.insert(cells.end(),
+                   {scorer, CellIf(version > 0, version),
+                    CellIf(forecast != v1::FORECAST_UNSPECIFIED, WordFor(forecast)), cut});
     }
     rows.Add(cells);
   }

@@ -1,8 +1,8 @@
-#include "client/cli/orfp_flags.h"
+#include "client/cli/commands/orfp_flags.h"
 
 #include <limits>
 
-#include "client/cli/commands/commands.h"
+#include "client/cli/output/enum_words.h"
 
 namespace linkrec {
 

@@ -14,7 +14,7 @@ class JobWatcher {
       job_ = message.job();
       const bool waiting = job_.state() == v1::JOB_STATE_WAITING;
       bar_.Show(waiting ? "waiting for an earlier job" : job_.stage(), job_.done());
-      if (job_.state() > v1::JOB_STATE_RUNNING) bar_.Clear();
+      if (!waiting && job_.state() != v1::JOB_STATE_RUNNING) bar_.Clear();
       return absl::OkStatus();
     };
   }

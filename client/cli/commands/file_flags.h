@@ -6,7 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "client/cli/command_line.h"
-#include "client/cli/held_rows.h"
+#include "client/cli/commands/held_rows.h"
 #include "client/files/edge_reader.h"
 
 namespace linkrec {
