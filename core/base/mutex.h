@@ -79,6 +79,33 @@ class CondVar {
   std::condition_variable condition_;
 };
 
+// A mutex for which a thread can stop waiting.
+class ABSL_LOCKABLE TimedMutex {
+ public:
+  // Returns false if the lock could not be had in that time.
+  bool TryLockFor(std::chrono::milliseconds time) ABSL_EXCLUSIVE_TRYLOCK_FUNCTION(true) {
+    // ThreadSanitizer does not know the call that would wait by the steady clock.
+    return mutex_.try_lock_until(std::chrono::system_clock::now() + time);
+  }
+  void Unlock() ABSL_UNLOCK_FUNCTION() { mutex_.unlock(); }
+
+ private:
+  std::timed_mutex mutex_;
+};
+
+// Takes over a lock that TryLockFor has got, and holds it until it is destroyed.
+class ABSL_SCOPED_LOCKABLE TimedMutexLock {
+ public:
+  TimedMutexLock(TimedMutex& mutex, std::adopt_lock_t /*tag*/) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex)
+      : mutex_(mutex) {}
+  TimedMutexLock(const TimedMutexLock&) = delete;
+  TimedMutexLock& operator=(const TimedMutexLock&) = delete;
+  ~TimedMutexLock() ABSL_UNLOCK_FUNCTION() { mutex_.Unlock(); }
+
+ private:
+  TimedMutex& mutex_;
+};
+
 // A lock that many readers can hold at once, or else one writer.
 class ABSL_LOCKABLE SharedMutex {
  public:

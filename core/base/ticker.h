@@ -1,20 +1,26 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <functional>
-#include <mutex>
 #include <thread>
 
 #include "core/base/attempt.h"
+#include "core/base/mutex.h"
 
 namespace linkrec {
 
 // Returns false, at once, if a stop is requested.
 inline bool Sleep(const std::stop_token& stop, std::chrono::milliseconds time) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  const auto end = CondVar::Clock::now() + time;
+  Mutex mutex;
+  CondVar stopped;
+  const std::stop_callback wake(stop, [&] {
+    const MutexLock lock(mutex);
+    stopped.Signal();
+  });
+  const MutexLock lock(mutex);
+  while (!stop.stop_requested() && stopped.WaitUntil(mutex, end)) {
+  }
   return !stop.stop_requested();
 }
 

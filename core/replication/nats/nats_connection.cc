@@ -37,8 +37,8 @@ NatsConnection::~NatsConnection() {
   if (connection_ == nullptr) return;
   natsConnection_Close(connection_.get());
   // That returns at once if one of the library's threads is still in the middle of closing.
-  std::unique_lock lock(mutex_);
-  ended_.wait(lock, [this] { return !reading_ && !delivering_; });
+  const MutexLock lock(mutex_);
+  while (reading_ || delivering_) ended_.Wait(mutex_);
 }
 
 natsStatus NatsConnection::Connect(natsOptions& options) {
@@ -46,10 +46,12 @@ natsStatus NatsConnection::Connect(natsOptions& options) {
   natsOptions_SetClosedCB(
       &options,
       [](natsConnection*, void* self) {
-        static_cast<NatsConnection*>(self)->NoteEnd(&NatsConnection::reading_);
+        static_cast<NatsConnection*>(self)->NoteEnd(LibraryThread::kReading);
       },
       this);
+  MutexLock lock(mutex_);
   reading_ = true;
+  lock.Unlock();
   natsConnection* connection = nullptr;
   natsStatus status = natsConnection_Connect(&connection, &options);
   if (status != NATS_OK) return status;
@@ -72,25 +74,25 @@ natsStatus NatsConnection::Connect(natsOptions& options) {
   subscription_.reset(subscription);
   // No more comes than was asked for.
   natsSubscription_SetPendingLimits(subscription, -1, -1);
-  const std::lock_guard lock(mutex_);
+  lock.Lock();
   status = natsSubscription_SetOnCompleteCB(
       subscription,
-      [](void* self) { static_cast<NatsConnection*>(self)->NoteEnd(&NatsConnection::delivering_); },
+      [](void* self) { static_cast<NatsConnection*>(self)->NoteEnd(LibraryThread::kDelivering); },
       this);
   delivering_ = status == NATS_OK;
   return status;
 }
 
 bool NatsConnection::lost() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return !reading_ || !delivering_;
 }
 
-void NatsConnection::NoteEnd(bool NatsConnection::*flag) {
-  const std::lock_guard lock(mutex_);
-  this->*flag = false;
-  for (const auto& [name, mailbox] : mailboxes_) mailbox->changed_.notify_one();
-  ended_.notify_one();
+void NatsConnection::NoteEnd(LibraryThread thread) {
+  const MutexLock lock(mutex_);
+  (thread == LibraryThread::kReading ? reading_ : delivering_) = false;
+  for (const auto& [name, mailbox] : mailboxes_) mailbox->changed_.Signal();
+  ended_.Signal();
 }
 
 void NatsConnection::Deliver(natsMsg& received) {
@@ -107,23 +109,27 @@ void NatsConnection::Deliver(natsMsg& received) {
   } else if (const char* reply = natsMsg_GetReply(&received)) {
     name = ReadOrigin(reply, message);
   }
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = mailboxes_.find(name);
-  if (found == mailboxes_.end()) return;
-  found->second->messages_.push_back(std::move(message));
-  found->second->changed_.notify_one();
+  if (found != mailboxes_.end()) found->second->Put(std::move(message));
+}
+
+void NatsConnection::Mailbox::Put(NatsMessage message) {
+  connection_->mutex_.AssertHeld();
+  messages_.push_back(std::move(message));
+  changed_.Signal();
 }
 
 NatsConnection::Mailbox::Mailbox(std::shared_ptr<NatsConnection> connection)
     : connection_(std::move(connection)) {
-  const std::lock_guard lock(connection_->mutex_);
+  const MutexLock lock(connection_->mutex_);
   name_ = fmt::format("{}-{}", connection_->name_, ++connection_->mailboxes_made_);
   address_ = connection_->inbox_ + name_;
   connection_->mailboxes_.emplace(name_, this);
 }
 
 NatsConnection::Mailbox::~Mailbox() {
-  const std::lock_guard lock(connection_->mutex_);
+  const MutexLock lock(connection_->mutex_);
   connection_->mailboxes_.erase(name_);
 }
 
@@ -151,9 +157,11 @@ void NatsConnection::Mailbox::SendIfPossible(const std::string& subject) noexcep
 
 absl::StatusOr<std::optional<NatsMessage>> NatsConnection::Mailbox::Receive(
     std::chrono::steady_clock::time_point limit) {
-  std::unique_lock lock(connection_->mutex_);
-  const auto settled = [this] { return !messages_.empty() || !connection_->delivering_; };
-  if (!changed_.wait_until(lock, limit, settled)) return std::nullopt;
+  const MutexLock lock(connection_->mutex_);
+  for (bool in_time = true; messages_.empty() && connection_->delivering_;) {
+    if (!in_time) return std::nullopt;
+    in_time = changed_.WaitUntil(connection_->mutex_, limit);
+  }
   if (messages_.empty()) return Lost();
   NatsMessage message = std::move(messages_.front());
   messages_.pop_front();

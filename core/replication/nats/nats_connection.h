@@ -1,15 +1,14 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "core/base/mutex.h"
 #include "core/replication/nats/nats_library.h"
 
 namespace linkrec {
@@ -59,11 +58,14 @@ class NatsConnection {
    private:
     friend class NatsConnection;
 
+    // Called by the connection, which holds its mutex, when a message for this mailbox arrives.
+    void Put(NatsMessage message);
+
     const std::shared_ptr<NatsConnection> connection_;
     std::string name_;
     std::string address_;
-    std::deque<NatsMessage> messages_;  // guarded by the connection's mutex
-    std::condition_variable changed_;
+    std::deque<NatsMessage> messages_ ABSL_GUARDED_BY(connection_->mutex_);
+    CondVar changed_;
   };
 
   NatsConnection();
@@ -78,20 +80,22 @@ class NatsConnection {
   size_t most_payload_bytes() const { return most_payload_bytes_; }
 
  private:
-  void Deliver(natsMsg& received);
+  enum class LibraryThread { kReading, kDelivering };
+
+  void Deliver(natsMsg& received) ABSL_LOCKS_EXCLUDED(mutex_);
   // Clears the flag, and wakes all who wait.
-  void NoteEnd(bool NatsConnection::*flag);
+  void NoteEnd(LibraryThread thread) ABSL_LOCKS_EXCLUDED(mutex_);
 
   const std::string name_;
   const std::string inbox_;  // the start of each mailbox's address
   size_t most_payload_bytes_ = 0;
 
-  mutable std::mutex mutex_;
-  std::condition_variable ended_;
-  bool reading_ = false;     // the library's thread may be reading the socket
-  bool delivering_ = false;  // the library's thread may call Deliver
-  uint64_t mailboxes_made_ = 0;
-  std::map<std::string, Mailbox*, std::less<>> mailboxes_;
+  mutable Mutex mutex_;
+  CondVar ended_;
+  bool reading_ ABSL_GUARDED_BY(mutex_) = false;  // the library's thread may be reading the socket
+  bool delivering_ ABSL_GUARDED_BY(mutex_) = false;  // the library's thread may call Deliver
+  uint64_t mailboxes_made_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::map<std::string, Mailbox*, std::less<>> mailboxes_ ABSL_GUARDED_BY(mutex_);
 
   Owned<natsConnection, natsConnection_Destroy> connection_;
   Owned<natsSubscription, natsSubscription_Destroy> subscription_;

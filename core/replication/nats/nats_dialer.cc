@@ -96,24 +96,20 @@ bool WasHungUpOn(natsStatus status, std::string_view cause) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<NatsDialer>> NatsDialer::Make(const NatsOptions& given) {
-  auto dialer = std::make_unique<NatsDialer>();
-  dialer->urls_ = absl::StrSplit(given.urls, absl::ByAnyChar(", "), absl::SkipEmpty());
-  std::vector<const char*> urls;
-  for (const std::string& url : dialer->urls_) {
-    if (url.starts_with("nats://") || url.starts_with("tls://")) urls.push_back(url.c_str());
-  }
+  std::vector<std::string> urls =
+      absl::StrSplit(given.urls, absl::ByAnyChar(", "), absl::SkipEmpty());
+  const auto has_scheme = [](const std::string& url) {
+    return url.starts_with("nats://") || url.starts_with("tls://");
+  };
   // A URL can hold a password, so it is not repeated.
-  if (urls.empty() || urls.size() < dialer->urls_.size()) {
+  if (urls.empty() || !std::ranges::all_of(urls, has_scheme)) {
     return absl::InvalidArgumentError(
         "--log: expected nats://HOST:PORT or tls://HOST:PORT, or several with commas");
   }
-  dialer->next_url_ = std::random_device()();
-  dialer->uses_tls_ = UsesTls(given);
-  dialer->has_certificate_ = !given.certificate_file.empty();
 
   natsOptions* options = nullptr;
   LINKREC_RETURN_IF_ERROR(Setting("--log", natsOptions_Create(&options)));
-  dialer->options_.reset(options);
+  Owned<natsOptions, natsOptions_Destroy> owned(options);
   natsOptions_SetName(options, "linkrecd");
   natsOptions_SetIgnoreDiscoveredServers(options, true);
   // The library's own reconnecting would be beyond the reach of a HandshakeGuard, and would keep
@@ -128,12 +124,21 @@ absl::StatusOr<std::unique_ptr<NatsDialer>> NatsDialer::Make(const NatsOptions& 
   natsOptions_SetErrorHandler(
       options, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
   LINKREC_RETURN_IF_ERROR(SetSecurity(given, options));
-  return dialer;
+  return std::unique_ptr<NatsDialer>(new NatsDialer(given, std::move(urls), std::move(owned)));
 }
 
+NatsDialer::NatsDialer(const NatsOptions& given, std::vector<std::string> urls,
+                       Owned<natsOptions, natsOptions_Destroy> options)
+    : urls_(std::move(urls)),
+      uses_tls_(UsesTls(given)),
+      has_certificate_(!given.certificate_file.empty()),
+      options_(std::move(options)),
+      next_url_(std::random_device()()) {}
+
 absl::StatusOr<std::shared_ptr<NatsConnection>> NatsDialer::Connected() {
-  const std::unique_lock lock(mutex_, std::chrono::system_clock::now() + kHandshakePatience);
-  if (!lock) return Error(Reason::kLogUnavailable, "NATS cannot be reached: no server answers");
+  if (!mutex_.TryLockFor(kHandshakePatience))
+    return Error(Reason::kLogUnavailable, "NATS cannot be reached: no server answers");
+  const TimedMutexLock lock(mutex_, std::adopt_lock);
   if (connection_ != nullptr && !connection_->lost()) return connection_;
   connection_ = nullptr;
   if (Clock::now() < next_round_) return failure_;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/base/mutex.h"
 #include "core/replication/nats/nats_connection.h"
 #include "core/replication/nats/nats_log.h"
 
@@ -20,18 +21,23 @@ class NatsDialer {
   size_t server_count() const { return urls_.size(); }
 
  private:
-  absl::StatusOr<std::shared_ptr<NatsConnection>> Dial(const std::string& url);
+  NatsDialer(const NatsOptions& given, std::vector<std::string> urls,
+             Owned<natsOptions, natsOptions_Destroy> options);
 
-  std::vector<std::string> urls_;
-  bool uses_tls_ = false;
-  bool has_certificate_ = false;
+  absl::StatusOr<std::shared_ptr<NatsConnection>> Dial(const std::string& url)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  std::timed_mutex mutex_;  // guards the rest
-  Owned<natsOptions, natsOptions_Destroy> options_;
-  size_t next_url_ = 0;
-  std::shared_ptr<NatsConnection> connection_;
-  absl::Status failure_;  // of the last round of the servers
-  std::chrono::steady_clock::time_point next_round_;
+  const std::vector<std::string> urls_;
+  const bool uses_tls_;
+  const bool has_certificate_;
+
+  // This is held while connecting, so other callers wait for it only for a limited time.
+  TimedMutex mutex_;
+  Owned<natsOptions, natsOptions_Destroy> options_ ABSL_GUARDED_BY(mutex_);
+  size_t next_url_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<NatsConnection> connection_ ABSL_GUARDED_BY(mutex_);
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);  // of the last round of the servers
+  std::chrono::steady_clock::time_point next_round_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace linkrec

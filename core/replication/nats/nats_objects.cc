@@ -36,7 +36,7 @@ absl::Status NatsObjects::Put(const std::string& name, std::string_view bytes) {
   absl::Status uploaded = Upload(name, bytes);
   // The chunks may be what has filled NATS, and then no write succeeds until they are gone.
   if (uploaded.ok() || (absl::IsResourceExhausted(uploaded) && Delete(name).ok())) return uploaded;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   failed_.insert(name);
   return uploaded;
 }
@@ -116,7 +116,7 @@ absl::Status NatsObjects::Delete(const std::string& name) {
 
 std::vector<std::string> NatsObjects::Abandoned(const JetStream::Stream& stream,
                                                 Clock::time_point asked) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<std::string> abandoned;
   std::map<std::string, Unfinished> unfinished;
   for (const auto& [subject, count] : stream.counts) {
@@ -133,14 +133,14 @@ std::vector<std::string> NatsObjects::Abandoned(const JetStream::Stream& stream,
 }
 
 absl::Status NatsObjects::Sweep() {
-  std::unique_lock lock(mutex_);
-  for (const std::string& name : std::set(failed_)) {
-    lock.unlock();
+  MutexLock lock(mutex_);
+  const std::set<std::string> failed = failed_;
+  lock.Unlock();
+  for (const std::string& name : failed) {
     LINKREC_RETURN_IF_ERROR(Delete(name));
-    lock.lock();
+    const MutexLock erasing(mutex_);
     failed_.erase(name);
   }
-  lock.unlock();
 
   const auto asked = Clock::now();
   LINKREC_ASSIGN_OR_RETURN(const JetStream::Stream stream, jetstream_.Describe(Stream(), ">"));

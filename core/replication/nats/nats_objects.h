@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/mutex.h"
 #include "core/replication/nats/nats_room.h"
 
 namespace linkrec {
@@ -48,9 +49,10 @@ class NatsObjects {
   const std::string bucket_;
   const std::chrono::milliseconds abandoned_after_;
 
-  std::mutex mutex_;              // guards the rest
-  std::set<std::string> failed_;  // the uploads from here that are still to be deleted
-  std::map<std::string, Unfinished> unfinished_;
+  Mutex mutex_;
+  std::set<std::string> failed_
+      ABSL_GUARDED_BY(mutex_);  // the uploads from here that are still to be deleted
+  std::map<std::string, Unfinished> unfinished_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace linkrec

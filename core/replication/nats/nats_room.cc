@@ -39,14 +39,14 @@ absl::StatusOr<uint64_t> NatsRoom::Measure(uint64_t bytes) {
 }
 
 absl::Status NatsRoom::Check(uint64_t bytes) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   absl::Status status = Measure(bytes).status();
   return absl::IsResourceExhausted(status) ? status : absl::OkStatus();
 }
 
 absl::Status NatsRoom::Take(uint64_t bytes) {
   bytes += kMessageOverhead;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (bytes <= allowance_) {
     allowance_ -= bytes;
     return absl::OkStatus();

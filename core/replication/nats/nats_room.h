@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/mutex.h"
 #include "core/replication/nats/jetstream.h"
 
 namespace linkrec {
@@ -28,17 +29,17 @@ class NatsRoom {
   using Clock = std::chrono::steady_clock;
 
   // Returns the reserve.
-  absl::StatusOr<uint64_t> Measure(uint64_t bytes);
+  absl::StatusOr<uint64_t> Measure(uint64_t bytes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   JetStream& jetstream_;
   const std::string log_;
   const std::string values_;
   const std::string objects_;
 
-  std::mutex mutex_;        // guards the rest
-  uint64_t allowance_ = 0;  // what may be stored without asking
-  uint64_t known_to_fit_ = 0;
-  Clock::time_point known_until_;
+  Mutex mutex_;
+  uint64_t allowance_ ABSL_GUARDED_BY(mutex_) = 0;  // what may be stored without asking
+  uint64_t known_to_fit_ ABSL_GUARDED_BY(mutex_) = 0;
+  Clock::time_point known_until_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace linkrec

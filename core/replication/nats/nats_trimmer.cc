@@ -11,7 +11,7 @@ using Clock = std::chrono::steady_clock;
 constexpr uint64_t kMostFileBytes = 8 << 20;
 // What a message takes in a file, at the least, beside its subject and its bytes.
 constexpr uint64_t kRecordBytes = 30;
-constexpr std::chrono::seconds kShare(2);
+constexpr std::chrono::seconds kMostTimePerTrim(2);
 constexpr std::chrono::seconds kReadPatience(5);
 
 }  // namespace
@@ -34,7 +34,7 @@ absl::StatusOr<uint64_t> NatsTrimmer::FirstNear(const std::string& subject, uint
 }
 
 absl::Status NatsTrimmer::Trim(uint64_t first_kept) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   LINKREC_ASSIGN_OR_RETURN(const JetStream::Stream stream, jetstream_.Describe(stream_));
   first_kept = std::min(first_kept, stream.last + 1);
   uint64_t next = std::max<uint64_t>(stream.first, 1);
@@ -44,7 +44,7 @@ absl::Status NatsTrimmer::Trim(uint64_t first_kept) {
                              stream.bytes < kMostFileBytes ? 0 : FirstNear(cut.first, first_kept));
     first_near_to_ = cut;
   }
-  for (const auto end = Clock::now() + kShare; next < first_kept && Clock::now() < end;) {
+  for (const auto end = Clock::now() + kMostTimePerTrim; next < first_kept && Clock::now() < end;) {
     if (next < first_near_) {
       LINKREC_ASSIGN_OR_RETURN(next, jetstream_.Drop(stream_, next, first_near_));
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/mutex.h"
 #include "core/replication/nats/jetstream.h"
 
 namespace linkrec {
@@ -24,9 +25,10 @@ class NatsTrimmer {
   JetStream& jetstream_;
   const std::string stream_;
 
-  std::mutex mutex_;  // guards the rest
-  uint64_t first_near_ = 0;
-  std::pair<std::string, uint64_t> first_near_to_;  // the arguments that it was found for
+  Mutex mutex_;  // This is held throughout a call of Trim.
+  uint64_t first_near_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::pair<std::string, uint64_t> first_near_to_
+      ABSL_GUARDED_BY(mutex_);  // the arguments that it was found for
 };
 
 }  // namespace linkrec
