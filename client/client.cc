@@ -35,8 +35,8 @@ class Client::Servers {
 
   Connection& Current() { return connections[current_]; }
 
-  // Tries each server once, from the last that answered, while they are unavailable and
-  // `may_go_on`.
+  // Tries each server at most once, starting with the last that answered. It moves on to the next
+  // only if the call finds one unavailable and `may_go_on` is still true.
   absl::Status TryEach(absl::FunctionRef<absl::Status(Connection&)> call,
                        const bool& may_go_on = true) {
     absl::Status result;
@@ -47,13 +47,14 @@ class Client::Servers {
                         (absl::IsDeadlineExceeded(status) && connections.size() > 1);
       current_ = gone ? (index + 1) % connections.size() : index;
       if (!absl::IsUnavailable(status) || !may_go_on) return status;
-      // A server's own reason says more than another's silence.
+      // An error with a server's own reason is kept, as it says more than another's silence.
       if (!HasAnyReason(result)) result = std::move(status);
     }
     return result;
   }
 
-  // For one that may be sent to several replicas.
+  // Returns the request with what it needs to be sent to any replica: an id, so that a write is
+  // applied once, and the revision of this client's last write, so that a read sees it.
   template <typename Request>
   Request Prepared(Request request) const {
     if constexpr (requires { request.request_id(); }) {
@@ -92,7 +93,7 @@ class Client::Servers {
     return response;
   }
 
-  // Goes on to another server only before the first message.
+  // A stream moves on to another server only before its first message has arrived.
   template <typename Stub, typename Request, typename Message>
   absl::Status Stream(Stub Connection::*stub,
                       std::unique_ptr<grpc::ClientReader<Message>> (Stub::*method)(

@@ -16,25 +16,26 @@
 
 namespace linkrec {
 
-// The texts are in PEM.
+// The certificates and the key are given as text in PEM.
 struct TlsOptions {
-  std::string ca;           // empty for the system's
-  std::string certificate;  // both only for mutual TLS
+  std::string ca;           // If this is empty, the system's CAs are trusted.
+  std::string certificate;  // This and the key are needed only for mutual TLS.
   std::string key;
-  std::string server_name;  // in the server's certificate, if that is not its host
+  std::string server_name;  // Set this if the server's certificate does not name its host.
 };
 
 struct ClientOptions {
-  // HOST:PORT, or those of several replicas with commas. Then a call that finds one unavailable
-  // tries the next, a write is applied once however often that sends it, and reads see this
-  // client's earlier writes.
+  // This is HOST:PORT, or the addresses of several replicas with commas between them. With several,
+  // a call that finds one unavailable tries the next, a write is applied once however often it is
+  // sent, and reads see this client's earlier writes.
   std::string address = kDefaultAddress;
-  std::chrono::milliseconds timeout{};  // if not zero, limits each call that is not a stream
+  std::chrono::milliseconds timeout{};  // Unless it is zero, this limits each call but a stream.
   std::string token;
   std::optional<TlsOptions> tls;
   // Without this or TLS, a token is only sent over loopback.
   bool plaintext_token = false;
-  // Gives up on a server that answers no ping for some seconds, as is always done with several.
+  // If true, the client gives up on a server that answers no ping for some seconds. It always does
+  // so if it has several addresses.
   bool notices_silence = false;
 };
 
@@ -48,10 +49,10 @@ class Client {
   const ClientOptions& options() const;
   std::vector<std::string> addresses() const;
 
-  // How old the graph of the replica that last answered may be; 0 for a single server.
+  // Returns how far behind the replica that last answered may be, or 0 for a single server.
   double lag_seconds() const;
 
-  // OK if a server answers queries. Keeps trying for `patience`.
+  // Succeeds if a server answers queries. It keeps trying for as long as `patience`.
   absl::Status Health(std::chrono::milliseconds patience = {}) const;
 
   absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request) const;
@@ -92,7 +93,7 @@ class Client {
   absl::StatusOr<v1::ImportLinksResponse> ImportLinks(
       absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const;
 
-  // Gets each message of a stream. A failure ends the call, and is its result.
+  // A consumer is called with each message of a stream. If it fails, the call ends with that error.
   template <typename Message>
   using Consumer = absl::FunctionRef<absl::Status(const Message&)>;
 

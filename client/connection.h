@@ -15,14 +15,14 @@ namespace linkrec {
 
 // A client's connection to one server. Thread-safe.
 struct Connection {
-  // `given` has one address.
+  // The options must name exactly one address.
   explicit Connection(ClientOptions given);
 
-  // Adds the token.
+  // Adds the token to a call. Fails if it is malformed, or if others could read it on its way.
   absl::Status Authorise(grpc::ClientContext& context) const;
-  // Of a call that has ended.
+  // Converts the status of a call that has ended, and notes the lag that its server reported.
   absl::Status StatusOf(const grpc::ClientContext& context, const grpc::Status& status);
-  // Fails at once where it cannot connect, unless it is to keep trying.
+  // Fails at once if it cannot connect, unless `keep_trying` is set.
   absl::Status Health(std::chrono::milliseconds timeout, bool keep_trying);
 
   const ClientOptions options;
@@ -45,7 +45,7 @@ class PingReader {
   ~PingReader() { queue_.Shutdown(); }
 
  private:
-  grpc::CompletionQueue queue_;  // stays empty
+  grpc::CompletionQueue queue_;  // Nothing is ever put into this queue.
   std::jthread thread_;
 };
 

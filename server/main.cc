@@ -27,8 +27,8 @@ namespace {
 
 std::atomic<bool> serving = false;
 
-// While the server starts or stops, no other work will give memory back. It is safe to end it at
-// any moment, as a kill is.
+// While the server starts or stops, no other work will give memory back, so waiting is futile.
+// Exiting is safe at any moment, just as being killed is.
 void OnLongWaitForMemory() {
   if (serving) return LogWithoutMemory("a thread is waiting for memory; the server needs more");
   LogWithoutMemory("the server has too little memory to open or close its store; give it more");
@@ -51,14 +51,14 @@ void LogStart(const Engine& engine, const Server& server, const Access& access) 
 }
 
 absl::Status Serve(Settings& settings) {
-  // Blocked before any thread starts, so that only the sigwait below receives them.
+  // The signals are blocked before any thread starts, so that only the sigwait below receives them.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);
   sigaddset(&stop_signals, SIGINT);
   sigaddset(&stop_signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
 
-  // Checked before the store is loaded, which can take a while.
+  // Access is checked before the store is loaded, which can take a while.
   ServerOptions& options = settings.server;
   LINKREC_ASSIGN_OR_RETURN(options.access, Access::Load(settings.access));
   LINKREC_RETURN_IF_ERROR(options.access.CheckListen(options.listen));
@@ -80,7 +80,8 @@ absl::Status Serve(Settings& settings) {
   // From here on this thread only starts and stops the parts, which must not be left halfway.
   const OnNoMemory waiting(OnNoMemory::kWait);
   const std::unique_ptr<Engine> engine = std::move(opened);
-  // Only now, as the file may be in the data folder, which must be empty for a new store.
+  // The token's file is made only now, because it may be in the data folder, which must be empty
+  // for a new store.
   if (const std::string& path = settings.access.own_token_file;
       !path.empty() && options.access.needs_token) {
     LINKREC_RETURN_IF_ERROR(AddOwnToken(path, options.access.tokens));
@@ -95,11 +96,11 @@ absl::Status Serve(Settings& settings) {
   sigwait(&stop_signals, &signal);
   serving = false;
   spdlog::info("stopping");
-  engine->keeper().jobs().Stop();  // or their watchers would hold up the drain
+  engine->keeper().jobs().Stop();  // Otherwise the calls that watch jobs would delay the shutdown.
   return absl::OkStatus();
 }
 
-// Returns whether the models are sound too.
+// Prints what the store holds. Fails if a graph is damaged, and returns false if only a model is.
 absl::StatusOr<bool> PrintCheck(const std::filesystem::path& folder) {
   LINKREC_ASSIGN_OR_RETURN(const StoreReport report, CheckStore(folder));
   for (const std::string& line : report.contents) fmt::print("{}\n", Printable(line));
@@ -132,7 +133,7 @@ absl::Status Restore(const Settings& settings) {
 absl::Status Perform(Settings& settings) {
   for (const std::string& name : settings.unknown_variables)
     spdlog::warn("{} is not a setting", name);
-  // What root writes there, the server's own user could not read.
+  // The server's own user could not read the files that root would write there.
   if (struct stat folder{};
       (settings.task == Settings::Task::kLeaveLog || settings.task == Settings::Task::kRestore) &&
       geteuid() == 0 && stat(settings.engine.data.c_str(), &folder) == 0 && folder.st_uid != 0) {
@@ -155,7 +156,7 @@ int main(int argc, char** argv) {
   linkrec::RaiseFileLimit();
   linkrec::UseSmallThreadStacks();
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then a full disk
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then acts like a full disk.
   linkrec::StopDeadlockDetection();
   linkrec::StartLogging(settings.log_level, settings.log_format == "json");
   linkrec::LogGrpcMessages();

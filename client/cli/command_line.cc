@@ -19,12 +19,12 @@ constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
 constexpr double kNotableLagSeconds = 3;
 
-// CLI11 takes "[a,b]" for a list and "++" for the end of a command, and does not heed "--" in the
-// middle of a list. All of these are fine ids, so they pass through it behind this byte, which no
-// id contains.
+// CLI11 takes "[a,b]" for a list and "++" for the end of a command, and ignores "--" in the middle
+// of a list. All of these are valid ids, so they are hidden from it by putting this byte in front,
+// which no id contains.
 constexpr char kShield = '\x01';
 
-// Last first, as CLI11 wants them.
+// Returns the arguments in reverse order, as CLI11 wants them.
 std::vector<std::string> ShieldedWords(int argc, char** argv) {
   std::vector<std::string> words;
   bool flags_ended = false;
@@ -65,7 +65,7 @@ CommandSpec CommandSpec::Subcommand(const std::string& name, const std::string& 
 }
 
 CommandSpec& CommandSpec::Runs(Action action) {
-  // A command's callback comes after that of a command below it, which has the last word.
+  // A subcommand's callback runs before its parent's, so the first action chosen is the right one.
   app_.callback([&chosen = chosen_, run = std::move(action)] {
     if (!chosen) chosen = run;
   });
@@ -100,7 +100,7 @@ CommandSpec& CommandSpec::Flag(const std::string& name, bool& value, const std::
 CommandSpec& CommandSpec::Text(const std::string& name, std::string& value,
                                const std::string& help) {
   AddOption(app_, name, help, [name, &value](const std::string& text) {
-    // As from a variable that is not set. It must not pass for a flag that was not given.
+    // An empty value, as an unset shell variable gives, must not pass for a missing flag.
     if (text.empty()) Reject(name, text, "a value");
     value = text;
   })->default_str(value);

@@ -23,7 +23,7 @@ namespace linkrec {
 struct Session {
   Format FormatOr(Format usual = Format::kTable) const { return format.value_or(usual); }
 
-  // A request for this session's graph.
+  // Returns a request for this session's graph.
   template <typename Request>
   Request NewRequest() const {
     Request request;
@@ -46,7 +46,7 @@ class CommandSpec {
 
   CommandSpec(CLI::App& app, Action& chosen) : app_(app), chosen_(chosen) {}
 
-  // A command below this one.
+  // Declares a command below this one.
   CommandSpec Subcommand(const std::string& name, const std::string& summary);
 
   // Makes this command call `run` with arguments that the declarations below fill in.
@@ -60,18 +60,18 @@ class CommandSpec {
 
   CommandSpec& Examples(const std::vector<std::string>& lines);
   CommandSpec& Required(const std::string& name, std::string& value, const std::string& help);
-  // Any number of further words.
+  // Declares a positional argument that takes any number of words.
   CommandSpec& Words(const std::string& name, std::vector<std::string>& values,
                      const std::string& help);
   CommandSpec& Flag(const std::string& name, bool& value, const std::string& help);
   // `name` is the flag and the value's name, as in "--from-file FILE".
   CommandSpec& Text(const std::string& name, std::string& value, const std::string& help);
-  // The same for a flag that can be repeated.
+  // This is like Text, for a flag that can be repeated.
   CommandSpec& Texts(const std::string& name, std::vector<std::string>& values,
                      const std::string& help);
   CommandSpec& Choice(const std::string& name, std::string& value,
                       const std::vector<std::string>& choices, const std::string& help);
-  // The same, but the flag alone stands for the first choice.
+  // This is like Choice, but the flag without a value stands for the first choice.
   CommandSpec& OptionalChoice(const std::string& name, std::string& value,
                               const std::vector<std::string>& choices, const std::string& help);
   CommandSpec& Number(const std::string& name, uint64_t& value, uint64_t min, uint64_t max,

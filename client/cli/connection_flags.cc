@@ -50,7 +50,7 @@ absl::StatusOr<ClientOptions> ConnectionFlags::Options() const {
                         .timeout = std::chrono::milliseconds(std::llround(1000 * timeout_)),
                         .token = token_,
                         .plaintext_token = plaintext_};
-  // A server that needs no token, or has only just started, has not made its own.
+  // This file may be missing: a server that needs no token, or is starting, has not made it.
   std::error_code unknown;
   if (const std::string usual = Variable("LINKREC_TOKEN_FILE");
       token_.empty() && token_file_.empty() && !usual.empty() &&

@@ -4,10 +4,10 @@
 
 namespace linkrec {
 
-// How the command line reaches the server.
+// The flags that say how to reach the server.
 class ConnectionFlags {
  public:
-  // What the environment has is the default.
+  // Declares the flags, with defaults from the environment.
   void Declare(CommandSpec& root);
 
   // Reads the files that the flags name.

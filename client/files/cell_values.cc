@@ -39,11 +39,11 @@ std::optional<double> ByAnyPattern(absl::string_view text) {
 }
 
 absl::StatusOr<double> ByUnit(double number, const std::string& format) {
-  constexpr double kSpreadsheetEpoch = 25'569;  // the day number of 1970-01-01
+  constexpr double kSpreadsheetEpoch = 25'569;  // This is the day number of 1970-01-01.
   if (format == "seconds") return number;
   if (format == "milliseconds") return number / 1000;
   if (format == "spreadsheet") return std::round((number - kSpreadsheetEpoch) * 86'400);
-  // 20240517 is also a second in 1970, and so are the day numbers of about 1990 to 2060.
+  // A date like 20240517, or a spreadsheet's day number, is also a valid Unix time in 1970.
   const bool digits = number > 1.9e7 && number < 2.1e7 &&
                       ByPattern("%E4Y%m%d", std::to_string(std::lround(number)));
   if (digits || (number > 33'000 && number < 58'500)) {
@@ -52,13 +52,13 @@ absl::StatusOr<double> ByUnit(double number, const std::string& format) {
         digits ? "%E4Y%m%d" : "spreadsheet"));
   }
   if (number >= 1e14) return number / (number >= 1e17 ? 1e9 : 1e6);
-  // It is more likely in another unit, or a date written as digits.
+  // A number of this size is more likely in another unit, or a date written as digits.
   if (std::abs(number) >= 1e13 || (number >= 1e10 && number <= kMaxTime))
     return absl::InvalidArgumentError("would be after the year 2286; give --time-format");
   return number > kMaxTime || number < kMinTime ? number / 1000 : number;
 }
 
-// Null if the id looks sound.
+// Returns how the id seems to have been damaged, or null if it looks sound.
 const char* Damage(std::string_view id) {
   if (IsMissing(id)) return "stands for a missing value";
   if (std::ranges::all_of(id, [](char c) { return absl::ascii_isalnum(c) || c == '_'; }))

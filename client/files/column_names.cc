@@ -41,7 +41,7 @@ bool IsKnown(std::string_view word) {
          has(kNameWords) || has(kTimeWords) || has("by weight type label");
 }
 
-// Adds the known words that the text is glued from, if it is. Only the last can be one letter.
+// If the text is known words run together, this adds them. Only the last may be a single letter.
 bool AddKnownWords(std::string_view text, Cells& words) {
   for (size_t size = text.size(); size > (text.size() > 1 ? 1 : 0); --size) {
     if (!IsKnown(text.substr(0, size))) continue;
@@ -52,7 +52,7 @@ bool AddKnownWords(std::string_view text, Cells& words) {
   return false;
 }
 
-// The words are in lower case, and leave out Neo4j's "(Label)" and ":type".
+// Returns the name's words in lower case, without Neo4j's "(Label)" and ":type".
 Cells WordsOf(std::string_view name) {
   name = name.substr(0, name.find('('));
   if (const size_t colon = name.find(':'); colon != name.npos)

@@ -9,27 +9,27 @@
 
 namespace linkrec {
 
-// A list is words with a space between them.
+// Returns true if the word is in the list, which has a space between its words.
 bool IsAmong(std::string_view word, std::string_view list);
 bool IsAmongInAnyCase(std::string_view word, std::string_view list);
 bool HasWord(std::string_view name, std::string_view list);
 
-// How much a cell looks like the name of a column, as "u17", "fan", "user" and "user_id" do.
+// Says how much a cell looks like a column's name. Examples are "u17", "fan", "user" and "user_id".
 enum class Likeness { kValue, kWord, kKnownWord, kName };
 Likeness LikenessOf(std::string_view cell);
 bool HasName(const Cells& cells);
 
-// The pairs of columns that fit best as source and target. More than one is a doubt.
+// These pairs of columns fit best as source and target. With several, the user has to choose.
 using Ends = std::vector<std::pair<size_t, size_t>>;
 Ends UsualEnds(const Cells& names);
 
-// The column that says when a link was made.
+// Returns the column whose name says that it holds the time when a link was made.
 std::optional<size_t> UsualTime(const Cells& names);
 
-// The column that a flag gives by its name, in any case, or by its number.
+// Returns the column that a flag gives by its number, or by its name in upper or lower case.
 std::optional<size_t> FindColumn(const Cells& names, const std::string& flag);
 
-// How a message and a flag call a column: by its name, or else by its number.
+// Returns what messages and flags call a column: its name, or else its number.
 std::string LabelOf(const Cells& names, size_t column);
 std::string FlagOf(const Cells& names, size_t column);
 

@@ -9,7 +9,7 @@
 namespace linkrec {
 namespace {
 
-// Whether the column has values, and all of them pass the test.
+// Returns true if the column has values, and all of them pass the test.
 bool AllCells(const Sample& sample, size_t column, auto test) {
   bool filled = false;
   for (const Row& row : sample) {
@@ -19,7 +19,7 @@ bool AllCells(const Sample& sample, size_t column, auto test) {
   return filled;
 }
 
-// Whether the rows have zeros on the diagonal that starts in that column.
+// Returns true if the rows have zeros on the diagonal that starts in that column.
 bool IsMatrix(const Sample& sample, size_t column) {
   const auto is_zero = [&](const Row& row) { return NumberIn(row[column++]) == 0; };
   return sample.size() > 2 && std::ranges::all_of(sample, is_zero);
@@ -54,7 +54,7 @@ std::string Columns::Choose(RowSource& rows, const Sample& sample, const FileOpt
   return fault;
 }
 
-// The ends are the first columns that are filled, and one more can be a time or a weight.
+// Takes the first filled columns as source and target. One more can be a time or a weight.
 std::string Columns::ByPlace(const Sample& sample, const FileOptions& options) {
   const size_t ends = options.id_list ? 1 : 2;
   const auto is_filled = [&] { return AllCells(sample, source, [](auto) { return true; }); };
@@ -63,7 +63,7 @@ std::string Columns::ByPlace(const Sample& sample, const FileOptions& options) {
   if (width < ends) return "has one column; if it is a title, leave it out with --skip-lines";
   if (options.id_list && (width == source + 1 || !options.source_column.empty())) return "";
   if (options.id_list) return "has several columns; give --column, or --exact-ids for whole lines";
-  // A table's own id counts its rows, and the two after it may be large enough to pass for times.
+  // A first column may only number the rows, and the ids after it may be large enough to be times.
   const auto number = [&](const Row& row) { return NumberIn(row[source]); };
   const bool counted =
       std::ranges::adjacent_find(sample, std::greater_equal(), number) == sample.end() &&

@@ -8,13 +8,13 @@ namespace linkrec {
 
 using Sample = std::deque<Row>;
 
-// What each column of a file is for. They are counted from 0.
+// Says what each column of a file is for. Columns are counted from 0.
 struct Columns {
   // Decides by the options, else by the names, else by the first rows. Where a guess could be wrong
   // it returns a question about the first line, which names the flags that answer it.
   std::string Choose(RowSource& rows, const Sample& sample, const FileOptions& options);
 
-  // Whether the row passes --where: each column named there must meet one of its conditions.
+  // Returns true if each column that --where names meets one of its conditions in this row.
   bool Selects(const Row& row) const;
   bool IsUsed(size_t column) const;
 
@@ -28,9 +28,9 @@ struct Columns {
   size_t source = 0;
   size_t target = 1;  // In a list of ids it is the source again.
   std::optional<size_t> time;
-  std::optional<size_t> direction;  // Gephi's "Type"
+  std::optional<size_t> direction;  // This is Gephi's column "Type".
   std::vector<Condition> conditions;
-  std::set<size_t> ignored;  // at the user's word
+  std::set<size_t> ignored;  // The user gave these with --ignore-column.
 
  private:
   std::string ByPlace(const Sample& sample, const FileOptions& options);

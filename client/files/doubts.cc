@@ -79,7 +79,7 @@ void Doubts::CompareWithFirst(const Row& row, const Columns& columns, bool id_li
   }
   if (first_likeness_ == Likeness::kValue || row.cells == first_.cells) return;
   has_others_ = true;
-  // The ids of links come again. Those of a list do not, but others of their sort do.
+  // The ids of links appear again in later rows. In a list they do not, but similar ids do.
   const auto is_first = [&](auto id) {
     return id == first_[columns.source] || id == first_[columns.target];
   };

@@ -13,7 +13,7 @@ class Doubts {
   std::string AboutRow(const Row& row, const Cells& names, const Columns& columns,
                        const FileOptions& options);
 
-  // Takes a row of a file without a header as evidence on whether the first row is one after all.
+  // In a file read without a header, a later row may show that the first one is a header after all.
   void CompareWithFirst(const Row& row, const Columns& columns, bool id_list);
   std::string AboutFirstRow(bool id_list) const;
   size_t first_line() const { return first_.line; }
@@ -26,7 +26,7 @@ class Doubts {
 
   std::string AboutCell(std::string_view cell, size_t i, const Cells& names, RowUse use);
 
-  std::vector<Unread> unread_;  // by column
+  std::vector<Unread> unread_;  // There is one for each column.
   Row first_;
   Likeness first_likeness_ = Likeness::kValue;  // It is kValue once the row is known to be data.
   bool has_others_ = false;

@@ -110,7 +110,7 @@ std::string EdgeReader::Convert(EdgeRow& edge) const {
     if (std::ranges::count(row_.not_ids, column) > 0)
       return "has neither text nor a whole number as " + LabelOf(rows_->names, column);
     std::string fault = FaultOfId(row_[column], rows_->literal || options_.exact_ids);
-    // For a list, that flag alone would make an id of every line, the header too.
+    // In a list, --exact-ids alone would make an id of every line, including the header.
     if (options_.id_list && fault.ends_with("--exact-ids"))
       fault += fmt::format(" --column {}", column + 1);
     if (!fault.empty()) return fault;

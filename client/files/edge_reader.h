@@ -18,17 +18,17 @@ class EdgeReader {
  public:
   static absl::StatusOr<EdgeReader> Open(const std::string& path, const FileOptions& options);
 
-  // The next row, valid until the next call; nothing at the end.
+  // Returns the next row, which is valid until the next call, or nothing at the end.
   absl::StatusOr<std::optional<EdgeRow>> Next();
 
   const TextFile& file() const { return *file_; }
   size_t line() const { return row_.line; }
-  // What the file says of itself, if anything.
+  // Returns whether the file declares its links undirected, or nothing if it does not say.
   std::optional<bool> undirected() const { return rows_->undirected; }
 
   uint64_t bad_rows() const { return bad_rows_; }
   uint64_t unselected_rows() const { return unselected_rows_; }
-  // How the file has been read so far, and what was left out.
+  // Returns notes for the user on how the file has been read so far, and what was left out.
   std::vector<std::string> Remarks() const;
 
  private:
@@ -44,7 +44,7 @@ class EdgeReader {
   std::unique_ptr<RowSource> rows_;
   Columns columns_;
   Doubts doubts_;
-  Sample sample_;  // the first rows, until Next has returned them
+  Sample sample_;  // This holds the first rows until Next has returned them.
   Row row_;
   uint64_t good_rows_ = 0;
   uint64_t bad_rows_ = 0;

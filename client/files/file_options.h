@@ -6,7 +6,7 @@
 
 namespace linkrec {
 
-// What the rows are for. Those of a query are not stored, so a doubt about them stops nothing.
+// Says what the rows are for. A query's rows are not stored, so doubts about them are ignored.
 enum class RowUse { kLinks, kRules, kQuery };
 
 // What the user said about the files. Whatever is left empty is found out from each file.
@@ -17,10 +17,10 @@ struct FileOptions {
   std::string source_column;
   std::string target_column;
   std::string time_column;
-  std::string time_format;  // see ParseTime
+  std::string time_format;  // ParseTime describes the formats.
   std::string encoding;
-  std::string separator;           // "tab", "comma", "semicolon", "bar" or "space"
-  std::vector<std::string> where;  // each is COLUMN=VALUE or COLUMN>NUMBER
+  std::string separator;           // It is tab, comma, semicolon, bar or space.
+  std::vector<std::string> where;  // Each is COLUMN=VALUE or COLUMN>NUMBER.
   std::vector<std::string> ignored_columns;
   uint64_t skip_lines = 0;
   bool header = false;

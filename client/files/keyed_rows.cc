@@ -19,7 +19,7 @@ bool IsBlankOrComment(std::string_view line) {
   return line.empty() || line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
 }
 
-// Where the attributes start in a line such as "a b {'weight': 2}".
+// Returns where the attributes start in a line such as "a b {'weight': 2}".
 size_t AttributesAt(std::string_view line) { return std::min(line.find("{'"), line.find("{}")); }
 
 class KeyedRows : public RowSource {
@@ -108,7 +108,7 @@ class KeyedRows : public RowSource {
 
   TextFile& file_;
   const Form form_;
-  std::string_view rest_;  // of the current line
+  std::string_view rest_;  // This is the unread part of the current line.
   std::string text_;
   int depth_ = 0;
 };

@@ -8,7 +8,7 @@
 namespace linkrec {
 namespace {
 
-// Reads the words of the next line that has any and is no comment. They are none at the end.
+// Reads the words of the next line that is neither blank nor a comment. At the end there are none.
 absl::Status NextWords(TextFile& file, Cells& words) {
   do {
     LINKREC_ASSIGN_OR_RETURN(const auto line, file.Next());
@@ -26,7 +26,7 @@ std::string_view TakeWord(std::string_view& text) {
   return word;
 }
 
-// A node, then all whom it follows. A line can have millions of words, so they are cut one by one.
+// A line has a node and all that it follows. That can be millions, so they are cut off one by one.
 class AdjacencyRows : public RowSource {
  public:
   explicit AdjacencyRows(TextFile& file) : file_(file) {

@@ -16,7 +16,7 @@ struct Row {
 
   size_t line = 0;
   Cells cells;
-  std::vector<size_t> not_ids;  // the cells whose type in JSON is neither text nor a whole number
+  std::vector<size_t> not_ids;  // In JSON, these cells are neither text nor a whole number.
   std::string fault;  // If it is not empty, the row is bad for this cause, but reading can go on.
 };
 
@@ -24,28 +24,28 @@ class RowSource {
  public:
   virtual ~RowSource() = default;
 
-  // False at the end. After a failure nothing more can be read.
+  // Returns false at the end. After a failure nothing more can be read.
   virtual absl::StatusOr<bool> Next(Row& row) = 0;
 
   std::string format;
-  Cells names;            // empty without a header
-  size_t names_line = 0;  // 0 if the format fixes the names, and starts with source and target
-  std::optional<bool> undirected;  // what the file says of itself, if anything
-  bool literal = false;  // as in linkrec's own export, where every cell means just what it says
+  Cells names;            // This is empty if there is no header.
+  size_t names_line = 0;  // This is 0 if the format fixes the names, with source and target first.
+  std::optional<bool> undirected;  // This is set only if the file says so itself.
+  bool literal = false;  // Cells are taken exactly as they are, as in linkrec's own export.
   bool keyed = false;    // Rows bring their own keys, so `names` can grow.
   size_t skipped_comments = 0;
 };
 
 using OpenedRows = absl::StatusOr<std::unique_ptr<RowSource>>;
 
-// `first` is the file's next lines, as peeked. The file must outlive the source. The last three
-// give null for a file of another format.
+// `first` holds the file's next lines, from Peek. The file must outlive the source. All but
+// OpenTable return null for a file of another format.
 OpenedRows OpenTable(TextFile& file, const Lines& first, const FileOptions& options);
 OpenedRows OpenAdjacencyList(TextFile& file, const FileOptions& options);
 OpenedRows OpenMatrixMarket(TextFile& file, const Lines& first);
 OpenedRows OpenKeyedRows(TextFile& file, const Lines& first);
 
-// The first characters in lower case, without comments and blanks.
+// Returns the first characters in lower case, without comments and blanks.
 std::string StartOfText(const Lines& first);
 
 // Fails, with the format's name and what to do, for a file that would be misread as a table.

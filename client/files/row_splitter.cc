@@ -18,7 +18,7 @@ void AddCell(std::string_view cell, char separator, Cells& cells) {
     cells.emplace_back(cell);
 }
 
-// Whether the row is whole. It gives nothing if CSV_STRICT meets a quote in the middle of a cell.
+// Returns whether the row is complete, or nothing if CSV_STRICT meets a quote inside a cell.
 std::optional<bool> SplitQuoted(std::string text, char separator, int mode, Cells& cells) {
   struct Row {
     Cells& cells;

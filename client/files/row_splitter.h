@@ -13,20 +13,20 @@ inline constexpr size_t kMaxColumns = 2000;
 inline constexpr char kRowTooLong[] = "is longer than the 4 MiB that a row can have";
 inline constexpr char kRowTooWide[] = "has more than the 2000 columns that a file can have";
 
-// Without the blanks around it, no-break spaces included.
+// Returns the text without the blanks around it, which include no-break spaces.
 std::string_view Trimmed(std::string_view text);
 
 // Cuts rows into cells, which are trimmed and may be in double quotes.
 struct RowSplitter {
-  // False if the text ends inside quotes, so that the row goes on in the next line. A row that
-  // has too many columns gets kMaxColumns + 1 cells.
+  // Returns false if the text ends inside quotes, so that the row goes on in the next line. A row
+  // that has too many columns gets kMaxColumns + 1 cells.
   bool Split(std::string_view text, Cells& cells) const;
 
-  char separator = ',';  // a space stands for any run of spaces and tabs
-  bool literal = false;  // every byte between separators belongs to the cell
+  char separator = ',';  // A space stands for any run of spaces and tabs.
+  bool literal = false;  // If true, every byte between separators belongs to the cell.
 };
 
-// The cells up to the last one that is not empty.
+// Returns the number of cells up to the last one that is not empty.
 size_t FilledWidth(const Cells& cells);
 
 }  // namespace linkrec

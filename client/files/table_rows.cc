@@ -1,4 +1,4 @@
-// Rows whose cells a character separates, and all that people and programs put around them.
+// Reads tables with a separator between their cells, and skips the titles and comments around them.
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ constexpr std::array kExportHeaders = {"source\ttarget", "source\ttarget\ttime",
                                        "source\ttarget\ttime\ttype"};
 constexpr size_t kMostTitles = 10;
 
-// What psql, mysql, Excel and Markdown write around a table.
+// Returns true for the lines that psql, mysql, Excel and Markdown write around a table.
 bool IsDecoration(std::string_view line) {
   line = Trimmed(line);
   if (line.starts_with('(')) return line.ends_with(" rows)") || line == "(1 row)";
@@ -26,7 +26,7 @@ bool IsDecoration(std::string_view line) {
 
 bool IsMarked(std::string_view line) { return Trimmed(line).substr(0, 1).find_first_of("#%") == 0; }
 
-// A hashtag has neither a blank nor a second mark after its mark.
+// Unlike a comment, a hashtag has neither a blank nor a second comment mark after its first.
 bool IsSurelyComment(std::string_view line) {
   return IsMarked(line) && Trimmed(line).find_first_not_of("#% \t") != 1;
 }
@@ -43,7 +43,7 @@ class TableRows : public RowSource {
       const bool empty = lines_[i].find_first_not_of(" \t,;|\"") == std::string::npos;
       if (!empty && !IsSurelyComment(lines_[i]) && !IsDecoration(lines_[i])) rows_.push_back(i);
     }
-    // A line with a mark only counts if all have one, as in a file of hashtags.
+    // Lines with a comment mark are rows only if all lines have one, as in a file of hashtags.
     const auto is_marked = [&](size_t index) { return IsMarked(lines_[index]); };
     if (!std::ranges::all_of(rows_, is_marked)) std::erase_if(rows_, is_marked);
     format = "an id a line";
@@ -54,7 +54,7 @@ class TableRows : public RowSource {
     if (names.size() > kMaxColumns) return file_.Fault(names_line, kRowTooWide);
     const char* separator = kSeparatorNames[kSeparators.find(splitter_.separator)];
     if (width_ > 1 || !options_.id_list) format = fmt::format("{}-separated", separator);
-    // A spreadsheet, which quotes some cells, would have left its marks on the line ends.
+    // A spreadsheet may quote cells, but it would also have left CRs or a byte-order mark.
     const bool plain = names_line == file_.line_number() + 1 && !file_.has_windows_marks();
     splitter_.literal = literal = plain && std::ranges::count(kExportHeaders, lines_[0]) > 0;
     while (file_.line_number() < names_line) LINKREC_RETURN_IF_ERROR(file_.Next().status());
@@ -106,7 +106,7 @@ class TableRows : public RowSource {
     return cells;
   }
 
-  // Whether there are rows after the first, and they have only numbers or dates in the column.
+  // Returns true if there are rows after the first, with only numbers or dates in the column.
   bool HoldsNumbers(size_t column) const {
     return rows_.size() > 1 && std::all_of(rows_.begin() + 1, rows_.end(), [&](size_t index) {
              const Row row{.cells = CellsOf(index)};
@@ -137,7 +137,7 @@ class TableRows : public RowSource {
     if (may_have_header) LINKREC_RETURN_IF_ERROR(FindKnownHeader(separators));
     if (names_line == 0) LINKREC_RETURN_IF_ERROR(ChooseSeparator(separators));
     if (names_line == 0 && may_have_header && StartsWithHeader()) {
-      // The header that the user speaks of may start with a mark.
+      // The header that --header promises may start with a comment mark.
       const size_t above = std::max<size_t>(rows_[0], 1) - 1;
       const bool marked = IsMarked(lines_[above]) && !IsSurelyComment(lines_[above]);
       UseHeader(options_.header && marked ? above : rows_[0]);
@@ -189,13 +189,13 @@ class TableRows : public RowSource {
     return absl::OkStatus();
   }
 
-  // Whether the first row is surely a header. One that only may be is left to Doubts.
+  // Returns true if the first row is surely a header. An unclear case is left to Doubts.
   bool StartsWithHeader() const {
     for (const auto& flag :
          {options_.source_column, options_.target_column, options_.time_column}) {
       if (options_.header || (!flag.empty() && flag != "none" && !NumberIn(flag))) return true;
     }
-    // A line is drawn under it.
+    // A row with a line drawn under it is a header.
     if (rows_.size() > 1 && lines_[rows_[0] + 1].find("--") < 3 &&
         IsDecoration(lines_[rows_[0] + 1]))
       return true;
@@ -209,7 +209,7 @@ class TableRows : public RowSource {
     return over_numbers || HasName(first);
   }
 
-  // A separator fits if it cuts most rows, or half of them with the first.
+  // A separator fits if it splits most rows, or half of them including the first.
   bool Fits(char separator) const {
     const auto cuts = [&](size_t index) {
       const Cells cells = CellsOf(index, separator);
@@ -218,7 +218,7 @@ class TableRows : public RowSource {
     return 2 * std::ranges::count_if(rows_, cuts) + (cuts(rows_[0]) ? 1 : 0) > std::ssize(rows_);
   }
 
-  // An id can hold spaces, and a bar as in "auth0|17", so these need more signs to separate.
+  // An id can hold spaces, or a bar as in "auth0|17", so these separate only on further evidence.
   char SeparatorOfList() const {
     const bool drawn =
         lines_[rows_[0]].starts_with('|') || lines_[rows_[0]].find("| ") != std::string::npos;
@@ -228,7 +228,7 @@ class TableRows : public RowSource {
     return Fits('\t') ? '\t' : Fits(';') ? ';' : spaced ? ' ' : ',';
   }
 
-  // Tab beats the others. Space loses, unless the row is like "1 2 0,5".
+  // A tab is preferred to other separators. A space comes last, unless the row is like "1 2 0,5".
   absl::Status ChooseSeparator(std::string fitting) {
     if (!options_.id_list) std::erase_if(fitting, [&](char separator) { return !Fits(separator); });
     const Row words{.cells = CellsOf(rows_[0], ' ')};
@@ -261,7 +261,7 @@ class TableRows : public RowSource {
 
   TextFile& file_;
   const Lines& lines_;        // Only Start may look at these and at `rows_`.
-  std::vector<size_t> rows_;  // the indexes of the lines that are no comment, blank or decoration
+  std::vector<size_t> rows_;  // These index the lines that are not comments, blanks or decoration.
   FileOptions options_;
   RowSplitter splitter_{options_.id_list ? ',' : ' '};
   size_t width_ = 0;

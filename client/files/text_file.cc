@@ -21,7 +21,7 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 }  // namespace
 
-// zlib passes on what is not gzipped, and ICU reads the byte-order mark and converts.
+// zlib passes plain files through unchanged. ICU reads the byte-order mark and converts the text.
 absl::Status TextFile::Open(const std::string& path, const std::string& encoding) {
   name_ = path == "-" ? "standard input" : path;
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -87,7 +87,7 @@ absl::StatusOr<std::optional<std::string_view>> TextFile::Cut(size_t number) {
   has_windows_marks_ |= end.starts_with('\r');
   start_ += std::min(rest.size(), length + (end == "\r\n" ? 2 : 1));
   std::string_view line = rest.substr(0, length);
-  // Not only the first line: files that have one get joined by `cat`.
+  // Any line may start with a byte-order mark, because such files get joined by `cat`.
   if (has_windows_marks_ && line.starts_with(kByteOrderMark))
     line.remove_prefix(kByteOrderMark.size());
   return line;

@@ -20,26 +20,26 @@ using Lines = std::deque<std::string>;
 // passed on unchecked.
 class TextFile {
  public:
-  // Call it once and first. The object must not be moved afterwards.
+  // Must be called once, before any other method. The object must not be moved afterwards.
   absl::Status Open(const std::string& path, const std::string& encoding);
 
   const std::string& name() const { return name_; }
-  // The first bytes, unzipped but not decoded.
+  // Returns the file's first bytes, unzipped but not decoded.
   std::string_view head() const { return head_; }
-  // Whether it has a byte-order mark, or a line so far ended in CR.
+  // Returns true if the file has a byte-order mark, or if a line so far has ended in CR.
   bool has_windows_marks() const { return has_windows_marks_; }
 
-  // The next line without its end (LF, CRLF or CR), valid until the next call; nothing at the end.
+  // Returns the next line without its LF, CRLF or CR, or nothing. It is valid until the next call.
   absl::StatusOr<std::optional<std::string_view>> Next();
   size_t line_number() const { return line_number_; }
 
-  // The lines that Next will return: `count` of them, unless the file ends or they are very long.
+  // Returns the next `count` lines without using them up, or fewer if they end or are very long.
   absl::StatusOr<const Lines*> Peek(size_t count);
 
-  // A failure that names the file and a line.
+  // Returns an error that names the file and a line.
   absl::Status Fault(size_t line, std::string_view cause) const;
 
-  // Unknown for a pipe.
+  // Returns the share of the file that has been read, which is unknown for a pipe.
   std::optional<double> ShareRead() const;
 
  private:
@@ -51,7 +51,7 @@ class TextFile {
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
   off_t size_ = 0;
-  std::string chunk_;  // read, but not decoded yet
+  std::string chunk_;  // These bytes have been read, but not decoded yet.
   std::string head_;
   bool has_windows_marks_ = false;
 
@@ -62,7 +62,7 @@ class TextFile {
   UChar* pivot_target_ = pivot_.data();
 
   std::string buffer_;
-  size_t start_ = 0;  // of what has not been cut off yet
+  size_t start_ = 0;  // The text that has not been cut into lines starts here.
   bool at_end_ = false;
   Lines peeked_;
   std::string returned_;

@@ -5,8 +5,8 @@
 
 namespace linkrec {
 
-// A histogram of times in seconds, in steps of half a percent, of a fixed size however many it
-// gets.
+// A histogram of times in seconds, in steps of half a percent. Its size does not grow with the
+// number of times.
 class Latencies {
  public:
   void Add(double seconds);
@@ -14,7 +14,7 @@ class Latencies {
 
   uint64_t count() const { return count_; }
 
-  // The time that `share` of them do not exceed; 0 if there are none.
+  // Returns the time that `share` of the times do not exceed, or 0 if there are none.
   double Quantile(double share) const;
 
  private:

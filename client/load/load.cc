@@ -15,7 +15,7 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-// How long after the end a call that was due in time may still be sent.
+// A call that was due in time may still be sent for so many seconds after the end.
 constexpr double kGrace = 1;
 
 }  // namespace
@@ -26,7 +26,7 @@ LoadResult RunLoad(const LoadPlan& plan, absl::FunctionRef<absl::Status(size_t, 
   std::atomic<uint64_t> next = 0;
   std::vector<LoadResult> parts(plan.clients);
   ParallelFor(plan.clients, plan.clients, [&](size_t client) {
-    prctl(PR_SET_TIMERSLACK, 1);  // or each sleep would be 50 µs too long
+    prctl(PR_SET_TIMERSLACK, 1);  // Otherwise each sleep would be 50 µs too long.
     LoadResult& part = parts[client];
     while (now() < plan.seconds + kGrace) {
       const uint64_t number = next++;

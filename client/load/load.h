@@ -9,20 +9,20 @@
 namespace linkrec {
 
 struct LoadPlan {
-  int clients = 1;  // the most calls under way at once
+  int clients = 1;  // At most so many calls are under way at once.
   double seconds = 1;
-  double rate = 0;  // calls a second; 0 for as many as the clients manage
+  double rate = 0;  // So many calls are due a second; with 0, the clients send all they can.
 };
 
 struct LoadResult {
   double rate() const { return succeeded / seconds; }
 
   double seconds = 0;
-  Latencies latencies;  // of all calls; an unsent one counts with its wait until the end
+  Latencies latencies;  // A call that was never sent counts with its wait until the end.
   uint64_t succeeded = 0;
   uint64_t failed = 0;
   absl::Status first_failure;
-  uint64_t unsent = 0;  // calls that were due, but found no free client before the end
+  uint64_t unsent = 0;  // These calls were due, but found no free client before the end.
 };
 
 // Makes the calls, each client on a thread of its own. `call` gets the numbers of the client and of

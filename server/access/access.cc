@@ -11,7 +11,7 @@
 namespace linkrec {
 namespace {
 
-// Null unless the text has one in PEM, without a passphrase.
+// Returns the first object of its type in PEM text, or null if there is none or it is encrypted.
 template <typename T>
 std::unique_ptr<T, void (*)(T*)> ReadPem(const std::string& text,
                                          T* (*read)(BIO*, T**, pem_password_cb*, void*),
@@ -23,7 +23,7 @@ std::unique_ptr<T, void (*)(T*)> ReadPem(const std::string& text,
           release};
 }
 
-// gRPC would only say that it cannot listen.
+// Returns what is wrong with the TLS files, or null. gRPC would only say that it cannot listen.
 const char* TlsFault(const Access& access) {
   if (access.certificate.empty() && access.key.empty() && access.client_ca.empty()) return nullptr;
   if (access.certificate.empty() || access.key.empty())

@@ -7,7 +7,7 @@
 
 namespace linkrec {
 
-// As the operator gives them.
+// The settings for access as the operator gives them, before any file is read.
 struct AccessSettings {
   std::string tokens;
   std::string tokens_file;
@@ -18,12 +18,12 @@ struct AccessSettings {
   bool allow_anyone = false;
 };
 
-// Who may call a server.
+// Decides who may call a server.
 struct Access {
-  // Reads and checks the files, but for the own token's.
+  // Reads and checks all files except the own token's, which AddOwnToken reads later.
   static absl::StatusOr<Access> Load(const AccessSettings& settings);
 
-  // Fail, and say what to do, if strangers could reach the address and would be let in.
+  // These fail, and say what to do, if strangers could reach the address and would be let in.
   absl::Status CheckListen(const std::string& address) const;
   absl::Status CheckMetricsListen(const std::string& address) const;
 
@@ -34,7 +34,7 @@ struct Access {
   bool allow_anyone = false;
   bool needs_token = false;
   Tokens tokens;
-  // In PEM. TLS is on if there is a certificate, and mutual if there is a CA.
+  // These are in PEM. TLS is on if there is a certificate, and is mutual if there is a CA.
   std::string certificate;
   std::string key;
   std::string client_ca;

@@ -9,11 +9,11 @@
 
 namespace linkrec {
 
-// Each may do all that the earlier ones may.
+// Each role may do all that the earlier ones may.
 enum class Role { kMetrics, kRead, kWrite, kAdmin };
 
-// The bearer tokens that a server accepts. It keeps only their digests, and no message of its has a
-// token in it.
+// The bearer tokens that a server accepts. Only their digests are kept, and no error message
+// contains a token.
 class Tokens {
  public:
   // Adds each ROLE:TOKEN of the text; they are separated by blanks, commas or lines, and # starts a
@@ -23,7 +23,7 @@ class Tokens {
 
   bool empty() const { return entries_.empty(); }
 
-  // Takes the same time however much of a token is right.
+  // Fails unless the token has at least that role. Its time does not reveal how much was right.
   absl::Status Check(std::string_view token, Role needed) const;
 
  private:
@@ -33,7 +33,8 @@ class Tokens {
   std::vector<std::pair<Digest, Role>> entries_;
 };
 
-// The token in the file, which is first made, for its owner alone, if it is missing.
+// Adds the token in the file as an admin's. If the file is missing, it is first made with a new
+// token, and only its owner can read it.
 absl::Status AddOwnToken(const std::string& path, Tokens& tokens);
 
 }  // namespace linkrec

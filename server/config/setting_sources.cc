@@ -23,7 +23,7 @@ std::string Stripped(const std::string& text) {
   return std::string(absl::StripAsciiWhitespace(text));
 }
 
-// Nothing if a quote is not closed, or is followed by more than a comment.
+// Returns nothing if a quote is not closed, or if anything but a comment comes after it.
 std::optional<std::string> ValueOf(const std::string& text) {
   if (!text.starts_with('"') && !text.starts_with('\'')) {
     return text.starts_with('#')

@@ -9,12 +9,12 @@ namespace linkrec {
 
 // One setting from the environment or a config file, as yet unchecked.
 struct GivenSetting {
-  std::string origin;  // for messages
-  std::string name;    // a flag, without its dashes
+  std::string origin;  // This tells a message where the setting came from.
+  std::string name;    // This is the name of a flag, without its leading dashes.
   std::string value;
 };
 
-// All variables LINKRECD_*.
+// Returns the settings of all environment variables whose names start with LINKRECD_.
 std::vector<GivenSetting> SettingsInEnvironment();
 
 // The file has lines NAME = VALUE, where the value may be in quotes. A comment starts with # at the

@@ -17,7 +17,7 @@ CLI::Option* Add(CLI::App& app, const std::string& flag, const std::string& type
   return app.add_option(flag, value, help)->type_name(type)->capture_default_str();
 }
 
-// As from a shell variable that is not set. It must not pass for a flag that was not given.
+// An empty path, as an unset shell variable gives, is refused and not taken for a missing flag.
 CLI::Option* AddPath(CLI::App& app, const std::string& flag, const std::string& type, auto& value,
                      const std::string& help) {
   return app
@@ -112,7 +112,8 @@ absl::StatusOr<std::vector<std::string>> FlagsFor(const CLI::App& app,
     const bool known =
         name == "tokens" || (app.get_option_no_throw("--" + name) != nullptr && name != "version" &&
                              name != "help" && name != "config");
-    // Other programs may set such variables too, but a slip in these would leave the server open.
+    // An unknown variable only gets a warning, since other programs may set such names too. But a
+    // misspelt one about tokens or TLS would leave the server open, so it is refused.
     if (!known && origin.starts_with("LINKRECD_") && name.find("token") == std::string::npos &&
         name.find("tls") == std::string::npos) {
       settings.unknown_variables.push_back(origin);
@@ -128,8 +129,8 @@ absl::StatusOr<std::vector<std::string>> FlagsFor(const CLI::App& app,
   return flags;
 }
 
-// The settings of the config file, then of the environment, then the arguments; the last one
-// counts.
+// Returns the flags from the config file, then those from the environment, then the arguments.
+// Where a flag is repeated, the last one counts.
 absl::StatusOr<std::vector<std::string>> AllWords(const CLI::App& app,
                                                   const std::vector<std::string>& arguments,
                                                   Settings& settings) {

@@ -11,20 +11,20 @@
 
 namespace linkrec {
 
-// All that linkrecd is told.
+// Everything that linkrecd is told by its flags, its environment and its config file.
 struct Settings {
   enum class Task { kServe, kCheck, kRestore, kLeaveLog };
 
   Task task = Task::kServe;
   EngineOptions engine;
-  ServerOptions server;  // without its access
+  ServerOptions server;  // Its `access` is loaded later, from the next member.
   AccessSettings access;
   bool no_auto_train = false;
-  NatsOptions nats;  // without URLs for a single server
+  NatsOptions nats;  // A single server has no URLs here.
   uint64_t snapshot_entries = 200'000;
   std::string log_level = "info";
   std::string log_format = "text";
-  uint32_t backup = 0;  // to restore
+  uint32_t backup = 0;  // This is the backup to restore, or 0 for the newest.
   bool replace = false;
   std::vector<std::string> unknown_variables;
 };

@@ -22,7 +22,7 @@ namespace {
 // A connection that cannot be accepted stays waiting, so without a pause the thread would spin.
 constexpr std::chrono::milliseconds kPauseAfterFailure(50);
 
-// The port of an IPv4 or IPv6 address, most significant byte first.
+// Returns the port of an IPv4 or IPv6 address, which has its most significant byte first.
 in_port_t& PortOf(sockaddr_storage& address) {
   return address.ss_family == AF_INET6 ? reinterpret_cast<sockaddr_in6&>(address).sin6_port
                                        : reinterpret_cast<sockaddr_in&>(address).sin_port;
@@ -36,7 +36,7 @@ int ListenOn(const addrinfo& where, int& port) {
     setsockopt(file, level, option, &value, sizeof(value));
   };
   set(SOL_SOCKET, SO_REUSEADDR, 1);
-  set(IPPROTO_TCP, TCP_NODELAY, 1);  // connections inherit it
+  set(IPPROTO_TCP, TCP_NODELAY, 1);  // Accepted connections inherit this.
   if (where.ai_family == AF_INET6) set(IPPROTO_IPV6, IPV6_V6ONLY, 0);
 
   sockaddr_storage address{};
@@ -55,7 +55,7 @@ int ListenOn(const addrinfo& where, int& port) {
   return -1;
 }
 
-// Adds a socket for each address of the host that this machine has, and returns why if none.
+// Adds a socket for each of the host's addresses on this machine. If there is none, returns why.
 std::string ListenOnHost(const std::string& host, int& port, std::vector<int>& sockets) {
   const addrinfo wanted{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;

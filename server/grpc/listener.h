@@ -11,12 +11,12 @@
 
 namespace linkrec {
 
-// Accepts TCP connections in gRPC's place, whose own listener stops for good once the process has
-// been out of file descriptors. This one goes on, and closes at once any connection that would take
-// one of the descriptors that are reserved for the store.
+// Accepts TCP connections in place of gRPC's own listener, which stops for good once the process
+// has run out of file descriptors. This one carries on, and at once closes any connection that
+// would take one of the descriptors reserved for the store.
 class Listener {
  public:
-  // Takes over a connection's descriptor, which does not block.
+  // The handler takes over the connection's descriptor, which is in non-blocking mode.
   using Handler = std::function<void(int listening_socket, int connection)>;
 
   // Listens on every address of HOST:PORT. Like gRPC, it takes 0.0.0.0 to include IPv6.
@@ -25,7 +25,7 @@ class Listener {
 
   int port() const { return port_; }
 
-  // Hands each connection to `handler`, on a thread of its own, until the listener is destroyed.
+  // Starts one thread, which hands each connection to `handler` until the listener is destroyed.
   void Start(Handler handler);
 
  private:

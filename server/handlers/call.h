@@ -1,4 +1,4 @@
-// What a handler sees of a call, without gRPC's types.
+// What a handler sees of a call, whichever transport has brought it.
 
 #pragma once
 
@@ -10,15 +10,15 @@
 
 namespace linkrec {
 
-// Whether the caller has gone, its deadline has passed, or the server has stopped waiting.
+// Returns true once the caller has gone, its deadline has passed, or the server is cancelling it.
 using Abandoned = absl::FunctionRef<bool()>;
 
-// For work that stops once the call is abandoned, which must outlive it.
+// Returns a Progress that cancels its work once the call is abandoned. `abandoned` must outlive it.
 inline Progress Until(const Abandoned& abandoned) {
   return Progress([&abandoned](const std::string&, double) { return !abandoned(); });
 }
 
-// Both return false once the stream is over.
+// These receive or send one message of a stream. Both return false once the stream is over.
 template <typename Message>
 using Receive = absl::FunctionRef<bool(Message&)>;
 template <typename Message>

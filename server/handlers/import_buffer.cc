@@ -9,7 +9,7 @@
 namespace linkrec {
 namespace {
 
-// What a commit takes beyond the batch: a sorted copy, the graph, and RocksDB's copies of it.
+// Beyond the batch, a commit needs memory for a sorted copy, the graph, and RocksDB's copies.
 constexpr uint64_t kBytesPerLink = 48;
 constexpr uint64_t kBytesPerNode = 250;
 constexpr uint64_t kCopiesOfName = 4;

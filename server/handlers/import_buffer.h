@@ -6,8 +6,8 @@
 
 namespace linkrec {
 
-// The links of an import until it commits. While it exists, other imports know of the memory that
-// its commit will take.
+// Holds the links of an import until it commits. Meanwhile, other imports take into account the
+// memory that its commit will need.
 class ImportBuffer {
  public:
   ImportBuffer() = default;

@@ -21,7 +21,7 @@ Histogram::BucketBoundaries SecondsBuckets() {
   return {0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30};
 }
 
-// Read from the engine at each scrape, so a deleted graph leaves nothing behind.
+// These gauges are read from the engine at each scrape, so a deleted graph leaves nothing behind.
 class EngineGauges : public prometheus::Collectable {
  public:
   explicit EngineGauges(const Engine& engine) : engine_(engine) {}

@@ -9,15 +9,15 @@
 
 namespace linkrec {
 
-// What Prometheus gets; docs/operations.md lists it. No node's id is in it. Thread-safe. The engine
-// must outlive it.
+// The metrics for Prometheus, which docs/operations.md lists. None contains a node's id.
+// Thread-safe. The engine must outlive it.
 class Metrics {
  public:
   explicit Metrics(Engine& engine);
   ~Metrics();
 
-  // Serves /metrics over HTTP, and returns the address with its real port. Where tokens are needed,
-  // the password of basic authentication is one. `access` must outlive this.
+  // Serves /metrics over HTTP, and returns the address with its real port. If tokens are needed, a
+  // scraper gives one as the password of basic authentication. `access` must outlive this.
   absl::StatusOr<std::string> Expose(const std::string& listen, const Access& access);
 
   // Adds the series of one method, and returns the index by which CountCall knows it. All methods

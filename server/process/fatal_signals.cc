@@ -73,7 +73,7 @@ void LogWithoutMemory(const char* message) { WriteLine("{}", message); }
 
 void LogFatalSignals(bool json) {
   as_json = json;
-  // These load what they need now, which a signal handler could not.
+  // These calls load their libraries and tables now, which a signal handler could not safely do.
   absl::InitializeSymbolizer("linkrecd");
   void* frame = nullptr;
   backtrace(&frame, 1);

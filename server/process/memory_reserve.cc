@@ -58,7 +58,7 @@ class Reserve {
 
  private:
   static constexpr size_t kBlockBytes = 2 << 20;
-  // What a block was released for must get to it first.
+  // The delay lets the allocation for which a block was released take the space first.
   static constexpr std::chrono::milliseconds kRefillDelay{150};
 
   Mutex mutex_;  // Taking this lock does not allocate.
@@ -68,11 +68,11 @@ class Reserve {
   Clock::time_point next_refill_ ABSL_GUARDED_BY(mutex_);
 };
 
-// The allocator runs before any constructor does.
+// This is initialised at compile time, because the allocator runs before any constructor does.
 constinit Reserve reserve;
-void (*long_wait_handler)() = nullptr;  // null until the reserve is started
+void (*long_wait_handler)() = nullptr;  // This is null until the reserve is started.
 
-// Maps anonymous memory anywhere, and fails only if this thread may.
+// Maps anonymous memory at any address. It fails only if this thread's OnNoMemory allows that.
 [[maybe_unused]] void* MapOrWait(size_t size, int protection, int flags) {
   const OnNoMemory::Action action = OnNoMemory::current();
   if (action == OnNoMemory::kThrow) reserve.Refill();
@@ -100,7 +100,7 @@ void LendMemoryReserve() {
 
 }  // namespace linkrec
 
-// A sanitizer has its own.
+// A sanitizer replaces mmap itself.
 #ifndef LINKREC_SANITIZED
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
 extern "C" void* mmap(void* address, size_t size, int protection, int flags, int file,

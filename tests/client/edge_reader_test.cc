@@ -17,8 +17,8 @@ namespace {
 using namespace std::string_literals;
 using testing::HasSubstr;
 
-// "undirected " if the file says so, the links as "source>target@time;", and the message of a
-// failure.
+// Returns "undirected " if the file says so, then the links as "source>target@time;", and then the
+// message of any failure.
 std::string Read(std::string_view contents, const FileOptions& options = {},
                  const std::string& name = "edges") {
   const TempFolder folder;
@@ -35,7 +35,7 @@ std::string Read(std::string_view contents, const FileOptions& options = {},
   }
 }
 
-// The same for a list of ids that is to be stored.
+// This does the same for a list of ids that is to be stored.
 std::string ReadIds(std::string_view contents, FileOptions options = {}) {
   options.time_column = "none";
   options.id_list = true;

@@ -17,7 +17,7 @@ constexpr char kTokens[] =
     "# for the app\r\nread:reader-0123456789 , write:writer-0123456789\r\n\r\n"
     "admin:keeper-0123456789  # ops\nmetrics:scraper-0123456789";
 
-// Of all services in the protos, and gRPC's own.
+// Returns the methods of all services in the protos, and of gRPC's own.
 std::vector<const MethodDescriptor*> AllMethods() {
   const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
   std::set<std::string> services;
@@ -42,7 +42,7 @@ class AccessTest : public ServerFixture {
  protected:
   AccessTest() { Restart({.access = Must(Access::Load({.tokens = kTokens}))}); }
 
-  // With one message, whose graph cannot exist.
+  // Calls the method with one message, which names a graph that cannot exist.
   grpc::StatusCode Call(const MethodDescriptor& method, const std::string& authorization) {
     grpc::ClientContext context;
     if (!authorization.empty()) context.AddMetadata("authorization", authorization);

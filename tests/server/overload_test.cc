@@ -58,7 +58,7 @@ TEST_F(OverloadTest, WritesBehindAStuckDiskAreRefusedWhileHealthAndReadsAnswer) 
 
 class LargeGraphTest : public ServerFixture {
  protected:
-  // More than gRPC's buffers hold of an export. "hub" and "star" have 200,000 nodes between them.
+  // An export of this graph overflows gRPC's buffers. 200,000 nodes lie between "hub" and "star".
   LargeGraphTest() {
     Batch batch;
     for (int i = 0; i < 200'000; ++i) {
@@ -69,7 +69,7 @@ class LargeGraphTest : public ServerFixture {
     Must(engine_->Write({kDefaultGraph, EditLinks{std::move(batch)}}));
   }
 
-  // Whether a call has pinned the graph, which the catalog holds as stored and as public.
+  // Returns true if a call has pinned the graph. The catalog itself holds two references to it.
   bool Pinned() const { return engine_->catalog()->graphs.at(kDefaultGraph).graph.use_count() > 2; }
 };
 

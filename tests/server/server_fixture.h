@@ -52,7 +52,7 @@ class ServerFixture : public testing::Test {
     });
   }
 
-  // On the same engine, and a new port.
+  // Starts another server on the same engine, with a new port.
   void Restart(ServerOptions options) {
     client_.reset();
     server_.reset();

@@ -86,7 +86,7 @@ absl::Status Unwritable(const std::string& path) {
 absl::Status Evaluate(const Session& session, const EvaluateArguments& arguments) {
   auto request = session.NewRequest<v1::EvaluateRequest>();
   LINKREC_ASSIGN_OR_RETURN(*request.mutable_settings(), SettingsOf(arguments));
-  // Found out before the wait.
+  // A report that cannot be written is noticed now, and not after the long evaluation.
   const std::filesystem::path folder = std::filesystem::path(arguments.report).parent_path() / ".";
   if (!arguments.report.empty() && access(folder.c_str(), W_OK) != 0)
     return Unwritable(arguments.report);

@@ -1,4 +1,4 @@
-// The commands of `linkrec`, a file to a group, and what the groups share.
+// The commands of `linkrec` come in groups, each in a file. This is what the groups share.
 
 #pragma once
 

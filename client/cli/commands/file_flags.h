@@ -11,19 +11,19 @@
 
 namespace linkrec {
 
-// The flags for how to read a file of pairs, but for those about times.
+// Declares the flags for reading a file of pairs, except those about times.
 void DeclareFileFlags(CommandSpec& command, FileOptions& options);
 
-// Those for lists of ids, which it makes the options describe.
+// Declares the flags for reading a list of ids, and sets `options` to expect such a list.
 void DeclareIdFileFlags(CommandSpec& command, FileOptions& options);
 
-// --where and --ignore-column, which DeclareFileFlags includes.
+// Declares --where and --ignore-column. DeclareFileFlags includes them.
 void DeclareSelectionFlags(CommandSpec& command, FileOptions& options);
 
 // Fails for flags that are malformed or contradict each other.
 absl::Status CheckFileFlags(const FileOptions& options);
 
-// Both tell the user how the file was read, and what was skipped.
+// Both read a whole file, and then tell the user how it was read and what was skipped.
 absl::Status HoldRows(const std::string& path, const FileOptions& options, HeldRows& rows);
 absl::Status ForEachRow(const std::string& path, const FileOptions& options,
                         absl::FunctionRef<absl::Status(const EdgeRow&)> visit);

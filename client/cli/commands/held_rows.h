@@ -40,7 +40,7 @@ class HeldRows {
 
   size_t max_rows_;
   size_t size_ = 0;
-  std::deque<char> text_;  // Each row has three fields, and a line end follows each field.
+  std::deque<char> text_;  // Each row has three fields, and each field ends with a newline.
 };
 
 }  // namespace linkrec

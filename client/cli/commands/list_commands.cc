@@ -7,7 +7,7 @@
 namespace linkrec {
 namespace {
 
-// Ids given one by one and in a file.
+// A list of ids that are given one by one, in a file, or both.
 struct IdList {
   bool given() const { return !ids.empty() || !file.empty(); }
 

@@ -38,7 +38,7 @@ Record ModelRecord(const v1::ModelInfo& model) {
   return record;
 }
 
-// The settings that are seldom changed.
+// Returns the settings that are seldom changed.
 Record FineSettings(const v1::OrfpSettings& settings) {
   return {{"seed", settings.seed()},
           {"doubted_weight", settings.doubted_weight()},

@@ -11,7 +11,7 @@ struct ReplicasArguments {
   bool compare = false;
 };
 
-// The first that can makes a checkpoint, and the others give their digests at it.
+// The first replica that is able to makes a checkpoint, and then all give their digests as of it.
 std::vector<absl::StatusOr<v1::GetDigestResponse>> Digests(const std::deque<Client>& clients) {
   std::vector<absl::StatusOr<v1::GetDigestResponse>> digests;
   v1::GetDigestRequest request;

@@ -5,7 +5,7 @@
 namespace linkrec {
 namespace {
 
-// The ids of the command line, or else of the file.
+// The ids that a command is given, either as words or in a file.
 struct IdArguments {
   absl::StatusOr<HeldRows> Ids() const {
     if (words.empty() == file.empty())

@@ -34,7 +34,7 @@ class Upload {
       link.mutable_target()->assign(row->target);
       if (row->time) link.set_time(*row->time);
     }
-    // As a failed export leaves it. It would create a graph, and decide its kind.
+    // A failed export leaves an empty file. Importing it would create a graph and fix its kind.
     if (message.commit() && all_empty_)
       return absl::InvalidArgumentError("there is nothing to import: the input is empty");
     message.set_undirected(undirected_);
@@ -128,8 +128,8 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
                           result->with_erased_ids(), "link");
 }
 
-// An undirected graph's links say so in a column of their own, as in Gephi, so that an import
-// knows.
+// The links of an undirected graph are marked in a column of their own, as in Gephi, so that an
+// import can tell.
 absl::Status Export(const Session& session) {
   std::optional<RowWriter> rows;
   ProgressBar bar(ProgressBar::Output::kStreams);

@@ -10,7 +10,7 @@
 
 namespace linkrec {
 
-// Which scorer and model answered. These columns are for scripts; under a table, people get a note.
+// Tells which scorer and model answered. Scripts get that in columns, and a table gets a note.
 struct Attribution {
   static std::vector<std::string> After(std::vector<std::string> columns, Format format) {
     if (format != Format::kTable)

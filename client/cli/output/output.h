@@ -1,4 +1,4 @@
-// Results, on standard output, in the format that the user chose.
+// Prints results on standard output, in the format that the user chose.
 
 #pragma once
 
@@ -24,8 +24,8 @@ Cell CellIf(bool exists, T value) {
   return exists ? Cell(std::move(value)) : Cell();
 }
 
-// Rows under a header; in JSON an array of objects. Streams, so it can be of any length. Prints
-// nothing before the first row or Finish.
+// Prints rows under a header, or in JSON an array of objects. It prints as it goes, so there can be
+// any number of rows. Nothing is printed before the first row or Finish.
 class RowWriter {
  public:
   // A table shows fractions with that many `decimals`, or by default with 6 significant digits.
@@ -54,11 +54,12 @@ class RowWriter {
   std::vector<bool> numeric_;
 };
 
-// One thing's properties: a line each in a table, one row in tsv, an object in JSON.
+// A record holds one thing's properties. It is a line each in a table, one row in tsv, and an
+// object in JSON.
 using Record = std::vector<std::pair<std::string, Cell>>;
 absl::Status PrintRecord(Format format, const Record& record);
 
-// A remark for the user, on standard error.
+// Prints a remark for the user on standard error.
 void Note(std::string_view text);
 
 }  // namespace linkrec

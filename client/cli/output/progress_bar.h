@@ -11,7 +11,7 @@ namespace linkrec {
 // terminal, and clears itself at the end.
 class ProgressBar {
  public:
-  // For a command whose results stream to standard output: no bar if that is the terminal too.
+  // With kStreams, no bar is drawn if the command's results go to the terminal too.
   enum class Output { kAtTheEnd, kStreams };
 
   explicit ProgressBar(Output output = Output::kAtTheEnd);
@@ -19,7 +19,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { Clear(); }
 
-  // `done` is a share, unknown for a pipe. Without a count of links, the rate is in per cent.
+  // `done` is the share that is finished, which is unknown for a pipe. Without a count of links,
+  // the rate is shown in per cent.
   void Show(std::string_view label, std::optional<double> done, std::optional<uint64_t> links = {});
   void Clear();
 
@@ -30,7 +31,7 @@ class ProgressBar {
   bool drawn_ = false;
   const Clock::time_point start_ = Clock::now();
   Clock::time_point last_drawn_ = start_;
-  std::optional<double> first_done_;  // not 0 for a job that was already running
+  std::optional<double> first_done_;  // This is above 0 for a job that was already running.
 };
 
 }  // namespace linkrec

@@ -49,7 +49,7 @@ std::string Table(const std::vector<std::string>& columns, const std::vector<Row
   return html + "</table>\n";
 }
 
-// Everything about the lists with follow-backs, or about those without.
+// Returns the section on the lists with follow-backs, or on those without.
 std::string ListsSection(const v1::Evaluation& evaluation, bool follow_backs) {
   std::vector<Row> overall;
   std::vector<Row> by_band;

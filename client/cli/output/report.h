@@ -9,15 +9,15 @@
 
 namespace linkrec {
 
-// One page that needs nothing else, and runs no script.
+// Returns one page that needs no other file and runs no script.
 std::string HtmlReport(std::string_view graph, const v1::Evaluation& evaluation);
 
-// A sentence on what was hidden.
+// Returns a sentence that says which links the evaluation hid.
 std::string MethodOf(const v1::Evaluation& evaluation);
 
 bool HasLists(const v1::Evaluation& evaluation);
 bool IsEveryone(const v1::ListQuality& group);
-// "all", "5-19" or "100+".
+// Returns the group's range as a name, such as "all", "5-19" or "100+".
 std::string BandName(const v1::ListQuality& group);
 
 }  // namespace linkrec

@@ -10,13 +10,13 @@
 namespace linkrec {
 namespace {
 
-// The plot's edges, in a picture of 700 by 360.
+// These are the plot's edges, in a picture of 700 by 360.
 constexpr double kLeft = 64;
 constexpr double kRight = 530;
 constexpr double kTop = 12;
 constexpr double kBottom = 312;
 
-// Okabe and Ito's palette, which colour-blind readers can tell apart.
+// This is Okabe and Ito's palette, whose colours colour-blind readers can tell apart.
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
 
 class Axis {

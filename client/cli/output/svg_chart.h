@@ -7,12 +7,12 @@
 
 namespace linkrec {
 
-// Text that stays text inside HTML or SVG.
+// Escapes text for use inside HTML or SVG.
 std::string EscapeMarkup(std::string_view text);
 
 struct Series {
   std::string name;
-  std::vector<std::pair<double, double>> points;  // positive on a logarithmic axis
+  std::vector<std::pair<double, double>> points;  // On a logarithmic axis, they must be positive.
   bool dots = false;
 };
 
@@ -22,10 +22,10 @@ struct ChartStyle {
   std::string y_label;
   bool log_x = false;
   bool log_y = false;
-  bool diagonal = false;  // gives both axes one range, and draws y = x
+  bool diagonal = false;  // If true, both axes get the same range, and y = x is drawn.
 };
 
-// A line chart as an <svg> element. There is at least one point.
+// Returns a line chart as an <svg> element. There must be at least one point.
 std::string SvgChart(const ChartStyle& style, const std::vector<Series>& series);
 
 }  // namespace linkrec

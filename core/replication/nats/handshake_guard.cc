@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kLookInterval(200);
 
-// 0 for all but a connected internet socket.
+// Returns 0 unless the descriptor is a connected internet socket.
 int PeerPortOf(int descriptor) {
   sockaddr_storage peer{};
   socklen_t size = sizeof(peer);

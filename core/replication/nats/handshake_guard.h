@@ -6,12 +6,12 @@
 
 namespace linkrec {
 
-// While it lives, shuts down any socket of this process that has been connected to `port` for
+// While it exists, this shuts down any socket of the process that has been connected to `port` for
 // longer than `patience`.
 //
 // If a server greets and then says nothing, libnats before 3.8 ignores its own time limit, and
-// fills the memory in a loop that only the end of the socket stops. It does not tell which socket
-// that is, but a replica has no other connection to NATS while it makes one.
+// fills the memory in a loop that ends only when the socket does. The library does not say which
+// socket it uses, but a replica has no other connection to NATS while it makes one.
 class HandshakeGuard {
  public:
   HandshakeGuard(int port, std::chrono::milliseconds patience);

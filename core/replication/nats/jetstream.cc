@@ -27,7 +27,7 @@ constexpr uint64_t kMostDeletionsAtOnce = 128;
 // Overwriting takes NATS longer, and writes wait behind it.
 constexpr uint64_t kMostErasuresAtOnce = 16;
 
-// JetStream's numbers for the errors that matter here.
+// These are JetStream's numbers for the errors that matter here.
 enum ErrorCode {
   kNoError = 0,
   kAccountFull = 10002,
@@ -64,7 +64,7 @@ absl::Status StatusOf(std::string_view doing, const Json& answer) {
   return Cannot(doing, answer["error"].value("description", "it gives no reason"));
 }
 
-// For a message that is gone, either will do.
+// A deletion also counts as successful if the message was already gone.
 absl::Status StatusOfDeletion(const Json& answer) {
   absl::Status status = StatusOf("delete a message", answer);
   const auto says = [&](const char* text) { return absl::StrContains(status.message(), text); };
@@ -74,8 +74,8 @@ absl::Status StatusOfDeletion(const Json& answer) {
   return gone ? absl::OkStatus() : status;
 }
 
-// A request that nobody listens for is answered by an error, like one that is refused. So a failure
-// here means that it may or may not have had its effect.
+// A request that nobody listens for gets an answer that reports an error, like one that is refused.
+// So if this function itself fails, the request may or may not have taken effect.
 absl::StatusOr<Json> AnswerIn(Mailbox& mailbox, std::string_view doing, Clock::time_point limit) {
   LINKREC_ASSIGN_OR_RETURN(const auto message, mailbox.Receive(limit));
   if (!message) return Cannot(doing, "it does not answer");
@@ -119,7 +119,7 @@ absl::Status JetStream::AddStream(const std::string& name, int copies, Json conf
   config["duplicate_window"] = kDuplicateWindow.count();
   const std::string doing = "create the stream " + name;
   LINKREC_ASSIGN_OR_RETURN(Json answer, Exchange(doing, "STREAM.CREATE." + name, config));
-  // With several servers that are no cluster, each would get a log of its own.
+  // Only a lone server may keep one copy. Several that are no cluster would each get their own log.
   if (CodeOf(answer) == kNotClustered && dialer_->server_count() == 1) {
     config["num_replicas"] = 1;
     LINKREC_ASSIGN_OR_RETURN(answer, Exchange(doing, "STREAM.CREATE." + name, config));

@@ -7,7 +7,7 @@
 
 namespace linkrec {
 
-// JetStream's streams, through its JSON API, with Log's kinds of failure. Thread-safe.
+// Works on JetStream's streams through its JSON API. It fails as Log does. Thread-safe.
 //
 // A server of a NATS 2.9 cluster that restarts can end up with other messages than its peers. It
 // repeats each recent purge as a purge of the whole stream, and it decides anew, from what it has
@@ -19,7 +19,7 @@ class JetStream {
     uint64_t first = 0;
     uint64_t last = 0;
     uint64_t bytes = 0;
-    std::map<std::string, uint64_t> counts;  // of the subjects that were asked for
+    std::map<std::string, uint64_t> counts;  // This has the subjects that were asked for.
   };
 
   struct Consumers {
@@ -36,48 +36,48 @@ class JetStream {
   explicit JetStream(std::unique_ptr<NatsDialer> dialer) : dialer_(std::move(dialer)) {}
 
   absl::StatusOr<std::shared_ptr<NatsConnection>> Connected() { return dialer_->Connected(); }
-  // Of one message. Leaves room for headers.
+  // Returns the most bytes that one message may carry, which leaves room for its headers.
   absl::StatusOr<size_t> MostBytes();
 
-  // Sends a request to $JS.API.<call>. `doing` completes "NATS cannot".
+  // Sends a request to $JS.API.<call>. In an error, `doing` comes after the words "NATS cannot".
   absl::StatusOr<nlohmann::json> Ask(std::string_view doing, const std::string& call,
                                      const nlohmann::json& request);
 
-  // On disk, and otherwise as `config` says. Does nothing to one that exists.
+  // Creates a stream that is kept on disk and is otherwise as `config` says, unless it exists.
   absl::Status AddStream(const std::string& name, int copies, nlohmann::json config);
-  // Counts the messages of the subjects that match the filter, if one is given.
+  // If a filter is given, this also counts the messages of each subject that matches it.
   absl::StatusOr<Stream> Describe(const std::string& stream, const std::string& filter = "");
   // Lists the stream's consumers. This takes a few seconds if one is on a server that is down.
   absl::StatusOr<Consumers> ListConsumers(const std::string& stream);
 
-  // Whether NATS's limits would let `stream` reserve so many bytes. Changes nothing.
-  // `foreign_subject` must be one of another stream.
+  // Returns true if NATS's limits would let `stream` reserve so many bytes. It changes nothing.
+  // `foreign_subject` must be a subject of another stream.
   absl::StatusOr<bool> CouldReserve(uint64_t bytes, const std::string& stream,
                                     const std::string& foreign_subject);
 
-  // Both return the message's sequence number, and try for a few seconds. The id keeps a message
-  // from being stored twice. The other fails unless the subject's last message is `expected`.
+  // Both store a message, trying for a few seconds, and return its sequence number. Publish stores
+  // each id only once. Replace fails unless the subject's last message has the number `expected`.
   absl::StatusOr<uint64_t> Publish(const std::string& subject, const std::string& id,
                                    std::string_view bytes);
   absl::StatusOr<uint64_t> Replace(const std::string& subject, uint64_t expected,
                                    std::string_view bytes);
 
-  // Each gives nothing if the stream has no such message.
+  // Each of these returns nothing if the stream has no such message.
   using Found = absl::StatusOr<std::optional<Stored>>;
   Found Get(const std::string& stream, uint64_t sequence);
   Found GetLast(const std::string& stream, const std::string& subject);
   Found GetNext(const std::string& stream, const std::string& subject, uint64_t from);
 
-  // Deletes the messages from `first` up to `end` or some way towards it, overwrites them in NATS's
-  // files, and returns how far it got. This needs no room.
+  // Deletes messages from `first` towards `end`, overwrites them in NATS's files, and returns the
+  // number at which it stopped. This needs no room.
   absl::StatusOr<uint64_t> Erase(const std::string& stream, uint64_t first, uint64_t end);
-  // Deletes the stream's messages from its first, which is `first`, up to `end` or some way towards
-  // it, and returns how far it got. This is much faster, but their bytes stay in any file that also
-  // has a later message.
+  // Deletes messages from `first`, which must be the stream's first, towards `end`, and returns the
+  // number at which it stopped. This is much faster than Erase, but the bytes stay in any file that
+  // also has a later message.
   absl::StatusOr<uint64_t> Drop(const std::string& stream, uint64_t first, uint64_t end);
 
  private:
-  // Whatever the answer says.
+  // This is like Ask, but it also returns an answer that reports an error.
   absl::StatusOr<nlohmann::json> Exchange(std::string_view doing, const std::string& call,
                                           const nlohmann::json& request);
   absl::StatusOr<uint64_t> Store(const std::string& subject, const NatsHeader& header,
@@ -88,7 +88,8 @@ class JetStream {
   Found Find(const std::string& stream, const nlohmann::json& request);
 
   const std::unique_ptr<NatsDialer> dialer_;
-  std::atomic<bool> may_be_old_cluster_ = true;  // as the last description of a stream showed
+  // This says what the last description of a stream showed.
+  std::atomic<bool> may_be_old_cluster_ = true;
 };
 
 }  // namespace linkrec

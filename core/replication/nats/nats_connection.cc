@@ -36,7 +36,7 @@ NatsConnection::NatsConnection() : name_(RandomName()), inbox_("_INBOX." + name_
 NatsConnection::~NatsConnection() {
   if (connection_ == nullptr) return;
   natsConnection_Close(connection_.get());
-  // That returns at once if one of the library's threads is still in the middle of closing.
+  // Closing returns at once if one of the library's threads is already in the middle of it.
   const MutexLock lock(mutex_);
   while (reading_ || delivering_) ended_.Wait(mutex_);
 }
@@ -72,7 +72,7 @@ natsStatus NatsConnection::Connect(natsOptions& options) {
       this);
   if (status != NATS_OK) return status;
   subscription_.reset(subscription);
-  // No more comes than was asked for.
+  // The subscription needs no limits, because NATS sends no more than was asked for.
   natsSubscription_SetPendingLimits(subscription, -1, -1);
   lock.Lock();
   status = natsSubscription_SetOnCompleteCB(
@@ -144,7 +144,7 @@ absl::Status NatsConnection::Mailbox::Send(const std::string& subject, std::stri
   if (status == NATS_OK)
     status = natsConnection_PublishMsg(connection_->connection_.get(), message);
   if (status == NATS_OK) return absl::OkStatus();
-  // A part of the message may have gone out, so nothing can follow it.
+  // A part of the message may have gone out, so nothing more can be sent on this connection.
   natsConnection_Close(connection_->connection_.get());
   if (status == NATS_CONNECTION_CLOSED) return Lost();
   return Error(Reason::kLogUnavailable, "NATS cannot be reached: {}", natsStatus_GetText(status));

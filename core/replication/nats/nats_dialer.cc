@@ -58,7 +58,7 @@ absl::Status SetSecurity(const NatsOptions& given, natsOptions* options) {
                                                    given.key_file.c_str()));
 }
 
-// Without the password that a URL can hold.
+// Returns the URL's host and port, without the password that it may hold.
 std::string AddressOf(const std::string& url) {
   const size_t at = url.rfind('@');
   const std::string rest = url.substr(at == std::string::npos ? url.find("://") + 3 : at + 1);
@@ -73,9 +73,9 @@ int PortOf(const std::string& address) {
   return given ? port : kDefaultPort;
 }
 
-// For the call that this thread has just made.
+// Returns why the library call that this thread has just made failed.
 std::string CauseOf(natsStatus status) {
-  // The library's text is "(file:line): cause", or of an earlier failure.
+  // The library's text has the form "(file:line): cause", and may be that of an earlier failure.
   natsStatus last = NATS_OK;
   const char* text = nats_GetLastError(&last);
   std::string_view cause = text != nullptr && last == status ? text : natsStatus_GetText(status);
@@ -83,8 +83,9 @@ std::string CauseOf(natsStatus status) {
   return std::string(cause.empty() ? natsStatus_GetText(status) : cause);
 }
 
-// Whether the server ended the connection where its answer to the login was due. Each version of
-// the library says so in its own way, and a proxy that hangs up before the greeting must not count.
+// Returns true if the server ended the connection when its answer to the login was due. Each
+// version of the library reports that in its own way. A proxy that hangs up before the greeting
+// must not count.
 bool WasHungUpOn(natsStatus status, std::string_view cause) {
   if (status != NATS_CONNECTION_CLOSED)
     return cause.ends_with("got ''") || cause.starts_with("SSL_");
@@ -101,7 +102,7 @@ absl::StatusOr<std::unique_ptr<NatsDialer>> NatsDialer::Make(const NatsOptions& 
   const auto has_scheme = [](const std::string& url) {
     return url.starts_with("nats://") || url.starts_with("tls://");
   };
-  // A URL can hold a password, so it is not repeated.
+  // A URL can hold a password, so the message does not repeat it.
   if (urls.empty() || !std::ranges::all_of(urls, has_scheme)) {
     return absl::InvalidArgumentError(
         "--log: expected nats://HOST:PORT or tls://HOST:PORT, or several with commas");
@@ -112,15 +113,15 @@ absl::StatusOr<std::unique_ptr<NatsDialer>> NatsDialer::Make(const NatsOptions& 
   Owned<natsOptions, natsOptions_Destroy> owned(options);
   natsOptions_SetName(options, "linkrecd");
   natsOptions_SetIgnoreDiscoveredServers(options, true);
-  // The library's own reconnecting would be beyond the reach of a HandshakeGuard, and would keep
-  // messages to send them who knows when.
+  // The library's own reconnecting would not be watched by a HandshakeGuard, and would hold back
+  // messages to send them at some unknown later time.
   natsOptions_SetAllowReconnect(options, false);
-  // The guard comes first, as a rule.
+  // This limit is longer than the HandshakeGuard's, so that the guard normally acts first.
   natsOptions_SetTimeout(options, kHandshakePatience.count() + 1000);
   natsOptions_SetPingInterval(options, 2000);
   natsOptions_SetWriteDeadline(options, 5000);
   natsOptions_SetSendAsap(options, true);
-  // By default it prints; the calls that are affected fail anyway.
+  // The default handler prints the error, which is needless because the affected calls fail.
   natsOptions_SetErrorHandler(
       options, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
   LINKREC_RETURN_IF_ERROR(SetSecurity(given, options));
@@ -146,7 +147,7 @@ absl::StatusOr<std::shared_ptr<NatsConnection>> NatsDialer::Connected() {
   for (size_t tried = 0; tried < urls_.size(); ++tried) {
     auto dialed = Dial(urls_[next_url_++ % urls_.size()]);
     if (dialed.ok()) return connection_ = *std::move(dialed);
-    // A refusal says more than another server's absence.
+    // One server's refusal tells the operator more than another's absence, so it is kept.
     if (!HasReason(failure_, Reason::kCatchingUp)) failure_ = dialed.status();
   }
   next_round_ = Clock::now() + kRoundInterval;

@@ -36,7 +36,8 @@ class NatsDialer {
   Owned<natsOptions, natsOptions_Destroy> options_ ABSL_GUARDED_BY(mutex_);
   size_t next_url_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<NatsConnection> connection_ ABSL_GUARDED_BY(mutex_);
-  absl::Status failure_ ABSL_GUARDED_BY(mutex_);  // of the last round of the servers
+  // This is why the last round of the servers failed.
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);
   std::chrono::steady_clock::time_point next_round_ ABSL_GUARDED_BY(mutex_);
 };
 

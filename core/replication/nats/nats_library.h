@@ -1,6 +1,6 @@
 #pragma once
 
-// What all users of libnats need. For this folder alone.
+// Includes libnats, and gives its objects an owner. Only this folder may use it.
 
 #include <nats/nats.h>
 

@@ -22,8 +22,8 @@ class NatsLog final : public Log {
 
   absl::Status Create() override {
     LINKREC_RETURN_IF_ERROR(objects_.Create(options_.copies));
-    // As NATS's clients would make the bucket, but read only through its leader, so never out of
-    // date.
+    // The bucket is made as NATS's own clients would make it, except that only its leader answers
+    // reads, so that they are never out of date.
     LINKREC_RETURN_IF_ERROR(jetstream_.AddStream(Bucket(), options_.copies,
                                                  {{"subjects", std::vector{KeySubject(">")}},
                                                   {"max_msgs_per_subject", 1},

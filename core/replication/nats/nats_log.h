@@ -8,11 +8,11 @@
 namespace linkrec {
 
 struct NatsOptions {
-  std::string urls;              // separated by commas
-  std::string name = "linkrec";  // of the stream, the key-value bucket and the object bucket
-  int copies = 3;                // of each, where NATS is a cluster
-  // Each may be empty.
-  std::string login_file;  // USER:PASSWORD, or a token
+  std::string urls;              // The URLs are separated by commas.
+  std::string name = "linkrec";  // This names the stream and both buckets.
+  int copies = 3;                // A cluster keeps so many copies of each.
+  // Each of these paths may be empty.
+  std::string login_file;  // The file holds USER:PASSWORD, or a token.
   std::string credentials_file;
   std::string ca_file;
   std::string certificate_file;
@@ -21,7 +21,7 @@ struct NatsOptions {
   std::chrono::milliseconds abandoned_after = std::chrono::seconds(30);
 };
 
-// A Log on NATS JetStream. Checks the options, but connects only when it is first used.
+// Returns a Log on NATS JetStream. It checks the options now, but connects only on first use.
 absl::StatusOr<std::unique_ptr<Log>> OpenNatsLog(const NatsOptions& options);
 
 }  // namespace linkrec

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::chrono::seconds kChunkPatience(5);
 
-// For URLs, but with padding.
+// Returns base64 in the alphabet for URLs, but with padding.
 std::string Base64(const std::string& bytes) {
   std::string text = absl::WebSafeBase64Escape(bytes);
   text.resize((text.size() + 3) / 4 * 4, '=');
@@ -50,11 +50,11 @@ absl::Status NatsObjects::Upload(const std::string& name, std::string_view bytes
   auto previous_sent = Clock::now();
   const auto publish = [&](const std::string& subject, const std::string& id,
                            std::string_view part) -> absl::Status {
-    // Other replicas may be uploading too.
+    // The room is checked for each chunk, because other replicas may be uploading too.
     LINKREC_RETURN_IF_ERROR(room_.Take(part.size()));
     const auto sent = Clock::now();
     LINKREC_RETURN_IF_ERROR(jetstream_.Publish(subject, id, part).status());
-    // Another replica may have begun to sweep it away, so it must not be named in the log.
+    // After a long pause another replica may be sweeping the object away, so it must not be used.
     if (Clock::now() - std::exchange(previous_sent, sent) > abandoned_after_ / 2)
       return Error(Reason::kLogUnavailable, "an upload to NATS stood still for too long");
     return absl::OkStatus();
@@ -108,7 +108,7 @@ absl::Status NatsObjects::EraseSubject(const std::string& subject) {
   }
 }
 
-// If this is cut short, what is left is unfinished, and is swept away.
+// If this is interrupted, the rest looks like an unfinished object, and is swept away later.
 absl::Status NatsObjects::Delete(const std::string& name) {
   LINKREC_RETURN_IF_ERROR(EraseSubject(Description(name)));
   return EraseSubject(Chunks(name));

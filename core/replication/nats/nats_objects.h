@@ -32,12 +32,13 @@ class NatsObjects {
   using Clock = std::chrono::steady_clock;
   struct Unfinished {
     uint64_t chunks = 0;
-    Clock::time_point since;  // when it was first seen with that many
+    Clock::time_point since;  // This is when it was first seen with that many chunks.
   };
 
   absl::Status Upload(const std::string& name, std::string_view bytes);
   absl::Status EraseSubject(const std::string& subject);
-  // The unfinished objects that had stood still for long enough when `stream` was asked for.
+  // Returns the unfinished objects that count as abandoned. `asked` is when the description of
+  // the stream was requested.
   std::vector<std::string> Abandoned(const JetStream::Stream& stream, Clock::time_point asked);
 
   std::string Stream() const { return StreamOf(bucket_); }
@@ -50,8 +51,8 @@ class NatsObjects {
   const std::chrono::milliseconds abandoned_after_;
 
   Mutex mutex_;
-  std::set<std::string> failed_
-      ABSL_GUARDED_BY(mutex_);  // the uploads from here that are still to be deleted
+  // These are this replica's failed uploads that are still to be deleted.
+  std::set<std::string> failed_ ABSL_GUARDED_BY(mutex_);
   std::map<std::string, Unfinished> unfinished_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -13,14 +13,14 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::nanoseconds;
 using std::chrono::seconds;
 
-// One request for messages ends at the first of these three.
+// A request for messages ends as soon as it reaches one of these three limits.
 constexpr int kPullMessages = 4096;
 constexpr int kPullBytes = 8 << 20;
 constexpr nanoseconds kPullLife = seconds(1);
-// NATS does not always say that a request has ended.
+// NATS does not always say that a request has ended, so the reader waits only so much longer.
 constexpr nanoseconds kPullGrace = seconds(1);
 constexpr std::chrono::milliseconds kRetryInterval(20);
-// NATS deletes a consumer that is not asked for so long.
+// NATS deletes a consumer that gets no request for this long.
 constexpr nanoseconds kConsumerPatience = seconds(30);
 // A consumer's description is this text and then the newest format that its reader knows.
 constexpr char kFormatPrefix[] = "linkrec format ";
@@ -41,7 +41,7 @@ class NatsReader final : public Log::Reader {
 
   ~NatsReader() override { mailbox_.SendIfPossible(deletion_); }
 
-  // The stream's name and the consumer's, as in the API's subjects.
+  // Returns "<stream>.<consumer>", as the API's subjects have it.
   const std::string& consumer() const { return consumer_; }
 
   absl::StatusOr<std::optional<Log::Entry>> Next(std::chrono::milliseconds wait) override {
@@ -61,7 +61,7 @@ class NatsReader final : public Log::Reader {
         --awaited_;
         if (message->delivery != ++delivered_)
           return Error(Reason::kLogUnavailable, "a message from NATS was lost on its way");
-        // A server that is behind starts at its own end.
+        // A server that lacks the first entry asked for starts at its own end, which is earlier.
         if (message->sequence >= from_)
           return Log::Entry{message->sequence, std::move(message->bytes)};
       }
@@ -81,7 +81,7 @@ class NatsReader final : public Log::Reader {
   const std::string consumer_;
   const std::string deletion_;
   const uint64_t from_;
-  int awaited_ = 0;  // of the request that is under way
+  int awaited_ = 0;  // So many messages of the current request may still come.
   Clock::time_point overdue_at_;
   uint64_t delivered_ = 0;
 };
@@ -94,7 +94,7 @@ absl::StatusOr<std::unique_ptr<Log::Reader>> ReadSubject(JetStream& jetstream,
                                                          uint64_t from) {
   LINKREC_ASSIGN_OR_RETURN(auto connection, jetstream.Connected());
   auto reader = std::make_unique<NatsReader>(std::move(connection), stream, from);
-  // The reader keeps its own place, so NATS need not.
+  // The reader keeps track of its own position, so NATS needs no acknowledgements.
   const nlohmann::json config = {{"description", kFormatPrefix + std::to_string(kLogFormat)},
                                  {"filter_subject", subject},
                                  {"deliver_policy", "by_start_sequence"},

@@ -8,7 +8,7 @@ namespace {
 constexpr uint64_t kLeastReserve = 512 << 10;
 // So many replicas can use up their allowances at once.
 constexpr uint64_t kAllowancesInReserve = 8;
-// For a message's subject, its header and NATS's own fields.
+// This allows for a message's subject, its header and NATS's own fields.
 constexpr uint64_t kMessageOverhead = 256;
 constexpr std::chrono::seconds kLimitLife(10);
 
@@ -22,7 +22,7 @@ absl::StatusOr<uint64_t> NatsRoom::Measure(uint64_t bytes) {
   const uint64_t needed = used + bytes + reserve;
   if ((needed <= known_to_fit_ && Clock::now() < known_until_) || log.subjects.empty())
     return reserve;
-  // As a rule there is far more room, and then one answer lasts for a while.
+  // There is usually far more room than needed, and then the larger answer lasts for a while.
   for (const uint64_t asked : {4 * needed, needed}) {
     LINKREC_ASSIGN_OR_RETURN(const bool fits,
                              jetstream_.CouldReserve(asked, values_, log.subjects[0]));

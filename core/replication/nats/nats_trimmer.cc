@@ -9,7 +9,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr uint64_t kMostFileBytes = 8 << 20;
-// What a message takes in a file, at the least, beside its subject and its bytes.
+// A message takes at least so many bytes in a file, beside its subject and its contents.
 constexpr uint64_t kRecordBytes = 30;
 constexpr std::chrono::seconds kMostTimePerTrim(2);
 constexpr std::chrono::seconds kReadPatience(5);
@@ -18,7 +18,7 @@ constexpr std::chrono::seconds kReadPatience(5);
 
 absl::StatusOr<uint64_t> NatsTrimmer::FirstNear(const std::string& subject, uint64_t first_kept) {
   LINKREC_ASSIGN_OR_RETURN(const auto reader, ReadSubject(jetstream_, stream_, subject, 1));
-  std::deque<std::pair<uint64_t, uint64_t>> near;  // positions and sizes
+  std::deque<std::pair<uint64_t, uint64_t>> near;  // Each pair is a position and a size.
   uint64_t bytes = 0;
   for (uint64_t position = 0; position + 1 < first_kept;) {
     LINKREC_ASSIGN_OR_RETURN(const auto entry, reader->Next(kReadPatience));

@@ -15,20 +15,20 @@ class NatsTrimmer {
   NatsTrimmer(JetStream& jetstream, std::string stream)
       : jetstream_(jetstream), stream_(std::move(stream)) {}
 
-  // See Log.
+  // This implements Log::Trim.
   absl::Status Trim(uint64_t first_kept);
 
  private:
-  // The first message that may share a file with `first_kept`.
+  // Returns the number of the first message that may share a file with `first_kept`.
   absl::StatusOr<uint64_t> FirstNear(const std::string& subject, uint64_t first_kept);
 
   JetStream& jetstream_;
   const std::string stream_;
 
   Mutex mutex_;  // This is held throughout a call of Trim.
+  // These remember FirstNear's latest result, and the arguments that gave it.
   uint64_t first_near_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::pair<std::string, uint64_t> first_near_to_
-      ABSL_GUARDED_BY(mutex_);  // the arguments that it was found for
+  std::pair<std::string, uint64_t> first_near_to_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace linkrec
