@@ -114,6 +114,10 @@ absl::Status Connection::StatusOf(const grpc::ClientContext& context, const grpc
     return absl::CancelledError(
         "the server ended the call: it is stopping, or the stream stood still for too long");
   }
+  if (code == absl::StatusCode::kUnimplemented && status.error_message().empty()) {
+    return {code, fmt::format("linkrecd at {} does not know this call; it may be an older version",
+                              Printable(options.address))};
+  }
   return {code, status.error_message()};
 }
 
