@@ -8,8 +8,8 @@
 
 namespace linkrec {
 
-// gRPC would take a missing host for every interface, a missing port for 443, and a large one
-// modulo 65536.
+// The address is checked here because gRPC would read a missing host as every interface, a missing
+// port as 443, and a port that is too large modulo 65536.
 absl::StatusOr<std::string> HostOf(const std::string& address) {
   const size_t colon = address.rfind(':');
   uint32_t port = 0;

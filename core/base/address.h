@@ -7,10 +7,10 @@
 
 namespace linkrec {
 
-// The host of HOST:PORT. Fails for anything else.
+// Returns the host of HOST:PORT, and fails for text of any other form.
 absl::StatusOr<std::string> HostOf(const std::string& address);
 
-// Whether HOST:PORT is on localhost, 127.x.x.x or [::1]. No name is looked up.
+// Returns true if HOST:PORT is on localhost, 127.x.x.x or [::1]. No name is looked up.
 bool IsLoopback(const std::string& address);
 
 }  // namespace linkrec

@@ -16,7 +16,7 @@ thread_local OnNoMemory::Action current_action = OnNoMemory::kWait;
 OnNoMemory::Action OnNoMemory::current() { return current_action; }
 
 OnNoMemory::OnNoMemory(Action action) : outer_(current_action) {
-  // jemalloc crashes if it finds no memory for a thread's cache, which the first allocation makes.
+  // A thread's first allocation makes jemalloc's cache for it, and must not be allowed to fail.
   thread_local const auto first_allocation = std::make_unique<char>();
   current_action = action;
 }

@@ -17,8 +17,8 @@ namespace linkrec {
 class OnNoMemory {
  public:
   enum Action {
-    kWait,           // draws on the reserve, and then waits
-    kBorrowOrThrow,  // draws on a part of the reserve, so that short calls outlast a greedy job
+    kWait,           // The thread draws on the reserve, and then waits for memory.
+    kBorrowOrThrow,  // It draws on a part of the reserve, and then throws std::bad_alloc.
     kThrow,
   };
 
@@ -33,9 +33,9 @@ class OnNoMemory {
   Action outer_;
 };
 
-// Returns work(), or an error if it throws: OUT_OF_MEMORY where memory or a thread could not be
-// had, and otherwise INTERNAL. `what` names the work in the message, as in "this call". The work
-// must leave shared state whole when it throws.
+// Returns the result of `work`, or an error if it throws: OUT_OF_MEMORY if memory or a thread could
+// not be had, and otherwise INTERNAL. `what` names the work in the message, as in "this call". The
+// work must leave shared state consistent when it throws.
 absl::Status Attempt(std::string_view what, absl::FunctionRef<absl::Status()> work,
                      OnNoMemory::Action action = OnNoMemory::kThrow);
 

@@ -11,7 +11,7 @@
 
 namespace linkrec {
 
-// Most significant byte first, so that keys sort by number.
+// Appends the most significant byte first, so that keys sort by number.
 template <typename T>
 void PutBigEndian(std::string& out, T value) {
   for (int shift = 8 * sizeof(T) - 8; shift >= 0; shift -= 8) {
@@ -19,32 +19,32 @@ void PutBigEndian(std::string& out, T value) {
   }
 }
 
-// Seven bits a byte, lowest first; the top bit says that more follow.
+// Appends seven bits to a byte, lowest first. A byte's top bit says that another comes after it.
 inline void PutVarint(std::string& out, uint64_t value) {
   for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
   out += static_cast<char>(value);
 }
 
-// The length as a varint, then the bytes.
+// Appends the length as a varint, and then the bytes.
 inline void PutString(std::string& out, std::string_view text) {
   PutVarint(out, text.size());
   out += text;
 }
 
-// IEEE 754 single precision, least significant byte first.
+// Appends each value in IEEE 754 single precision, least significant byte first.
 inline void PutFloats(std::string& out, std::span<const float> values) {
   static_assert(std::endian::native == std::endian::little);
   out.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
 }
 
-// Takes back what the functions above wrote. Reading past the end gives zeros and clears ok().
+// Reads what the functions above wrote. Reading past the end gives zeros, and makes ok() false.
 class ByteReader {
  public:
   explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
   bool ok() const { return ok_; }
   size_t remaining() const { return rest_.size(); }
-  // Whether exactly all bytes were read.
+  // Returns true if all bytes were read, and no read went past the end.
   bool complete() const { return ok_ && rest_.empty(); }
 
   template <typename T>

@@ -41,7 +41,7 @@ enum class Reason {
   kCatchingUp,
 };
 
-// The reason decides the status code.
+// Returns an error with that reason, which also decides the status code.
 absl::Status MakeError(Reason reason, std::string_view message);
 
 template <typename... Args>
@@ -58,7 +58,7 @@ bool HasAnyReason(const absl::Status& status);
 std::string ReasonOf(const absl::Status& status);
 absl::Status WithReason(absl::Status status, std::string_view name);
 
-// The gRPC trailer in which that name travels.
+// The reason's name reaches the client in the trailer of this name.
 inline constexpr char kReasonTrailer[] = "linkrec-reason";
 
 inline std::string_view MessageOf(const absl::Status& status) {

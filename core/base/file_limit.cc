@@ -7,7 +7,7 @@
 namespace linkrec {
 namespace {
 
-// Linux's default for the highest limit, which stands in for "unlimited".
+// This is Linux's default for the highest limit. It stands in for "unlimited".
 constexpr rlim_t kMostFiles = 1 << 20;
 
 }  // namespace

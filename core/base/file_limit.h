@@ -7,10 +7,10 @@ namespace linkrec {
 // Raises the soft limit on open files to the hard one.
 void RaiseFileLimit();
 
-// The soft limit on open files.
+// Returns the soft limit on open files.
 int FileLimit();
 
-// How many of those are kept from connections, for the store, the backups and the like.
+// Returns how many descriptors connections may not take, because the store and backups need them.
 int ReservedFiles();
 
 }  // namespace linkrec

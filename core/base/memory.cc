@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The number after the word `key`, or without a key the file's first.
+// Returns the number after the word `key` in a file, or the file's first number if `key` is empty.
 std::optional<double> NumberIn(const fs::path& path, std::string_view key = "") {
   std::ifstream file(path);
   for (std::string word; !key.empty() && word != key && file >> word;) {
@@ -28,7 +28,7 @@ double Kilobytes(const char* path, std::string_view key) {
   return 1024 * NumberIn(path, key).value_or(HUGE_VAL);
 }
 
-// Files in the cache do not count as used, as the kernel drops them when it must.
+// Returns the bytes left under the tightest limit. Cached files are not counted as used.
 double LeftInControlGroups() {
   double left = HUGE_VAL;
   std::ifstream groups("/proc/self/cgroup");

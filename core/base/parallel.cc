@@ -24,7 +24,7 @@ int CoreCount() {
     const double cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
                              ? CPU_COUNT(&allowed)
                              : std::thread::hardware_concurrency();
-    // A container's limit, where it has one.
+    // A container may have a quota of processor time, which counts as fewer cores.
     double quota = 0;
     double period = 0;
     const bool limited =
@@ -47,8 +47,8 @@ void UseSmallThreadStacks() {
   pthread_attr_destroy(&attributes);
 }
 
-// On Linux these belong to the thread. With a longer time slice than other threads, it is
-// interrupted as soon as one of them wakes; kernels before 6.12 ignore the slice.
+// On Linux, each thread has its own priority and time slice. A thread with a longer slice than
+// others is interrupted as soon as one of them wakes. Kernels before 6.12 ignore the slice.
 void LowerThreadPriority() {
   struct {
     uint32_t size = sizeof(*this);
@@ -59,7 +59,7 @@ void LowerThreadPriority() {
     uint64_t slice_nanoseconds = 20'000'000;
     uint64_t deadline = 0;
     uint64_t period = 0;
-  } attributes;  // as in sched_setattr(2), for which glibc has no wrapper
+  } attributes;  // The layout is that of sched_setattr(2), for which glibc has no wrapper.
   if (syscall(SYS_sched_setattr, 0, &attributes, 0) != 0)
     setpriority(PRIO_PROCESS, gettid(), attributes.nice);
 }
@@ -75,7 +75,7 @@ void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work
   try {
     while (helpers.size() + 1 < wanted) helpers.push_back(std::async(std::launch::async, drain));
   } catch (const std::system_error&) {
-    // Those that could be started do the work.
+    // The threads that could be started do all the work.
   }
   drain();
   for (std::future<void>& helper : helpers) helper.get();

@@ -7,21 +7,21 @@
 
 namespace linkrec {
 
-// The cores that this process may run on.
+// Returns the number of cores that this process may use.
 int CoreCount();
 
-// More than the cores, so that a few long walks do not hold up the short ones.
+// So many calls may score at once. With more than the cores, long ones do not hold up short ones.
 inline size_t ScoringThreads() { return std::max(2 * CoreCount(), 4); }
 
-// Debian's Abseil, and so gRPC, looks for deadlocks at each lock, which costs a tenth of a call.
-// For programs to call as they start.
+// Debian's Abseil, and so gRPC, looks for deadlocks whenever it takes a lock, which costs a tenth
+// of a call's time. A program calls this as it starts, to turn that off.
 void StopDeadlockDetection();
 
-// Gives the threads that start from now on a stack of a mebibyte. Eight is the default, so under a
-// limit on address space a burst of calls would take all the room.
+// Gives threads that start from now on a stack of 1 MiB. With the default of 8 MiB, a burst of
+// calls could use up a limited address space.
 void UseSmallThreadStacks();
 
-// Lets the calling thread, and those that it starts, yield to the ones that answer requests.
+// Makes the calling thread, and those that it starts, yield to the threads that answer requests.
 void LowerThreadPriority();
 
 // Calls work(i) once for each i below `count`, on up to `threads` threads (0 for all cores), which
@@ -38,7 +38,7 @@ class Chunks {
   size_t Begin(size_t chunk) const { return chunk * size_; }
   size_t Size(size_t chunk) const { return std::min(size_, total_ - Begin(chunk)); }
 
-  // Calls work(chunk, begin, size) for each.
+  // Calls work(chunk, begin, size) for each chunk, through ParallelFor.
   template <typename Work>
   void InParallel(int threads, Work work) const {
     ParallelFor(threads, count(), [&](size_t chunk) { work(chunk, Begin(chunk), Size(chunk)); });

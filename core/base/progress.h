@@ -8,7 +8,7 @@
 
 namespace linkrec {
 
-// How long work says how far it is, and learns that it should stop. The default one does neither.
+// Long work reports its progress through this, and learns whether to stop. The default never stops.
 class Progress {
  public:
   // Gets the stage and the share of the whole that is done. Returns false to cancel the work.
@@ -18,7 +18,7 @@ class Progress {
   Progress() = default;
   explicit Progress(Listener listener) : listener_(std::move(listener)) {}
 
-  // For the part of this work that goes from share `from` to share `to`.
+  // Returns the progress of the part of this work that goes from share `from` to share `to`.
   Progress Part(double from, double to, const std::string& stage = "") const {
     Progress part = *this;
     part.start_ = start_ + from * length_;
@@ -27,12 +27,12 @@ class Progress {
     return part;
   }
 
-  // For one of `count` equal parts.
+  // Returns the progress of one of `count` equal parts.
   Progress Step(size_t index, size_t count, const std::string& stage = "") const {
     return Part(1.0 * index / count, (index + 1.0) / count, stage);
   }
 
-  // The same, but cancelled also once `stopped` says so.
+  // Returns a copy that also cancels the work once `stopped` returns true.
   Progress Unless(std::function<bool()> stopped) const {
     Progress both = *this;
     both.listener_ = [inner = listener_, stopped = std::move(stopped)](const std::string& stage,
@@ -42,7 +42,7 @@ class Progress {
     return both;
   }
 
-  // Fails once the work is cancelled.
+  // Reports that the share `done` of this part is finished. Fails once the work is cancelled.
   absl::Status Report(double done) const {
     if (!listener_ || listener_(stage_, start_ + done * length_)) return absl::OkStatus();
     return absl::CancelledError("cancelled");

@@ -6,13 +6,13 @@
 
 namespace linkrec {
 
-// SplitMix64. It costs nothing to seed, so each piece of parallel work gets a stream of its own,
-// and results do not depend on how the work was shared out.
+// The SplitMix64 generator. It costs nothing to seed, so each piece of parallel work gets a stream
+// of its own, and results do not depend on how the work was shared out.
 class Random {
  public:
   using result_type = uint64_t;
 
-  // The stream for one combination of keys, such as {seed, step, chunk}.
+  // Starts the stream that belongs to one combination of keys, such as {seed, step, chunk}.
   Random(std::initializer_list<uint64_t> keys) {
     for (const uint64_t key : keys) state_ = (*this)() ^ key;
   }
@@ -29,10 +29,10 @@ class Random {
 
   uint64_t Below(uint64_t bound) { return static_cast<__uint128_t>((*this)()) * bound >> 64; }
 
-  // In [0, 1).
+  // Returns a number in [0, 1).
   double Uniform() { return ((*this)() >> 11) * 0x1p-53; }
 
-  // Rounds up or down so that the mean is `value`.
+  // Rounds up or down at random, so that the mean of the results is `value`.
   uint64_t Round(double value) { return value + Uniform(); }
 
  private:

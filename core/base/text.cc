@@ -16,7 +16,7 @@ namespace {
 constexpr int32_t kNotUtf8 = -1;
 
 struct Character {
-  int32_t code;  // kNotUtf8 for a single stray byte
+  int32_t code;  // This is kNotUtf8 for a single stray byte.
   std::string_view bytes;
 };
 
@@ -31,7 +31,7 @@ Character TakeCharacter(std::string_view& text) {
 
 bool IsControl(int32_t code) { return utf8proc_category(code) == UTF8PROC_CATEGORY_CC; }
 
-// Line and paragraph separators, and the marks that change the direction of what follows.
+// Returns true for line and paragraph separators, and for marks that change the text's direction.
 bool MovesText(int32_t code) {
   return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }

@@ -10,21 +10,21 @@
 
 namespace linkrec {
 
-// Null for a valid id: 1 to 256 bytes of UTF-8 without control characters. Otherwise the end of a
-// sentence about it, such as "is empty".
+// Returns null for a valid id, which is 1 to 256 bytes of UTF-8 without control characters.
+// Otherwise it returns the end of a sentence about the id, such as "is empty".
 const char* IdFault(std::string_view id);
 
 // Fails unless the name is 1 to 64 of the characters A-Z a-z 0-9 _ . -
 absl::Status CheckGraphName(std::string_view name);
 
-// `text` with escapes for whatever a terminal or a log would act on: control characters, line
-// separators, direction overrides and bytes that are not UTF-8.
+// Returns `text` with escapes for whatever a terminal or a log would act on: control characters,
+// line separators, direction overrides and bytes that are not UTF-8.
 std::string Printable(std::string_view text);
 
-// Printable, cut short if it is long, and in double quotes: for use inside a message.
+// Returns the text for use inside a message: printable, in double quotes, and cut short if long.
 std::string Quoted(std::string_view text);
 
-// The terminal columns that printable text takes.
+// Returns the number of terminal columns that printable text takes.
 size_t DisplayWidth(std::string_view text);
 
 }  // namespace linkrec

@@ -9,7 +9,7 @@
 
 namespace linkrec {
 
-// Returns false, at once, if a stop is requested.
+// Sleeps for that long and returns true, or returns false as soon as a stop is requested.
 inline bool Sleep(const std::stop_token& stop, std::chrono::milliseconds time) {
   const auto end = CondVar::Clock::now() + time;
   Mutex mutex;
@@ -24,8 +24,9 @@ inline bool Sleep(const std::stop_token& stop, std::chrono::milliseconds time) {
   return !stop.stop_requested();
 }
 
-// A thread that calls `tick` after each interval, until it is destroyed. A tick that throws is
-// given up, and the next one comes as usual; a tick that must report that uses Attempt itself.
+// Returns a thread that calls `tick` after each interval, until it is destroyed. A tick that throws
+// is given up, and the next comes as usual. A tick that must report its failure uses Attempt
+// itself.
 inline std::jthread Every(std::chrono::milliseconds interval, std::function<void()> tick) {
   return std::jthread([interval, tick = std::move(tick)](const std::stop_token& stop) {
     const auto work = [&] {

@@ -2,7 +2,7 @@
 
 namespace linkrec {
 
-// The release, such as "0.1.0".
+// Returns the release, such as "0.1.0".
 const char* Version();
 
 }  // namespace linkrec
