@@ -37,7 +37,7 @@ target_compile_options(linkrec_messages PRIVATE -w)
 # What the store and the replicas' log hold. It is no part of the API, and is not installed.
 set(sources)
 compile_protos(OFF
-               linkrec/internal/command)
+               linkrec/internal/command linkrec/internal/log linkrec/internal/model)
 linkrec_library(internal SOURCES ${sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(linkrec_internal SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_options(linkrec_internal PRIVATE -w)

@@ -13,14 +13,33 @@ build_programs() {
 # points the client at it. Both go when the script ends, and so do the processes in $others.
 start_scratch_server() {
   scratch=$(mktemp -d)
+  others=()
+  trap 'kill "${server:-}" "${others[@]}" 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
+  restart_scratch_server "$@"
+}
+
+# restart_scratch_server BIN [FLAG...]: starts a server on that folder, once the last one has ended.
+restart_scratch_server() {
   : >"$scratch/log"
   "$1/linkrecd" --data "$scratch/data" --listen 127.0.0.1:0 "${@:2}" 2>>"$scratch/log" &
   server=$!
-  others=()
-  trap 'kill "$server" "${others[@]}" 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
   until LINKREC_SERVER=$(grep -oP 'listening on \K.*' "$scratch/log"); do
     kill -0 "$server" 2>/dev/null || { cat "$scratch/log" >&2; exit 1; }
     sleep 0.05
   done
   export LINKREC_SERVER
+}
+
+# start_nats FOLDER: starts a NATS server on a free port, with its files in FOLDER, and sets $nats
+# to its process and $nats_url to its address. The caller stops it.
+start_nats() {
+  printf 'listen: "127.0.0.1:-1"\njetstream { store_dir: "%s" }\n' "$1" >"$1.conf"
+  "${LINKREC_NATS_SERVER:-$root/build/servers/bin/nats-server}" -c "$1.conf" 2>"$1.log" &
+  nats=$!
+  until grep -qs 'Server is ready' "$1.log"; do
+    kill -0 "$nats" 2>/dev/null || { cat "$1.log" >&2; exit 1; }
+    sleep 0.05
+  done
+  # shellcheck disable=SC2034
+  nats_url=nats://$(grep -oP 'client connections on \K.*' "$1.log")
 }

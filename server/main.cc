@@ -66,7 +66,7 @@ absl::Status Serve(Settings& settings) {
 
   if (!settings.nats.urls.empty()) {
     LINKREC_ASSIGN_OR_RETURN(const std::shared_ptr<Log> log, OpenNatsLog(settings.nats));
-    settings.engine.make_sequencer = [log, &settings](const Replicated& state) {
+    settings.engine.make_sequencer = [log, &settings](const EngineParts& state) {
       return MakeReplica(log, state, settings.snapshot_entries);
     };
   }

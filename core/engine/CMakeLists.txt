@@ -1,11 +1,15 @@
 linkrec_library(engine
   SOURCES
+    command.cc
     committer.cc
     draft.cc
     engine.cc
+    eraser.cc
+    id_hash.cc
+    receipt_index.cc
     sha256.cc
     store_check.cc
     store_keeper.cc
     writer.cc
-  PUBLIC linkrec_models
-  PRIVATE absl::flat_hash_map absl::time OpenSSL::Crypto)
+  PUBLIC linkrec_models absl::flat_hash_map
+  PRIVATE absl::time OpenSSL::Crypto)

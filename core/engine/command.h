@@ -1,44 +1,37 @@
-// The writes that a store accepts. A command holds everything that decides its effect.
+// The writes that a store accepts. proto/linkrec/internal/command.proto has their kinds.
 
 #pragma once
 
 #include <optional>
 #include <string>
-#include <variant>
+#include <string_view>
 #include <vector>
 
 #include "core/graph/batch.h"
-#include "core/graph/receipts.h"
-#include "core/graph/types.h"
+#include "linkrec/internal/command.pb.h"
 
 namespace linkrec {
 
-struct CreateGraph {
-  bool undirected = false;
-};
-
-struct DeleteGraph {};
-
-struct EditLinks {
-  Batch batch;
-  // Set by an import: the graph must be of this kind, and is created so if it is new. If not, any
-  // kind will do, and a batch with an add creates a directed graph.
-  std::optional<bool> undirected;
-};
-
-struct EditRules {
-  std::vector<RuleEdit> edits;
-};
-
-struct DeleteNodes {
-  std::vector<std::string> names;
-};
-
 struct Command {
-  std::string graph;
-  std::variant<CreateGraph, DeleteGraph, EditLinks, EditRules, DeleteNodes> action;
-  // If not empty, replicas apply only the first of the commands that have it within two minutes.
-  std::string retry_key;
+  // Makes a command for that graph, with no action yet.
+  static Command For(std::string_view graph);
+
+  internal::Command message;
+  // The edits of an EditLinks action. They are kept apart so that an import is never copied.
+  Batch links;
 };
+
+// These make the commands that need more than a field or two to be set.
+Command CreateGraphCommand(std::string_view graph, bool undirected = false);
+Command DeleteGraphCommand(std::string_view graph);
+// An import says whether its links are `undirected`; see internal::EditLinks.
+Command EditLinksCommand(std::string_view graph, Batch links,
+                         std::optional<bool> undirected = std::nullopt);
+Command EditRulesCommand(std::string_view graph, const std::vector<RuleEdit>& edits);
+Command DeleteNodesCommand(std::string_view graph, const std::vector<std::string>& names);
+Command FreeIdsCommand(std::string_view graph, const std::vector<std::string>& names);
+
+// Returns nothing if an edit has an unknown kind or an invalid id.
+std::optional<std::vector<RuleEdit>> RuleEditsOf(const internal::EditRules& action);
 
 }  // namespace linkrec

@@ -31,40 +31,43 @@ Committer::Committer(Store& store, Catalog loaded)
       failure_(store.NeedsRoom()) {}
 
 std::shared_ptr<const Catalog> Committer::Current() const {
-  const std::lock_guard lock(state_mutex_);
+  const MutexLock lock(state_mutex_);
   return current_;
 }
 
 absl::Status Committer::failure() const {
   if (const absl::Status damage = store_.damage(); !damage.ok()) return Refusal(damage);
-  const std::lock_guard lock(state_mutex_);
+  const MutexLock lock(state_mutex_);
   return failure_;
 }
 
 void Committer::Publish(std::shared_ptr<const Catalog> catalog, absl::Status failure) {
   // After the swap the argument holds the old catalog, which is freed outside the lock.
-  const std::lock_guard lock(state_mutex_);
+  const MutexLock lock(state_mutex_);
   if (catalog != nullptr) current_.swap(catalog);
   failure_ = std::move(failure);
 }
 
 void Committer::Observe(std::function<void(double)> observer) {
-  const std::lock_guard lock(commit_mutex_);
+  const MutexLock lock(commit_mutex_);
   observer_ = std::move(observer);
 }
 
 absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> commands,
                                                      const std::optional<LogMark>& mark) {
-  const std::lock_guard lock(commit_mutex_);
+  const MutexLock lock(commit_mutex_);
   LINKREC_RETURN_IF_ERROR(failure());
   const auto start = std::chrono::steady_clock::now();
   const std::shared_ptr<const Catalog> base = Current();
   Results results;
   std::shared_ptr<Catalog> next;
   absl::Status stored;
+  // The draft changes the index, so it is only put back if the draft becomes the current catalog.
+  std::optional<ReceiptIndex> receipts = std::exchange(receipt_index_, std::nullopt);
   // Nothing is stored if this throws, because the store does not throw once it has begun to write.
   const auto store = [&] {
-    Draft draft(*base);
+    if (!receipts) receipts.emplace(base->receipts);
+    Draft draft(*base, *receipts);
     for (Command& command : commands) results.push_back(draft.Apply(std::move(command)));
     if (draft.catalog().revision == base->revision && !mark) return absl::OkStatus();
     next = std::make_shared<Catalog>(draft.catalog());
@@ -75,6 +78,7 @@ absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> comman
   };
   LINKREC_RETURN_IF_ERROR(
       Attempt("this write, and did not store it", store, OnNoMemory::kBorrowOrThrow));
+  if (stored.ok()) receipt_index_ = std::move(receipts);
   if (next == nullptr) return results;
 
   const OnNoMemory waiting(OnNoMemory::kWait);
@@ -86,8 +90,9 @@ absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> comman
 }
 
 absl::Status Committer::Install(std::string_view snapshot) {
-  const std::lock_guard lock(commit_mutex_);
+  const MutexLock lock(commit_mutex_);
   LINKREC_RETURN_IF_ERROR(failure());
+  receipt_index_.reset();
   absl::StatusOr<Catalog> installed = store_.Install(snapshot, *Current());
   const OnNoMemory waiting(OnNoMemory::kWait);
   if (const absl::Status& status = installed.status(); !status.ok())
@@ -97,7 +102,7 @@ absl::Status Committer::Install(std::string_view snapshot) {
 }
 
 absl::Status Committer::Rebuild(Store::Filler fill) {
-  const std::lock_guard lock(commit_mutex_);
+  const MutexLock lock(commit_mutex_);
   LINKREC_RETURN_IF_ERROR(store_.Rebuild(fill));
   in_doubt_ = nullptr;
   Publish(nullptr, absl::OkStatus());
@@ -112,9 +117,11 @@ absl::Status Committer::Fail(const absl::Status& cause, std::shared_ptr<const Ca
   return failure();
 }
 
+void Committer::AwaitCommit() { const MutexLock lock(commit_mutex_); }
+
 void Committer::Recover() {
   if (store_.NeedsRoom().ok()) return;
-  const std::lock_guard lock(commit_mutex_);
+  const MutexLock lock(commit_mutex_);
   const absl::StatusOr<Revision> stored = store_.Reopen();
   if (!stored.ok()) return Publish(nullptr, Refusal(stored.status()));
   const std::shared_ptr<const Catalog> doubted = std::exchange(in_doubt_, nullptr);

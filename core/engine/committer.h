@@ -2,11 +2,12 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/base/mutex.h"
 #include "core/engine/command.h"
+#include "core/engine/receipt_index.h"
 #include "core/graph/catalog.h"
 #include "core/storage/store.h"
 
@@ -29,7 +30,7 @@ class Committer final : public CatalogSource {
   absl::StatusOr<Results> Commit(std::vector<Command> commands,
                                  const std::optional<LogMark>& mark = std::nullopt);
 
-  // Replaces all by a snapshot of another store.
+  // Replaces all contents by a snapshot of another store.
   absl::Status Install(std::string_view snapshot);
 
   // The latest durable catalog. Never waits for a commit.
@@ -38,7 +39,11 @@ class Committer final : public CatalogSource {
   // Why commits are refused, if they are. Never waits for a commit.
   absl::Status failure() const;
 
-  // To be called now and then.
+  // Returns once the commit that is under way, if any, has ended. All that the store held when this
+  // was called is then visible.
+  void AwaitCommit();
+
+  // Resumes writes if the disk was full and has room again. The store's keeper calls it regularly.
   void Recover();
 
   // Has `fill` write the current catalog into a store that replaces the damaged one. Commits wait.
@@ -49,19 +54,26 @@ class Committer final : public CatalogSource {
 
  private:
   // Takes note of a failed write to the store, and returns what its callers are told.
-  absl::Status Fail(const absl::Status& cause, std::shared_ptr<const Catalog> in_doubt);
-  // `catalog` may be null.
-  void Publish(std::shared_ptr<const Catalog> catalog, absl::Status failure);
+  absl::Status Fail(const absl::Status& cause, std::shared_ptr<const Catalog> in_doubt)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
+  // A null `catalog` leaves the current one as it is.
+  void Publish(std::shared_ptr<const Catalog> catalog, absl::Status failure)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
 
   Store& store_;
 
-  std::mutex commit_mutex_;
-  std::function<void(double)> observer_;
-  std::shared_ptr<const Catalog> in_doubt_;  // of the commit that found the disk full
+  // This is held for a whole commit, and is taken before the store's locks.
+  Mutex commit_mutex_;
+  std::function<void(double)> observer_ ABSL_GUARDED_BY(commit_mutex_);
+  // The catalog of the commit that found the disk full, which may or may not have been stored.
+  std::shared_ptr<const Catalog> in_doubt_ ABSL_GUARDED_BY(commit_mutex_);
+  // The index of the current catalog's receipts, or nothing if it has to be built again.
+  std::optional<ReceiptIndex> receipt_index_ ABSL_GUARDED_BY(commit_mutex_);
 
-  mutable std::mutex state_mutex_;
-  std::shared_ptr<const Catalog> current_;
-  absl::Status failure_;
+  // This is only held to read or swap these two.
+  mutable Mutex state_mutex_;
+  std::shared_ptr<const Catalog> current_ ABSL_GUARDED_BY(state_mutex_);
+  absl::Status failure_ ABSL_GUARDED_BY(state_mutex_);
 };
 
 }  // namespace linkrec

@@ -2,12 +2,155 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/engine/id_hash.h"
 
 namespace linkrec {
+namespace {
+
+constexpr Time kErasedIdSeconds = Time{kErasedIdDays} * 86'400;
+
+// Takes out the edits that name an erased id, and returns how many there were.
+uint64_t SkipErased(const CatalogEntry& entry, Time now, Batch& batch) {
+  if (entry.erased_ids->size() == 0) return 0;
+  std::vector<bool> erased(batch.names.size());
+  for (NodeId local = 0; local < erased.size(); ++local)
+    erased[local] = IsErased(entry, batch.names.Name(local), now);
+  return std::erase_if(batch.edits, [&](const LinkEdit& edit) {
+    return erased[edit.source] || erased[edit.target];
+  });
+}
+
+// Fails unless the command's graph exists and has room for that many more names.
+absl::StatusOr<CatalogEntry*> EntryFor(Draft& draft, const internal::Command& command,
+                                       size_t new_names = 0) {
+  const auto found = draft.mutable_catalog().graphs.find(command.graph());
+  if (found == draft.catalog().graphs.end()) return GraphNotFound(command.graph());
+  if (found->second.graph->names().named_count() + new_names > kMaxNodes)
+    return Error(Reason::kStoreFull, "graph: a graph holds at most {} nodes", kMaxNodes);
+  return &found->second;
+}
+
+// Each function from here on applies one kind of command, or fails before it has changed anything.
+
+absl::StatusOr<EditCounts> CreateGraph(Draft& draft, const std::string& name, bool undirected) {
+  Catalog& catalog = draft.mutable_catalog();
+  if (catalog.graphs.contains(name))
+    return Error(Reason::kGraphExists, "graph: there is already a graph called {}", Quoted(name));
+  if (catalog.graphs.size() >= kMaxGraphs)
+    return Error(Reason::kStoreFull, "graph: a store holds at most {} graphs", kMaxGraphs);
+  catalog.graphs[name] = {catalog.revision + 1, std::make_shared<Graph>(undirected)};
+  return EditCounts{};
+}
+
+absl::StatusOr<EditCounts> DeleteGraph(Draft& draft, const std::string& name) {
+  if (draft.mutable_catalog().graphs.erase(name) == 0) return GraphNotFound(name);
+  return EditCounts{};
+}
+
+absl::StatusOr<EditCounts> EditLinks(Draft& draft, const internal::Command& command, Batch batch) {
+  const std::string& name = command.graph();
+  const bool imports = command.edit_links().has_undirected();
+  const bool undirected = command.edit_links().undirected();
+  if (imports) LINKREC_RETURN_IF_ERROR(CheckDirection(draft.catalog(), name, undirected));
+  if (!draft.catalog().graphs.contains(name)) {
+    if (!imports && std::ranges::all_of(batch.edits, &LinkEdit::removes))
+      return GraphNotFound(name);
+    LINKREC_RETURN_IF_ERROR(CreateGraph(draft, name, undirected).status());
+  }
+  static_assert(2 * kMaxImportRows <= kMaxNodes, "a graph created above cannot be refused here");
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, batch.names.size()));
+  const uint64_t skipped = SkipErased(*entry, command.time(), batch);
+  EditCounts counts = draft.EditableGraph(*entry).Apply(std::move(batch));
+  counts.skipped = skipped;
+  if (imports && counts.added > 0) entry->edits_at_import = entry->graph->edit_count();
+  return counts;
+}
+
+absl::StatusOr<EditCounts> EditRules(Draft& draft, const internal::Command& command) {
+  std::optional<std::vector<RuleEdit>> edits = RuleEditsOf(command.edit_rules());
+  if (!edits) return Error(Reason::kInvalidField, "changes: a rule is malformed");
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, 2 * edits->size()));
+  const uint64_t skipped = std::erase_if(*edits, [&](const RuleEdit& edit) {
+    return IsErased(*entry, edit.node, command.time()) ||
+           (edit.kind != RuleKind::kHidden && IsErased(*entry, edit.other, command.time()));
+  });
+  EditCounts counts = draft.EditableGraph(*entry).Apply(*edits);
+  counts.skipped = skipped;
+  return counts;
+}
+
+absl::StatusOr<EditCounts> DeleteNodes(Draft& draft, const internal::Command& command) {
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  const internal::DeleteNodes& action = command.delete_nodes();
+  const std::vector<std::string> names(action.names().begin(), action.names().end());
+  if (action.hash_key().empty())
+    return draft.EditableGraph(*entry).DeleteNodes(names, /*free_numbers=*/false);
+  ErasedIds& erased = draft.EditableErasedIds(*entry);
+  if (erased.key().empty()) erased.set_key(action.hash_key());
+  for (const std::string& name : names)
+    erased.Add(HashOfId(erased, name), command.time() + kErasedIdSeconds);
+  return draft.EditableGraph(*entry).DeleteNodes(names);
+}
+
+absl::StatusOr<EditCounts> FreeIds(Draft& draft, const internal::Command& command) {
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  EditCounts counts;
+  for (const std::string& name : command.free_ids().names()) {
+    if (IsErased(*entry, name, command.time())) {
+      draft.EditableErasedIds(*entry).Remove(HashOfId(*entry->erased_ids, name));
+      ++counts.removed;
+    } else {
+      ++counts.unchanged;
+    }
+  }
+  return counts;
+}
+
+absl::StatusOr<EditCounts> RemoveExpired(Draft& draft, const internal::Command& command) {
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  const internal::RemoveExpired& action = command.remove_expired();
+  EditCounts counts;
+  if (!action.nodes().empty()) {
+    counts.removed = draft.EditableGraph(*entry).RemoveExpired(
+        {action.nodes().begin(), action.nodes().end()}, command.time());
+  }
+  for (const uint32_t bucket : action.erased_id_buckets())
+    counts.removed += draft.EditableErasedIds(*entry).RemoveEnded(bucket, command.time());
+  // A receipt has a hash of a request that may have named one of those ids.
+  if (!action.erased_id_buckets().empty())
+    draft.receipt_index().RemoveExpired(command.time(), draft.mutable_catalog().receipts);
+  return counts;
+}
+
+absl::StatusOr<EditCounts> Perform(Draft& draft, const internal::Command& command, Batch links) {
+  switch (command.action_case()) {
+    case internal::Command::kCreateGraph:
+      return CreateGraph(draft, command.graph(), command.create_graph().undirected());
+    case internal::Command::kDeleteGraph:
+      return DeleteGraph(draft, command.graph());
+    case internal::Command::kEditLinks:
+      return EditLinks(draft, command, std::move(links));
+    case internal::Command::kEditRules:
+      return EditRules(draft, command);
+    case internal::Command::kDeleteNodes:
+      return DeleteNodes(draft, command);
+    case internal::Command::kFreeIds:
+      return FreeIds(draft, command);
+    case internal::Command::kRemoveExpired:
+      return RemoveExpired(draft, command);
+    case internal::Command::ACTION_NOT_SET:
+      break;
+  }
+  return absl::InternalError("the command has no action");
+}
+
+}  // namespace
 
 absl::Status CheckDirection(const Catalog& catalog, std::string_view name, bool undirected) {
   const auto found = catalog.graphs.find(name);
@@ -20,64 +163,30 @@ absl::Status CheckDirection(const Catalog& catalog, std::string_view name, bool 
 }
 
 absl::StatusOr<WriteResult> Draft::Apply(Command command) {
-  const auto perform = [&](auto& action) { return Do(command.graph, std::move(action)); };
-  LINKREC_ASSIGN_OR_RETURN(const EditCounts counts, std::visit(perform, command.action));
-  return WriteResult{++catalog_.revision, counts};
-}
-
-absl::StatusOr<EditCounts> Draft::Do(const std::string& name, CreateGraph action) {
-  if (catalog_.graphs.contains(name)) {
-    return Error(Reason::kGraphExists, "graph: there is already a graph called {}", Quoted(name));
+  const internal::Command& message = command.message;
+  const bool has_key = !message.request_key().empty();
+  ByteReader reader(message.request_key());
+  const RequestKey key{reader.BigEndian<uint64_t>(), reader.BigEndian<uint64_t>()};
+  if (has_key) {
+    if (const auto first = receipts_.Find(catalog_.receipts, key, message.time())) return *first;
   }
-  if (catalog_.graphs.size() >= kMaxGraphs) {
-    return Error(Reason::kStoreFull, "graph: a store holds at most {} graphs", kMaxGraphs);
-  }
-  catalog_.graphs[name] = {catalog_.revision + 1, std::make_shared<Graph>(action.undirected)};
-  return EditCounts{};
+  LINKREC_ASSIGN_OR_RETURN(const EditCounts counts,
+                           Perform(*this, message, std::move(command.links)));
+  const WriteResult result{++catalog_.revision, counts};
+  if (has_key) receipts_.Add({key, message.time(), result}, catalog_.receipts);
+  return result;
 }
 
-absl::StatusOr<EditCounts> Draft::Do(const std::string& name, DeleteGraph /*action*/) {
-  if (catalog_.graphs.erase(name) == 0) return GraphNotFound(name);
-  return EditCounts{};
+Graph& Draft::EditableGraph(CatalogEntry& entry) {
+  std::shared_ptr<Graph>& own = own_graphs_[entry.key];
+  if (own == nullptr) entry.graph = own = std::make_shared<Graph>(*entry.graph);
+  return *own;
 }
 
-absl::StatusOr<EditCounts> Draft::Do(const std::string& name, EditLinks action) {
-  if (action.undirected)
-    LINKREC_RETURN_IF_ERROR(CheckDirection(catalog_, name, *action.undirected));
-  if (!catalog_.graphs.contains(name)) {
-    if (!action.undirected && std::ranges::all_of(action.batch.edits, &LinkEdit::removes)) {
-      return GraphNotFound(name);
-    }
-    LINKREC_RETURN_IF_ERROR(Do(name, CreateGraph{action.undirected.value_or(false)}).status());
-  }
-  static_assert(2 * kMaxImportRows <= kMaxNodes, "a graph created above cannot be refused here");
-  LINKREC_ASSIGN_OR_RETURN(Graph* const graph, Editable(name, action.batch.names.size()));
-  const EditCounts counts = graph->Apply(std::move(action.batch));
-  if (action.undirected && counts.added > 0)
-    catalog_.graphs[name].edits_at_import = graph->edit_count();
-  return counts;
-}
-
-absl::StatusOr<EditCounts> Draft::Do(const std::string& name, const EditRules& action) {
-  LINKREC_ASSIGN_OR_RETURN(Graph* const graph, Editable(name, 2 * action.edits.size()));
-  return graph->Apply(action.edits);
-}
-
-absl::StatusOr<EditCounts> Draft::Do(const std::string& name, const DeleteNodes& action) {
-  LINKREC_ASSIGN_OR_RETURN(Graph* const graph, Editable(name, 0));
-  return graph->DeleteNodes(action.names);
-}
-
-absl::StatusOr<Graph*> Draft::Editable(const std::string& name, size_t new_names) {
-  const auto found = catalog_.graphs.find(name);
-  if (found == catalog_.graphs.end()) return GraphNotFound(name);
-  CatalogEntry& entry = found->second;
-  if (entry.graph->node_count() + new_names > kMaxNodes) {
-    return Error(Reason::kStoreFull, "graph: a graph holds at most {} nodes", kMaxNodes);
-  }
-  std::shared_ptr<Graph>& copy = copies_[entry.key];
-  if (copy == nullptr) entry.graph = copy = std::make_shared<Graph>(*entry.graph);
-  return copy.get();
+ErasedIds& Draft::EditableErasedIds(CatalogEntry& entry) {
+  std::shared_ptr<ErasedIds>& own = own_erased_ids_[entry.key];
+  if (own == nullptr) entry.erased_ids = own = std::make_shared<ErasedIds>(*entry.erased_ids);
+  return *own;
 }
 
 }  // namespace linkrec

@@ -2,38 +2,42 @@
 
 #include <map>
 #include <memory>
-#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "core/engine/command.h"
+#include "core/engine/receipt_index.h"
 #include "core/graph/catalog.h"
 
 namespace linkrec {
 
-// The catalog that follows `base`, built one command at a time and invisible to readers. It depends
-// on nothing but the base and the commands. The base must stay alive while commands are applied.
+// The catalog that comes after `base`. It is built one command at a time, is invisible to readers,
+// and depends on nothing but the base and the commands.
 class Draft {
  public:
-  explicit Draft(Catalog base) : catalog_(std::move(base)) {}
+  // The base must stay alive while commands are applied. `receipts` is the index of the base's
+  // receipts, and becomes that of the draft's.
+  Draft(Catalog base, ReceiptIndex& receipts) : catalog_(std::move(base)), receipts_(receipts) {}
 
-  // Takes the next revision, or fails and changes nothing.
+  // Takes the next revision, or fails and changes nothing. A command that has a receipt already
+  // changes nothing either, and gets its first answer again.
   absl::StatusOr<WriteResult> Apply(Command command);
 
   const Catalog& catalog() const { return catalog_; }
 
+  // The rest is for the functions in draft.cc that apply each kind of command.
+
+  Catalog& mutable_catalog() { return catalog_; }
+  ReceiptIndex& receipt_index() { return receipts_; }
+  // Both return the draft's own copy of a part of one of its entries.
+  Graph& EditableGraph(CatalogEntry& entry);
+  ErasedIds& EditableErasedIds(CatalogEntry& entry);
+
  private:
-  absl::StatusOr<EditCounts> Do(const std::string& name, CreateGraph action);
-  absl::StatusOr<EditCounts> Do(const std::string& name, DeleteGraph action);
-  absl::StatusOr<EditCounts> Do(const std::string& name, EditLinks action);
-  absl::StatusOr<EditCounts> Do(const std::string& name, const EditRules& action);
-  absl::StatusOr<EditCounts> Do(const std::string& name, const DeleteNodes& action);
-
-  // Fails unless the graph exists and has room for that many more names.
-  absl::StatusOr<Graph*> Editable(const std::string& name, size_t new_names);
-
   Catalog catalog_;
-  std::map<GraphKey, std::shared_ptr<Graph>> copies_;  // the graphs that are this draft's own
+  ReceiptIndex& receipts_;
+  std::map<GraphKey, std::shared_ptr<Graph>> own_graphs_;
+  std::map<GraphKey, std::shared_ptr<ErasedIds>> own_erased_ids_;
 };
 
 // Fails if the catalog has a graph of that name and the other kind.

@@ -1,7 +1,9 @@
 #include "core/engine/engine.h"
 
+#include <ctime>
+
 #include "core/base/error.h"
-#include "core/engine/draft.h"
+#include "core/engine/sha256.h"
 #include "core/engine/standalone.h"
 
 namespace linkrec {
@@ -31,6 +33,7 @@ Engine::Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions
       store_keeper_(state(), options.verify_interval),
       sequencer_(options.make_sequencer ? options.make_sequencer(state())
                                         : std::make_unique<Standalone>(state())),
+      eraser_(state(), *sequencer_, std::chrono::seconds(options.erase_within_seconds)),
       keeper_(committer_, shelf_, *sequencer_, options.models) {}
 
 absl::Status Engine::LeaveLog(const std::filesystem::path& data) {
@@ -45,19 +48,36 @@ absl::Status Engine::WriteFailure() const {
   return failure;
 }
 
-absl::StatusOr<WriteResult> Engine::Write(Command command) {
-  const std::string graph = command.graph;
-  const bool deletes_graph = std::holds_alternative<DeleteGraph>(command.action);
-  const bool deletes_nodes = std::holds_alternative<DeleteNodes>(command.action);
-  const auto* edit = std::get_if<EditLinks>(&command.action);
-  const bool imports = edit != nullptr && edit->undirected.has_value();
+absl::StatusOr<WriteResult> Engine::Write(Command command, std::string_view retry_key) {
+  internal::Command& message = command.message;
+  if (message.time() == 0) message.set_time(std::time(nullptr));
+  if (!retry_key.empty())
+    message.set_request_key(Sha256::Of(retry_key).substr(0, sizeof(RequestKey)));
+  const std::string graph = message.graph();
+  const bool deletes_graph = message.has_delete_graph();
+  const bool imports = message.edit_links().has_undirected();
 
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result, sequencer_->Write(std::move(command)));
-  if (imports) keeper_.TrainWhereDue();  // at once, so that the importer finds the job
-  if (deletes_graph)
+  // Training starts at once, so that the importer finds the job.
+  if (imports) keeper_.TrainWhereDue();
+  if (deletes_graph) {
     keeper_.jobs().CancelIf([&](const v1::Job& job) { return job.graph() == graph; });
-  if (deletes_graph || deletes_nodes) LINKREC_RETURN_IF_ERROR(store_keeper_.PurgeDeleted());
+    LINKREC_RETURN_IF_ERROR(eraser_.EraseWhatIsDue());
+  }
   return result;
+}
+
+absl::Status Engine::EraseNow(std::string_view graph) {
+  const absl::StatusOr<View> view = PinGraph(*catalog(), graph);
+  // The erasure of a graph that has been deleted is due at once.
+  return view.ok() ? eraser_.EraseNow(view->key) : eraser_.EraseWhatIsDue();
+}
+
+absl::StatusOr<BackupInfo> Engine::BackUp(const Backups& backups, uint32_t kept,
+                                          const Progress& progress) {
+  // A store that cannot be written to needs its backup all the more.
+  eraser_.EraseNow().IgnoreError();
+  return store_keeper_.BackUp(backups, kept, progress);
 }
 
 absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) const {
@@ -67,7 +87,14 @@ absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) 
                  min_revision, current->revision);
   }
   LINKREC_ASSIGN_OR_RETURN(View view, PinGraph(*current, graph));
-  view.models = shelf_.Get(view.key)->served;
+  view.models = shelf_.ServedFor(view.key, view.public_graph);
+  // In the moment since the graph was pinned, the models may have gone on to a later one, in which
+  // a number means another node.
+  for (const auto* model : {view.models.for_auto.get(), view.models.for_orfp.get()}) {
+    if (model != nullptr && model->reuse_count() > view.graph->names().reuse_count() &&
+        catalog() != current)
+      return Pin(graph, min_revision);
+  }
   // A model says nothing about a graph that has lost nearly all that it was trained on.
   for (auto* model : {&view.models.for_auto, &view.models.for_orfp}) {
     if (*model != nullptr &&

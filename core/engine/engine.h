@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/engine/command.h"
+#include "core/engine/eraser.h"
 #include "core/engine/store_keeper.h"
 #include "core/models/model_keeper.h"
 #include "core/recommend/view.h"
@@ -20,8 +21,10 @@ struct EngineOptions {
   KeeperOptions models;
   // How often all of the store's files are read, to find damage while memory has a good copy.
   std::chrono::milliseconds verify_interval = std::chrono::hours(1);
-  // Set for a replica.
-  std::function<std::unique_ptr<Sequencer>(const Replicated&)> make_sequencer;
+  // A deleted node leaves the files within this time, and so does a dismissal that has ended.
+  int erase_within_seconds = 3600;
+  // This is set for a replica.
+  std::function<std::unique_ptr<Sequencer>(const EngineParts&)> make_sequencer;
 };
 
 // An open store with its graphs in memory. Thread-safe. Arguments are taken to be valid: checking
@@ -33,9 +36,21 @@ class Engine {
   // Makes a replica's store, which no server is using, that of a single server.
   static absl::Status LeaveLog(const std::filesystem::path& data);
 
-  // Returns once the command is durable and visible to every later Pin, and a deletion also once
-  // it has left the disk.
-  absl::StatusOr<WriteResult> Write(Command command);
+  // Returns once the command is durable and visible to every later Pin. A deleted graph has then
+  // also left the disk, but deleted nodes do so later. A command without a time gets the present
+  // one.
+  //
+  // A `retry_key` that is not empty identifies the request. Another command with that key, within
+  // kRetrySeconds, changes nothing and gets the same result.
+  absl::StatusOr<WriteResult> Write(Command command, std::string_view retry_key = {});
+
+  // Returns once the nodes that have been deleted from the graph have left this server's files.
+  absl::Status EraseNow(std::string_view graph);
+  PendingErasures pending_erasures() const { return store_->pending_erasures(); }
+
+  // Erases what is pending, so that the backup does not keep it, and then backs up the store.
+  absl::StatusOr<BackupInfo> BackUp(const Backups& backups, uint32_t kept,
+                                    const Progress& progress);
 
   // The latest revision of a graph. Fails if there is no such graph, or if the store has not
   // reached `min_revision`.
@@ -55,21 +70,21 @@ class Engine {
   }
 
   ModelKeeper& keeper() { return keeper_; }
-  StoreKeeper& store_keeper() { return store_keeper_; }
   Sequencer& sequencer() { return *sequencer_; }
   std::optional<ReplicaStatus> replica_status() const { return sequencer_->replica_status(); }
 
  private:
   Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions& options);
 
-  Replicated state() { return {*store_, committer_, shelf_, options_.models.log}; }
+  EngineParts state() { return {*store_, committer_, shelf_, options_.models.log}; }
 
   const EngineOptions options_;
   std::unique_ptr<Store> store_;
   Committer committer_;
-  ModelShelf shelf_;
+  mutable ModelShelf shelf_;
   StoreKeeper store_keeper_;
   std::unique_ptr<Sequencer> sequencer_;
+  Eraser eraser_;
   ModelKeeper keeper_;
 };
 

@@ -20,14 +20,15 @@ struct Contents {
 };
 
 struct ReplicaStatus {
-  bool ready = false;  // to answer calls
+  bool ready = false;  // It is far enough to answer calls.
   uint64_t lag_entries = 0;
-  double lag_seconds = 0;  // since it last knew that it had applied the whole log
-  absl::Status fault;      // why it refuses writes, if it does
+  double lag_seconds = 0;  // So long ago it last knew that it had applied the whole log.
+  absl::Status fault;      // This says why it refuses writes, if it does.
 };
 
-// What a sequencer changes. These outlive it.
-struct Replicated {
+// The parts of an engine on which its sequencer and its background threads work. They outlive
+// those.
+struct EngineParts {
   Contents Pin() const {
     Contents contents{committer.Current()};
     for (const auto& [name, entry] : contents.catalog->graphs)
@@ -48,14 +49,15 @@ class Sequencer : public ModelSequencer {
   // Returns once the command is durable and visible on this server.
   virtual absl::StatusOr<WriteResult> Write(Command command) = 0;
 
-  // The contents at one point of the order, which replicas keep for a minute. 0 makes a new one.
+  // Returns the contents at one point of the order, which replicas keep for a minute. A
+  // `checkpoint` of 0 makes a new one.
   virtual absl::StatusOr<Contents> Checkpoint(uint64_t checkpoint) = 0;
 
   // Gives a revision that another replica has acknowledged a few seconds to come. Fails if it may
   // exist, but has not come.
   virtual absl::Status AwaitRevision(Revision /*revision*/) { return absl::OkStatus(); }
 
-  // Nothing on a single server.
+  // Returns nothing on a single server.
   virtual std::optional<ReplicaStatus> replica_status() const { return std::nullopt; }
 };
 

@@ -8,7 +8,7 @@ struct evp_md_ctx_st;
 
 namespace linkrec {
 
-// Both give the 32 bytes of the digest.
+// Of and Finish return the 32 bytes of the digest. A failure to start throws std::bad_alloc.
 class Sha256 {
  public:
   static std::string Of(std::string_view bytes);

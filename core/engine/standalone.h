@@ -9,7 +9,7 @@ namespace linkrec {
 // The sequencer of a single server.
 class Standalone final : public Sequencer {
  public:
-  explicit Standalone(Replicated state) : state_(std::move(state)), writer_(state_.committer) {}
+  explicit Standalone(EngineParts state) : state_(std::move(state)), writer_(state_.committer) {}
 
   absl::StatusOr<WriteResult> Write(Command command) override {
     return writer_.Write(std::move(command));
@@ -35,7 +35,7 @@ class Standalone final : public Sequencer {
   }
 
  private:
-  const Replicated state_;
+  const EngineParts state_;
   Writer writer_;
 };
 

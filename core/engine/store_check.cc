@@ -1,21 +1,17 @@
 #include "core/engine/store_check.h"
 
 #include "core/base/error.h"
-#include "core/scorers/live_model.h"
+#include "core/models/model_shelf.h"
 #include "core/storage/store.h"
 
 namespace linkrec {
 namespace {
 
-// Returns how many there are.
+// Decodes each of the graph's models, and returns how many there are.
 absl::StatusOr<int> CheckModels(const Store& store, GraphKey graph) {
-  LINKREC_ASSIGN_OR_RETURN(const std::string bytes, store.ReadModelIndex(graph));
-  v1::ModelIndex index;
-  if (!index.ParseFromString(bytes)) return absl::DataLossError("their list is damaged");
-  for (const v1::ModelInfo& info : index.models()) {
-    LINKREC_ASSIGN_OR_RETURN(const std::string body, store.ReadModel(graph, info.version()));
-    LINKREC_RETURN_IF_ERROR(LiveModel::Decode(info, body).status());
-  }
+  LINKREC_ASSIGN_OR_RETURN(const v1::ModelIndex index, ReadModelIndex(store, graph));
+  for (const v1::ModelInfo& info : index.models())
+    LINKREC_RETURN_IF_ERROR(ReadModel(store, graph, info.version()).status());
   return index.models_size();
 }
 

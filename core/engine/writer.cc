@@ -17,10 +17,10 @@ Writer::Writer(Committer& committer) : committer_(committer), thread_([this] { L
 
 Writer::~Writer() {
   {
-    const std::lock_guard lock(queue_mutex_);
+    const MutexLock lock(queue_mutex_);
     stopping_ = true;
   }
-  queue_changed_.notify_one();
+  queue_changed_.Signal();
   thread_.join();
 }
 
@@ -28,10 +28,10 @@ absl::StatusOr<WriteResult> Writer::Write(Command command) {
   Waiting waiting{std::move(command)};
   auto answer = waiting.answer.get_future();
   {
-    const std::lock_guard lock(queue_mutex_);
+    const MutexLock lock(queue_mutex_);
     queue_.push_back(std::move(waiting));
   }
-  queue_changed_.notify_one();
+  queue_changed_.Signal();
   return answer.get();
 }
 
@@ -39,15 +39,15 @@ void Writer::Loop() {
   for (bool busy = false; true;) {
     std::vector<Waiting> group;
     {
-      std::unique_lock lock(queue_mutex_);
-      queue_changed_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
+      MutexLock lock(queue_mutex_);
+      while (!stopping_ && queue_.empty()) queue_changed_.Wait(queue_mutex_);
       if (queue_.empty()) return;
       for (size_t seen = 0, pauses = 0; busy && queue_.size() > seen && pauses < kMostPauses;
            ++pauses) {
         seen = queue_.size();
-        lock.unlock();
+        lock.Unlock();
         std::this_thread::sleep_for(kPause);
-        lock.lock();
+        lock.Lock();
       }
       group.swap(queue_);
     }
@@ -57,7 +57,7 @@ void Writer::Loop() {
 }
 
 void Writer::Commit(std::vector<Waiting>& group) {
-  // Held to the end, so that the old catalog is freed after the answers.
+  // This is held to the end, so that the old catalog is freed after the answers.
   const std::shared_ptr<const Catalog> base = committer_.Current();
   std::vector<Command> commands;
   commands.reserve(group.size());

@@ -1,19 +1,18 @@
 #pragma once
 
-#include <condition_variable>
 #include <future>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/base/mutex.h"
 #include "core/engine/command.h"
 #include "core/engine/committer.h"
 
 namespace linkrec {
 
-// The one thread that changes a store of its own. It commits all commands that are waiting as one
-// group, and then answers them.
+// The one thread that changes a single server's store. It commits all commands that are waiting as
+// one group, and then answers them.
 //
 // Thread-safe. The committer must outlive the writer, and no Write may be under way at destruction.
 class Writer {
@@ -34,10 +33,10 @@ class Writer {
   void Commit(std::vector<Waiting>& group);
 
   Committer& committer_;
-  std::mutex queue_mutex_;
-  std::condition_variable queue_changed_;
-  std::vector<Waiting> queue_;
-  bool stopping_ = false;
+  Mutex queue_mutex_;
+  CondVar queue_changed_;
+  std::vector<Waiting> queue_ ABSL_GUARDED_BY(queue_mutex_);
+  bool stopping_ ABSL_GUARDED_BY(queue_mutex_) = false;
   std::thread thread_;
 };
 

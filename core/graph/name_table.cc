@@ -35,6 +35,7 @@ NodeId NameTable::Append(std::string_view name, uint8_t flags) {
   const NodeId node = size_++;
   pages_.Grow(node / kPageSize + 1);
   arrival_offsets_.Grow(size_);
+  if (reuses_ > 0) arrival_offsets_.Edit(node) = reuses_;
   Page& page = Unshare(pages_.Edit(node / kPageSize));
   page.bytes += name;
   page.offsets[node % kPageSize + 1] = page.bytes.size();

@@ -29,7 +29,7 @@ JobQueue::~JobQueue() {
 }
 
 absl::StatusOr<uint64_t> JobQueue::Submit(const std::string& graph, v1::JobKind kind, Work work) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (stopping_) return absl::CancelledError("the server is stopping");
   if (std::ranges::count_if(entries_, kIsWaiting) >= kMostWaiting) {
     return Error(Reason::kTooManyJobs, "{} jobs are waiting already", kMostWaiting);
@@ -43,7 +43,7 @@ absl::StatusOr<uint64_t> JobQueue::Submit(const std::string& graph, v1::JobKind 
   entry.job.set_kind(kind);
   entry.job.set_state(v1::JOB_STATE_WAITING);
   entry.work = std::move(work);
-  changed_.notify_all();
+  changed_.SignalAll();
   return last_id_;
 }
 
@@ -55,27 +55,29 @@ absl::StatusOr<std::shared_ptr<JobQueue::Entry>> JobQueue::Find(uint64_t id) con
 }
 
 absl::Status JobQueue::Watch(uint64_t id, Selector show) const {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   LINKREC_ASSIGN_OR_RETURN(const std::shared_ptr<const Entry> entry, Find(id));
   while (true) {
     const Entry now = {entry->job, nullptr, entry->status};
-    lock.unlock();
+    lock.Unlock();
     const bool watching = show(now.job);
     if (now.finished()) return now.status;
     if (!watching) return absl::CancelledError();
-    lock.lock();
-    changed_.wait_for(lock, kWatchInterval, [&] { return entry->finished(); });
+    lock.Lock();
+    const auto deadline = CondVar::Clock::now() + kWatchInterval;
+    while (!entry->finished() && changed_.WaitUntil(mutex_, deadline)) {
+    }
   }
 }
 
 absl::Status JobQueue::Cancel(uint64_t id) {
   CancelIf([&](const v1::Job& job) { return job.id() == id; });
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return Find(id).status();
 }
 
 void JobQueue::CancelIf(Selector chosen) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& entry : entries_) {
     if (!chosen(entry->job)) continue;
     entry->cancelled = true;
@@ -84,13 +86,13 @@ void JobQueue::CancelIf(Selector chosen) {
 }
 
 bool JobQueue::AnyUnfinished(Selector chosen) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return std::ranges::any_of(
       entries_, [&](const auto& entry) { return !entry->finished() && chosen(entry->job); });
 }
 
 std::vector<v1::Job> JobQueue::List() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<v1::Job> jobs;
   jobs.reserve(entries_.size());
   for (const auto& entry : entries_) jobs.emplace_back(entry->job).clear_evaluation();
@@ -99,11 +101,11 @@ std::vector<v1::Job> JobQueue::List() const {
 
 void JobQueue::Stop() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     stopping_ = true;
   }
   CancelIf([](const v1::Job&) { return true; });
-  changed_.notify_all();
+  changed_.SignalAll();
 }
 
 void JobQueue::Finish(Entry& entry, absl::Status status) {
@@ -120,21 +122,21 @@ void JobQueue::Finish(Entry& entry, absl::Status status) {
   }
   entry.status = std::move(status);
   entry.work = nullptr;
-  changed_.notify_all();
+  changed_.SignalAll();
 }
 
 void JobQueue::Loop() {
   LowerThreadPriority();
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [&] { return stopping_ || std::ranges::any_of(entries_, kIsWaiting); });
+    while (!stopping_ && std::ranges::none_of(entries_, kIsWaiting)) changed_.Wait(mutex_);
     if (stopping_) return;
     const std::shared_ptr<Entry> entry = *std::ranges::find_if(entries_, kIsWaiting);
     entry->job.set_state(v1::JOB_STATE_RUNNING);
-    lock.unlock();
+    lock.Unlock();
 
     const Progress progress([&](const std::string& stage, double done) {
-      const std::lock_guard reporting(mutex_);
+      const MutexLock reporting(mutex_);
       if (!stage.empty()) entry->job.set_stage(stage);
       entry->job.set_done(std::max(done, entry->job.done()));
       return !entry->cancelled;
@@ -142,14 +144,14 @@ void JobQueue::Loop() {
     v1::Job results;
     absl::Status status = Attempt("this job", [&] { return entry->work(progress, results); });
 
-    lock.lock();
+    lock.Lock();
     entry->job.clear_stage();
     entry->job.MergeFrom(results);
     Finish(*entry, std::move(status));
     const v1::Job ended = entry->job;
-    lock.unlock();
+    lock.Unlock();
     on_end_(ended);
-    lock.lock();
+    lock.Lock();
   }
 }
 

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "core/base/mutex.h"
 #include "core/base/progress.h"
 #include "linkrec/v1/jobs.pb.h"
 
@@ -41,7 +40,7 @@ class JobQueue {
   // Whether a chosen job is waiting or running.
   bool AnyUnfinished(Selector chosen) const;
 
-  // Without their evaluations.
+  // Returns the jobs that the queue remembers, without their evaluations.
   std::vector<v1::Job> List() const;
 
   // Cancels all jobs, now and from now on.
@@ -49,7 +48,9 @@ class JobQueue {
 
  private:
   struct Entry {
-    bool finished() const { return job.state() > v1::JOB_STATE_RUNNING; }
+    bool finished() const {
+      return job.state() != v1::JOB_STATE_WAITING && job.state() != v1::JOB_STATE_RUNNING;
+    }
 
     v1::Job job;
     Work work;
@@ -58,17 +59,18 @@ class JobQueue {
   };
 
   void Loop();
-  // These need the lock.
-  absl::StatusOr<std::shared_ptr<Entry>> Find(uint64_t id) const;
-  void Finish(Entry& entry, absl::Status status);
+  absl::StatusOr<std::shared_ptr<Entry>> Find(uint64_t id) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Finish(Entry& entry, absl::Status status) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::function<void(const v1::Job&)> on_end_;
 
-  mutable std::mutex mutex_;
-  mutable std::condition_variable changed_;
-  std::deque<std::shared_ptr<Entry>> entries_;  // by id
-  uint64_t last_id_ = 0;
-  bool stopping_ = false;
+  // This also guards the fields of each entry. It is not held while a job runs.
+  mutable Mutex mutex_;
+  mutable CondVar changed_;
+  std::deque<std::shared_ptr<Entry>> entries_ ABSL_GUARDED_BY(mutex_);  // in the order of their ids
+  uint64_t last_id_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::thread thread_;
 };

@@ -11,6 +11,8 @@
 #include "core/base/parallel.h"
 #include "core/base/ticker.h"
 #include "core/training/evaluator.h"
+#include "core/training/members_only.h"
+#include "core/training/model_training.h"
 #include "core/training/orfp/trainer.h"
 
 namespace linkrec {
@@ -18,7 +20,7 @@ namespace {
 
 constexpr auto kRoundInterval = std::chrono::milliseconds(200);
 constexpr auto kPauseAfterFault = std::chrono::milliseconds(2000);
-// So that a tiny graph is not trained again after every write.
+// Training waits for this many edits, or a tiny graph would be trained again after every write.
 constexpr uint64_t kFewestEdits = 100;
 
 std::string Describe(const v1::Job& job) {
@@ -109,7 +111,7 @@ absl::StatusOr<uint64_t> ModelKeeper::StartTraining(const std::string& graph,
   };
   LINKREC_ASSIGN_OR_RETURN(const View now, PinGraph(*catalogs_.Current(), graph));
   LINKREC_RETURN_IF_ERROR(CheckMemoryFor(*now.public_graph, plan));
-  const std::lock_guard scheduling(scheduling_mutex_);
+  const MutexLock scheduling(scheduling_mutex_);
   LINKREC_ASSIGN_OR_RETURN(const uint64_t id, Submit(graph, v1::JOB_KIND_TRAINING, work));
   if (!plan.orfp_only) {
     // This takes the place of automatic training, which is due again if it fails.
@@ -126,7 +128,8 @@ absl::StatusOr<uint64_t> ModelKeeper::StartEvaluation(const std::string& graph,
   const auto work = [settings](const View& view, const Progress& progress,
                                v1::Job& results) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(*results.mutable_evaluation(),
-                             Evaluate(WithoutFutureTimes(*view.public_graph), settings, progress));
+                             Evaluate(MembersOnly::Of(WithoutFutureTimes(*view.public_graph)).graph,
+                                      settings, progress));
     results.mutable_evaluation()->set_revision(view.revision);
     return absl::OkStatus();
   };
@@ -146,6 +149,8 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
   const auto shelved = shelf_.Get(entry.key);
   if (shelf_.IsPostponed(entry.key) || IsRolledBack(shelved->index)) return false;
   const std::shared_ptr<const LiveModel>& model = shelved->served.for_auto;
+  if (model != nullptr && model->has_outdated_ranker() && !attempted_.contains(entry.key))
+    return true;
   Size then;
   if (model != nullptr) then = {model->info().graph_edits(), model->info().graph_links()};
   if (const auto attempt = attempted_.find(entry.key);
@@ -161,8 +166,8 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
 }
 
 void ModelKeeper::TrainWhereDue() {
-  if (!options_.auto_train || !sequencer_.CanAddModels()) return;
-  const std::lock_guard scheduling(scheduling_mutex_);
+  if (!options_.auto_train || !sequencer_.TakesAllChanges()) return;
+  const MutexLock scheduling(scheduling_mutex_);
   const std::shared_ptr<const Catalog> catalog = catalogs_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
     if (IsTraining(name) || !IsDue(entry)) continue;
@@ -172,7 +177,7 @@ void ModelKeeper::TrainWhereDue() {
       if (served.for_auto == nullptr || served.for_auto->info().version() < next)
         return Train(view, AutomaticPlan(served), /*automatic=*/true, progress, results);
       // That model may be of an older graph, so it decides whether training is still due.
-      const std::lock_guard forgetting(scheduling_mutex_);
+      const MutexLock forgetting(scheduling_mutex_);
       attempted_.erase(view.key);
       results.set_stage("it has been trained meanwhile");
       return absl::OkStatus();
@@ -190,7 +195,7 @@ void ModelKeeper::Loop(const std::stop_token& stop) {
   absl::Status logged;
   while (Sleep(stop, logged.ok() ? kRoundInterval : kPauseAfterFault)) {
     const absl::Status status = Attempt("keeping the models up to date", [&] {
-      LINKREC_RETURN_IF_ERROR(shelf_.FollowGraphs(until_stopped));
+      LINKREC_RETURN_IF_ERROR(shelf_.CatchUp(until_stopped));
       TrainWhereDue();
       return absl::OkStatus();
     });

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 #include <thread>
 
@@ -12,7 +11,7 @@
 #include "core/models/model_sequencer.h"
 #include "core/models/model_shelf.h"
 #include "core/recommend/view.h"
-#include "core/training/model_training.h"
+#include "core/training/plan.h"
 
 namespace linkrec {
 
@@ -43,9 +42,9 @@ class ModelKeeper {
   // Whether a training job for the graph is waiting or running.
   bool IsTraining(const std::string& graph) const;
 
-  // Starts automatic training, if it is on, of each graph that has had its first import, or
-  // enough edits since its last training, unless it is rolled back. Also happens by itself, several
-  // times a second.
+  // Starts automatic training, if it is on, of each graph that has had its first import, enough
+  // edits since its last training, or a ranker that is outdated, unless it is rolled back. Also
+  // happens by itself, several times a second.
   void TrainWhereDue();
 
  private:
@@ -60,17 +59,18 @@ class ModelKeeper {
   absl::Status Train(const View& view, const TrainingPlan& plan, bool automatic,
                      const Progress& progress, v1::Job& results);
   void Loop(const std::stop_token& stop);
-  bool IsDue(const CatalogEntry& entry) const;
+  bool IsDue(const CatalogEntry& entry) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduling_mutex_);
 
   const CatalogSource& catalogs_;
   const KeeperOptions options_;
   ModelShelf& shelf_;
   ModelSequencer& sequencer_;
 
-  std::mutex scheduling_mutex_;
+  // This is held while deciding on a job and submitting it, and is taken before the queue's lock.
+  Mutex scheduling_mutex_;
   // Each graph's size when automatic training was last started, so that one that failed or
   // was cancelled is not repeated at once.
-  std::map<GraphKey, Size> attempted_;
+  std::map<GraphKey, Size> attempted_ ABSL_GUARDED_BY(scheduling_mutex_);
 
   JobQueue jobs_;
   std::jthread thread_;

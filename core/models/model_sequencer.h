@@ -25,8 +25,9 @@ class ModelSequencer {
   virtual absl::Status TakeTurnToTrain(const Progress& progress,
                                        absl::FunctionRef<absl::Status(const Progress&)> train) = 0;
 
-  // Whether this server could store a model now. A replica cannot while it has lost its log.
-  virtual bool CanAddModels() const { return true; }
+  // Whether this server could make any kind of change now. A replica cannot while it has lost its
+  // log, or while replicas of an earlier version share it. Background work waits for that.
+  virtual bool TakesAllChanges() const { return true; }
 };
 
 }  // namespace linkrec

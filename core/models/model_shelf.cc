@@ -7,15 +7,12 @@
 #include "absl/cleanup/cleanup.h"
 #include "core/base/attempt.h"
 #include "core/base/error.h"
-#include "core/base/memory.h"
+#include "core/models/model_codec.h"
 
 namespace linkrec {
 namespace {
 
 constexpr int kModelsKept = 5;
-constexpr int kReadAttempts = 3;
-// A model that is being cleaned is held as it was, as it will be, and twice in its stored form.
-constexpr double kCopiesWhileCleaning = 4;
 
 // The version of the newest model that was trained for `auto`; 0 for none.
 uint64_t NewestForAuto(const v1::ModelIndex& index) {
@@ -40,13 +37,17 @@ std::vector<uint64_t> Prune(v1::ModelIndex& index) {
   return dropped;
 }
 
-absl::Status Follow(std::shared_ptr<const LiveModel>& model,
-                    const std::shared_ptr<const Graph>& graph, const Progress& progress) {
-  if (model == nullptr || model->Follows(*graph)) return absl::OkStatus();
-  auto next = std::make_shared<LiveModel>(*model);
-  LINKREC_RETURN_IF_ERROR(next->Follow(graph, 0, progress));
-  model = std::move(next);
-  return absl::OkStatus();
+// Returns the models with `change` applied to each. One that serves both scorers is changed once.
+template <typename Change>
+ServedModels Changed(const ServedModels& models, Change change) {
+  ServedModels changed;
+  if (models.for_orfp != nullptr) changed.for_orfp = change(models.for_orfp);
+  if (models.for_auto == models.for_orfp) {
+    changed.for_auto = changed.for_orfp;
+  } else if (models.for_auto != nullptr) {
+    changed.for_auto = change(models.for_auto);
+  }
+  return changed;
 }
 
 }  // namespace
@@ -55,31 +56,57 @@ bool IsRolledBack(const v1::ModelIndex& index) {
   return index.auto_version() != 0 && index.auto_version() != NewestForAuto(index);
 }
 
+absl::StatusOr<v1::ModelIndex> ReadModelIndex(const Store& store, GraphKey graph) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string bytes, store.ReadModelIndex(graph));
+  return DecodeModelIndex(bytes);
+}
+
+absl::StatusOr<LearnedModel> ReadModel(const Store& store, GraphKey graph, uint64_t version) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string bytes, store.ReadModel(graph, version));
+  return DecodeModel(bytes, version);
+}
+
 std::shared_ptr<const ModelShelf::Entry> ModelShelf::Get(GraphKey graph) const {
   static const auto none = std::make_shared<const Entry>();
-  const std::lock_guard lock(entries_mutex_);
+  const MutexLock lock(entries_mutex_);
   const auto found = entries_.find(graph);
   return found == entries_.end() ? none : found->second;
+}
+
+ModelShelf::Entries ModelShelf::AllEntries() const {
+  const MutexLock lock(entries_mutex_);
+  return entries_;
+}
+
+ServedModels ModelShelf::ServedFor(GraphKey graph,
+                                   const std::shared_ptr<const Graph>& public_graph) {
+  const std::shared_ptr<const Entry> entry = Get(graph);
+  ServedModels served = Changed(entry->served, [&](const std::shared_ptr<const LiveModel>& model) {
+    if (model->reuse_count() >= public_graph->names().reuse_count()) return model;
+    return std::make_shared<const LiveModel>(model->WithoutReusedNumbers(public_graph));
+  });
+  if (served == entry->served) return served;
+  // This spares the next request the same work, unless the entry has been replaced meanwhile.
+  const auto next = std::make_shared<const Entry>(Entry{entry->index, served});
+  const MutexLock lock(entries_mutex_);
+  if (const auto found = entries_.find(graph); found != entries_.end() && found->second == entry)
+    found->second = next;
+  return served;
 }
 
 void ModelShelf::Publish(GraphKey graph, Entry entry) {
   // After the swap this holds the old entry, which is freed outside the lock.
   auto shared = std::make_shared<const Entry>(std::move(entry));
-  const std::lock_guard lock(entries_mutex_);
+  const MutexLock lock(entries_mutex_);
   entries_[graph].swap(shared);
 }
 
-absl::StatusOr<std::shared_ptr<const Graph>> ModelShelf::Current(GraphKey graph) const {
+absl::StatusOr<std::shared_ptr<const Graph>> ModelShelf::LatestGraph(GraphKey graph) const {
   const std::shared_ptr<const Catalog> catalog = catalogs_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
     if (entry.key == graph) return entry.public_graph;
   }
   return Error(Reason::kGraphNotFound, "graph: it has been deleted");
-}
-
-absl::StatusOr<LiveModel> ModelShelf::ReadStored(GraphKey graph, const v1::ModelInfo& info) const {
-  LINKREC_ASSIGN_OR_RETURN(const std::string body, store_.ReadModel(graph, info.version()));
-  return LiveModel::Decode(info, body);
 }
 
 absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph,
@@ -89,22 +116,32 @@ absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph
   if (info == index.models().end()) {
     return Error(Reason::kModelNotFound, "version: the graph has no stored model {}", version);
   }
-  LINKREC_ASSIGN_OR_RETURN(LiveModel model, ReadStored(graph, *info));
-  LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
-  LINKREC_RETURN_IF_ERROR(model.Follow(current));
+  LINKREC_ASSIGN_OR_RETURN(LearnedModel learned, ReadModel(store_, graph, version));
+  LiveModel model(*info, std::move(learned));
+  LINKREC_ASSIGN_OR_RETURN(const auto current, LatestGraph(graph));
+  LINKREC_RETURN_IF_ERROR(model.CatchUp(current));
   return std::make_shared<const LiveModel>(std::move(model));
 }
 
-std::vector<std::string> ModelShelf::LoadAll() {
+absl::StatusOr<std::vector<std::string>> ModelShelf::LoadAll(
+    absl::FunctionRef<absl::Status()> replace_store) {
+  const MutexLock lock(change_mutex_);
+  LINKREC_RETURN_IF_ERROR(replace_store());
   std::vector<std::string> faults;
   const std::shared_ptr<const Catalog> catalog = catalogs_.Current();
-  const std::lock_guard lock(change_mutex_);
   const absl::Status checked =
       Attempt("checking them", [&] { return store_.DropDamagedModelFiles(*catalog); });
   if (!checked.ok())
     faults.push_back(fmt::format("the models' files are not checked: {}", MessageOf(checked)));
   for (const auto& [name, entry] : catalog->graphs) {
     const absl::Status status = LoadOrPostpone(entry.key);
+    const auto model = Get(entry.key)->served.for_auto;
+    if (model != nullptr && model->has_outdated_ranker()) {
+      faults.push_back(fmt::format(
+          "the ranker of graph {} needs features that this version does not have, so a formula "
+          "answers until the graph is trained again",
+          name));
+    }
     if (status.ok()) continue;
     faults.push_back(fmt::format(
         "the models of graph {} are set aside until {}: {}", name,
@@ -114,17 +151,17 @@ std::vector<std::string> ModelShelf::LoadAll() {
 }
 
 bool ModelShelf::IsPostponed(GraphKey graph) const {
-  const std::lock_guard lock(entries_mutex_);
+  const MutexLock lock(entries_mutex_);
   return postponed_.contains(graph);
 }
 
 absl::Status ModelShelf::LoadPostponed() {
-  std::unique_lock looking(entries_mutex_);
+  MutexLock looking(entries_mutex_);
   const std::set<GraphKey> graphs = postponed_;
-  looking.unlock();
+  looking.Unlock();
   absl::Status all;
   for (const GraphKey graph : graphs) {
-    const std::lock_guard lock(change_mutex_);
+    const MutexLock lock(change_mutex_);
     all.Update(EnsureLoaded(graph));
   }
   return all;
@@ -139,8 +176,11 @@ absl::Status ModelShelf::EnsureLoaded(GraphKey graph) {
 }
 
 absl::Status ModelShelf::LoadOrPostpone(GraphKey graph) {
-  absl::Status status = Attempt("loading them", [&] { return Load(graph); });
-  const std::lock_guard lock(entries_mutex_);
+  absl::Status status = Attempt("loading them", [&] {
+    change_mutex_.AssertHeld();
+    return Load(graph);
+  });
+  const MutexLock lock(entries_mutex_);
   if (status.ok() || absl::IsDataLoss(status)) {
     postponed_.erase(graph);
   } else {
@@ -155,10 +195,9 @@ uint64_t ModelShelf::NextVersion(GraphKey graph) const {
 }
 
 absl::Status ModelShelf::Load(GraphKey graph) {
-  if (!Current(graph).ok()) return absl::OkStatus();
-  LINKREC_ASSIGN_OR_RETURN(const std::string bytes, store_.ReadModelIndex(graph));
+  if (!LatestGraph(graph).ok()) return absl::OkStatus();
   Entry entry;
-  if (!entry.index.ParseFromString(bytes)) return absl::DataLossError("their list is damaged");
+  LINKREC_ASSIGN_OR_RETURN(entry.index, ReadModelIndex(store_, graph));
   const uint64_t for_orfp = entry.index.orfp_version();
   const uint64_t for_auto = entry.index.auto_version();
   if (for_orfp == 0) return absl::OkStatus();
@@ -169,6 +208,7 @@ absl::Status ModelShelf::Load(GraphKey graph) {
   // What a snapshot replaces is served until its successor is ready.
   absl::Cleanup set_aside = [&] {
     const OnNoMemory waiting(OnNoMemory::kWait);
+    change_mutex_.AssertHeld();
     Publish(graph, std::move(unserved));
   };
   LINKREC_ASSIGN_OR_RETURN(entry.served.for_orfp, Read(graph, entry.index, for_orfp));
@@ -193,7 +233,7 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
   entry.served.for_orfp = std::move(model);
   std::vector<uint64_t> dropped = Prune(entry.index);
   absl::Status stored = store_.ChangeModels(
-      graph, {entry.index.SerializeAsString(), version, body, std::move(dropped)});
+      graph, {EncodeModelIndex(entry.index), version, body, std::move(dropped)});
   // What is stored must also be served.
   const OnNoMemory waiting(OnNoMemory::kWait);
   if (absl::IsResourceExhausted(stored)) return stored;
@@ -206,22 +246,27 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
 
 absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
                                               const Progress& progress, uint64_t change) {
-  std::unique_lock lock(change_mutex_);
+  MutexLock lock(change_mutex_);
   LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
   if (change != 0 && Get(graph)->index.last_change() == change)
     return *Get(graph)->index.models().rbegin();
-  // Catching up is slow, so it is done outside the lock, and again if a node was deleted meanwhile.
-  for (bool caught_up = false; true; caught_up = true) {
-    LINKREC_ASSIGN_OR_RETURN(const auto current, Current(graph));
-    std::optional<LiveModel> rest = model.WithoutDeletedNodes(*current);
-    if (caught_up && !rest) break;
-    if (rest) model = *std::move(rest);
-    lock.unlock();
-    LINKREC_RETURN_IF_ERROR(model.Follow(current, 0, progress));
-    lock.lock();
+
+  // Catching up is slow, so it is done outside the lock.
+  lock.Unlock();
+  LINKREC_ASSIGN_OR_RETURN(auto latest, LatestGraph(graph));
+  if (KnowsDeletedNodes(model.orfp().parameters(), *latest)) {
+    model = LiveModel(model.info(),
+                      WithoutDeletedNodes(model.orfp().parameters(), model.ranker(), *latest));
   }
+  LINKREC_RETURN_IF_ERROR(model.CatchUp(latest, 0, progress));
   LINKREC_RETURN_IF_ERROR(progress.Report(1));
-  const std::string body = model.Encode();
+  lock.Lock();
+
+  // A node that was deleted meanwhile may have left the files already, and must not come back. One
+  // that is deleted from now on is erased by someone who needs this lock.
+  LINKREC_ASSIGN_OR_RETURN(latest, LatestGraph(graph));
+  const LearnedModel rest = WithoutDeletedNodes(model.orfp().parameters(), model.ranker(), *latest);
+  const std::string body = EncodeModel(rest.orfp, rest.ranker.get());
   Entry entry = *Get(graph);
   entry.index.set_last_change(change);
   model.set_version(std::max(model.info().version(), NextVersion(graph)));
@@ -229,7 +274,7 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
     // Those that were set aside as damaged were only kept for their version numbers.
     auto& models = *entry.index.mutable_models();
     for (auto old = models.begin(); old != models.end();) {
-      const absl::Status read = ReadStored(graph, *old).status();
+      const absl::Status read = ReadModel(store_, graph, old->version()).status();
       if (!read.ok() && !absl::IsDataLoss(read)) return read;
       old = read.ok() ? old + 1 : models.erase(old);
     }
@@ -241,7 +286,7 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
 }
 
 absl::Status ModelShelf::Use(GraphKey graph, uint64_t version, uint64_t change) {
-  const std::lock_guard lock(change_mutex_);
+  const MutexLock lock(change_mutex_);
   LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
   Entry entry = *Get(graph);
   entry.index.set_last_change(change);
@@ -249,113 +294,22 @@ absl::Status ModelShelf::Use(GraphKey graph, uint64_t version, uint64_t change) 
   return Serve(graph, std::move(entry), std::move(model), {});
 }
 
-absl::Status ModelShelf::ForgetDeleted(GraphKey graph) {
-  const std::lock_guard lock(change_mutex_);
-  const auto current = Current(graph);
-  if (!current.ok()) {
-    // A model may have been stored just after its graph was deleted.
-    LINKREC_RETURN_IF_ERROR(store_.DropModels(graph));
-    const std::lock_guard erasing(entries_mutex_);
-    entries_.erase(graph);
-    return absl::OkStatus();
-  }
-  LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
-  const std::shared_ptr<const Entry> before = Get(graph);
-  for (const v1::ModelInfo& info : before->index.models())
-    LINKREC_RETURN_IF_ERROR(ForgetDeletedIn(graph, info, *current));
-  return absl::OkStatus();
-}
-
-absl::Status ModelShelf::ForgetAllDeleted() {
-  const std::lock_guard lock(change_mutex_);
-  absl::Status all;
-  for (const auto& [graph, entry] : std::map(entries_)) {
-    const auto current = Current(graph);
-    const auto is_stale = [&](const std::shared_ptr<const LiveModel>& model) {
-      return model != nullptr && model->WithoutDeletedNodes(**current).has_value();
-    };
-    if (!current.ok()) {
-      const std::lock_guard erasing(entries_mutex_);
-      entries_.erase(graph);
-    } else if (is_stale(entry->served.for_auto) || is_stale(entry->served.for_orfp)) {
-      all.Update(LoadOrPostpone(graph));
-    }
-  }
-  return all;
-}
-
-absl::Status ModelShelf::ForgetDeletedIn(GraphKey graph, const v1::ModelInfo& info,
-                                         const std::shared_ptr<const Graph>& current) {
-  Entry entry = *Get(graph);
-  const auto replace_body = [&](std::string_view body) {
-    return store_.ChangeModels(
-        graph, {entry.index.SerializeAsString(), info.version(), body, {info.version()}});
-  };
-  const bool for_orfp = info.version() == entry.index.orfp_version();
-  const bool for_auto = info.version() == entry.index.auto_version();
-  // A served model is built anew, with its features for each node.
-  const double served_bytes =
-      current->node_count() * sizeof(float) * info.orfp().settings().centres();
-  std::optional<LiveModel> rest;
-  {
-    LINKREC_ASSIGN_OR_RETURN(const std::string body, store_.ReadModel(graph, info.version()));
-    LINKREC_RETURN_IF_ERROR(CheckMemory(
-        "cleaning a model",
-        kCopiesWhileCleaning * body.size() + (for_orfp || for_auto ? served_bytes : 0)));
-    const absl::StatusOr<LiveModel> stored = LiveModel::Decode(info, body);
-    // One that was read whole and still makes no sense cannot be cleaned, and is of no use.
-    if (!stored.ok()) return replace_body("");
-    rest = stored->WithoutDeletedNodes(*current);
-  }
-  if (!rest) return absl::OkStatus();
-  if (!for_orfp && !for_auto) return replace_body(rest->Encode());
-
-  // Once the stored model is clean nothing comes back to it, so the served one is changed first.
-  LINKREC_RETURN_IF_ERROR(rest->Follow(current));
-  const auto served = std::make_shared<const LiveModel>(*std::move(rest));
-  if (for_orfp) entry.served.for_orfp = served;
-  if (for_auto) entry.served.for_auto = served;
-  Publish(graph, entry);
-  return replace_body(served->Encode());
-}
-
-absl::Status ModelShelf::CopyTo(Store& other, const CatalogEntry& graph,
-                                std::vector<std::string>& losses) {
-  // The graphs must be saved even if their models cannot be.
-  if (const absl::Status loaded = EnsureLoaded(graph.key); !loaded.ok())
-    losses.emplace_back(loaded.message());
-  const std::shared_ptr<const Entry> entry = Get(graph.key);
-  const std::string index = entry->index.SerializeAsString();
-  for (const v1::ModelInfo& info : entry->index.models()) {
-    absl::StatusOr<LiveModel> model = ReadStored(graph.key, info);
-    for (int attempt = 1; absl::IsUnavailable(model.status()) && attempt < kReadAttempts; ++attempt)
-      model = ReadStored(graph.key, info);
-    for (const auto& served : {entry->served.for_orfp, entry->served.for_auto}) {
-      if (!model.ok() && served != nullptr && served->info().version() == info.version())
-        model = *served;
-    }
-    if (!model.ok())
-      losses.push_back(fmt::format("model {}: {}", info.version(), MessageOf(model.status())));
-    std::string body;
-    if (model.ok()) body = model->WithoutDeletedNodes(*graph.graph).value_or(*model).Encode();
-    LINKREC_RETURN_IF_ERROR(other.ChangeModels(graph.key, {index, info.version(), body}));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status ModelShelf::FollowGraphs(const Progress& progress) {
-  const std::lock_guard lock(change_mutex_);
-  // Only holders of change_mutex_ write to entries_, so it can be read here without its own lock.
-  for (const auto& [key, entry] : std::map(entries_)) {
-    const auto graph = Current(key);
-    if (!graph.ok()) continue;
-    ServedModels served = entry->served;
-    LINKREC_RETURN_IF_ERROR(Follow(served.for_orfp, *graph, progress));
-    if (served.for_auto == entry->served.for_orfp) served.for_auto = served.for_orfp;
-    LINKREC_RETURN_IF_ERROR(Follow(served.for_auto, *graph, progress));
-    if (served.for_orfp != entry->served.for_orfp || served.for_auto != entry->served.for_auto) {
-      Publish(key, {entry->index, std::move(served)});
-    }
+absl::Status ModelShelf::CatchUp(const Progress& progress) {
+  const MutexLock lock(change_mutex_);
+  const std::shared_ptr<const Catalog> catalog = catalogs_.Current();
+  for (const auto& named : catalog->graphs) {
+    const CatalogEntry& graph = named.second;
+    const std::shared_ptr<const Entry> entry = Get(graph.key);
+    absl::Status status;
+    ServedModels served =
+        Changed(entry->served, [&](const std::shared_ptr<const LiveModel>& model) {
+          if (model->HasCaughtUpWith(*graph.public_graph)) return model;
+          LiveModel next = *model;
+          status.Update(next.CatchUp(graph.public_graph, 0, progress));
+          return std::make_shared<const LiveModel>(std::move(next));
+        });
+    LINKREC_RETURN_IF_ERROR(status);
+    if (served != entry->served) Publish(graph.key, {entry->index, std::move(served)});
   }
   return absl::OkStatus();
 }

@@ -3,10 +3,13 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
+#include <string>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "core/base/mutex.h"
 #include "core/graph/catalog.h"
 #include "core/scorers/live_model.h"
 #include "core/storage/store.h"
@@ -16,11 +19,16 @@ namespace linkrec {
 // Whether someone has chosen an older model for `auto` than the newest that could serve it.
 bool IsRolledBack(const v1::ModelIndex& index);
 
-// Each graph's stored models, and in memory those that are served. A change is durable before it
-// is seen, and a model is swapped in whole. Thread-safe; reading never waits for a change.
+// Both fail with DATA_LOSS if what is stored cannot be decoded.
+absl::StatusOr<v1::ModelIndex> ReadModelIndex(const Store& store, GraphKey graph);
+absl::StatusOr<LearnedModel> ReadModel(const Store& store, GraphKey graph, uint64_t version);
+
+// Keeps each graph's models in the store, and in memory those that are served. A change is durable
+// before it is seen, and a model is swapped in whole. Thread-safe; reading never waits for a
+// change.
 class ModelShelf {
  public:
-  // Immutable.
+  // The models of one graph at one moment. An entry never changes once it has been handed out.
   struct Entry {
     v1::ModelIndex index;
     ServedModels served;
@@ -29,67 +37,84 @@ class ModelShelf {
   // Both must outlive the shelf.
   ModelShelf(Store& store, const CatalogSource& catalogs) : store_(store), catalogs_(catalogs) {}
 
-  // An empty entry for a graph without models.
+  // Returns an empty entry for a graph without models.
   std::shared_ptr<const Entry> Get(GraphKey graph) const;
 
-  // Serves what the store says is served, and returns a line for each fault. Models can be trained
-  // again, so those are no reason to fail: such a graph has no served model, but its list of models
-  // if that was readable. After a fault that may pass, its loading is postponed, and its stored
-  // models cannot be changed until that has worked.
-  std::vector<std::string> LoadAll();
+  // Returns the served models, for a request that reads `public_graph`. If new nodes of that graph
+  // have taken the numbers of deleted ones, the models are first made to forget the latter.
+  ServedModels ServedFor(GraphKey graph, const std::shared_ptr<const Graph>& public_graph);
+
+  // Calls `replace_store`, during which no model changes, and then serves what the store says is
+  // served. Returns a line for each fault in the models. They can be trained again, so such a fault
+  // is no reason to fail: the graph then has no served model, but keeps its list if that was
+  // readable.
+  absl::StatusOr<std::vector<std::string>> LoadAll(absl::FunctionRef<absl::Status()> replace_store);
+
+  // After a fault that may pass, a graph's loading is postponed, and its stored models cannot be
+  // changed until it has worked.
   absl::Status LoadPostponed();
   bool IsPostponed(GraphKey graph) const;
 
   uint64_t NextVersion(GraphKey graph) const;
 
   // Gives the model the next version, unless it has a later one, stores it, prunes old ones, and
-  // serves it. A `change` other than 0 is not made twice in a row.
+  // serves it. A `change` other than 0 identifies a log entry, and is not made twice in a row.
   absl::StatusOr<v1::ModelInfo> Add(GraphKey graph, LiveModel model, const Progress& progress,
                                     uint64_t change = 0);
 
   // Serves a stored model.
   absl::Status Use(GraphKey graph, uint64_t version, uint64_t change = 0);
 
-  // Takes the graph's deleted nodes out of all its models, or drops them if the graph is deleted.
-  absl::Status ForgetDeleted(GraphKey graph);
-  // The same in memory alone, for every graph, where the stored models are clean already.
-  absl::Status ForgetAllDeleted();
-
   // Lets all served models catch up with their graphs.
-  absl::Status FollowGraphs(const Progress& progress);
+  absl::Status CatchUp(const Progress& progress);
 
-  // No model changes while the lock is held.
-  std::unique_lock<std::mutex> Hold() { return std::unique_lock(change_mutex_); }
-  // Writes the graph's models into another store. One that cannot be read is taken from memory if
-  // it is served, and is otherwise left out, with a line in `losses`. Needs the lock of Hold.
-  absl::Status CopyTo(Store& other, const CatalogEntry& graph, std::vector<std::string>& losses);
+  // Takes the graph's deleted nodes out of its stored models, or drops those if the graph is
+  // deleted.
+  absl::Status EraseFromStored(GraphKey graph);
+  // Takes all deleted nodes out of the served models, which are built anew for that while the old
+  // ones go on answering and catching up.
+  absl::Status EraseFromServed(const Progress& progress);
+
+  // Writes a graph's models into another store, without its deleted nodes. A model that cannot be
+  // read is taken from memory if it is served, and is otherwise left out, with a line in `losses`.
+  absl::Status CopyTo(Store& other, const CatalogEntry& graph, std::vector<std::string>& losses)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
+  // No stored model changes while this is held.
+  Mutex& change_mutex() ABSL_LOCK_RETURNED(change_mutex_) { return change_mutex_; }
 
  private:
-  // These need change_mutex_.
-  absl::Status LoadOrPostpone(GraphKey graph);
-  absl::Status Load(GraphKey graph);
-  absl::Status ForgetDeletedIn(GraphKey graph, const v1::ModelInfo& info,
-                               const std::shared_ptr<const Graph>& current);
-  // Fails if the graph's loading was postponed and still does not work.
-  absl::Status EnsureLoaded(GraphKey graph);
+  using Entries = std::map<GraphKey, std::shared_ptr<const Entry>>;
 
-  // The public graph as it is now.
-  absl::StatusOr<std::shared_ptr<const Graph>> Current(GraphKey graph) const;
-  absl::StatusOr<std::shared_ptr<const LiveModel>> Read(GraphKey graph, const v1::ModelIndex& index,
-                                                        uint64_t version) const;
-  absl::StatusOr<LiveModel> ReadStored(GraphKey graph, const v1::ModelInfo& info) const;
+  absl::Status LoadOrPostpone(GraphKey graph) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
+  absl::Status Load(GraphKey graph) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
+  // Fails if the graph's loading was postponed and still does not work.
+  absl::Status EnsureLoaded(GraphKey graph) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
+
   // Stores and publishes `entry`, with `model` served and, if `body` is not empty, added.
   absl::Status Serve(GraphKey graph, Entry entry, std::shared_ptr<const LiveModel> model,
-                     std::string_view body);
-  void Publish(GraphKey graph, Entry entry);
+                     std::string_view body) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
+  void Publish(GraphKey graph, Entry entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
+
+  absl::Status EraseFromServed(GraphKey graph, const LiveModel& model, const Progress& progress);
+
+  Entries AllEntries() const;
+  // Returns the graph's latest public graph, and fails if the graph has been deleted.
+  absl::StatusOr<std::shared_ptr<const Graph>> LatestGraph(GraphKey graph) const;
+  // Returns a stored model that is ready to be served.
+  absl::StatusOr<std::shared_ptr<const LiveModel>> Read(GraphKey graph, const v1::ModelIndex& index,
+                                                        uint64_t version) const;
 
   Store& store_;
   const CatalogSource& catalogs_;
 
-  std::mutex change_mutex_;  // held from reading an entry to publishing the next
-  mutable std::mutex entries_mutex_;
-  std::map<GraphKey, std::shared_ptr<const Entry>> entries_;
-  std::set<GraphKey> postponed_;  // guarded like entries_
+  // A change holds this from reading an entry until it has published the next. It is taken before
+  // the committer's locks and the store's.
+  Mutex change_mutex_;
+
+  // This is only held to read or swap a pointer.
+  mutable Mutex entries_mutex_;
+  Entries entries_ ABSL_GUARDED_BY(entries_mutex_);
+  std::set<GraphKey> postponed_ ABSL_GUARDED_BY(entries_mutex_);
 };
 
 }  // namespace linkrec

@@ -10,7 +10,7 @@ Answerer ServersChoice(const ServedModels& models) {
       .model = models.for_auto, .adds_pi_probability = true, .budget = WorkBudget::Quick()};
   if (answerer.model == nullptr) return answerer;
   // If a later version chose a scorer that this one lacks, pi answers.
-  const ScorerRow* chosen = FindScorer(answerer.model->info().ranker().scorer());
+  const ScorerRow* chosen = FindScorer(answerer.model->auto_scorer());
   if (chosen != nullptr && chosen->kind != ScorerKind::kAutomatic) answerer.scorer = chosen->scorer;
   return answerer;
 }
@@ -31,6 +31,11 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
           "ModelService.Train");
     case ScorerKind::kRanker:
       if (Answerer choice = ServersChoice(models); choice.scorer == asked) return choice;
+      if (models.for_auto != nullptr && models.for_auto->has_outdated_ranker()) {
+        return Error(Reason::kModelNotFound,
+                     "scorer: the graph's ranker is from a version with other features; use auto "
+                     "until it is trained again, which `linkrec train` does now");
+      }
       return Error(
           Reason::kModelNotFound, "scorer: the graph has no ranker, {}",
           models.for_auto == nullptr

@@ -1,12 +1,13 @@
 linkrec_library(replication
   SOURCES
-    change.cc
     digest.cc
-    follower.cc
+    entry.cc
+    format1_entry.cc
     lease.cc
+    log_applier.cc
     replica.cc
+    replica_progress.cc
     snapshots.cc
-    standing.cc
     trimmed_entries.cc
   PUBLIC linkrec_engine)
 

@@ -4,6 +4,7 @@
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/engine/sha256.h"
+#include "core/storage/paged_records.h"
 
 namespace linkrec {
 namespace {
@@ -30,6 +31,8 @@ absl::StatusOr<std::string> DigestOf(const Contents& contents, const Progress& p
     PutString(bytes, contents.models.at(entry.key).SerializeAsString());
     for (const uint64_t number : {entry.key, uint64_t{graph.undirected()}, graph.node_count()})
       PutVarint(bytes, number);
+    // This is left out while it is 0, so that a store of format 1 keeps its digest.
+    if (graph.names().reuse_count() > 0) PutVarint(bytes, graph.names().reuse_count());
     for (NodeId node = 0; node < graph.node_count(); ++node) {
       PutString(bytes, graph.Name(node));
       PutVarint(bytes, graph.names().Flags(node));
@@ -41,6 +44,12 @@ absl::StatusOr<std::string> DigestOf(const Contents& contents, const Progress& p
     }
   }
   hash.Add(bytes);
+  records::ForEachChangedPage({}, *contents.catalog,
+                              [&](const std::string& key, auto /*none*/, std::string_view value) {
+                                bytes = key;
+                                PutString(bytes, value);
+                                hash.Add(bytes);
+                              });
   return absl::BytesToHexString(hash.Finish());
 }
 

@@ -9,7 +9,7 @@ namespace linkrec {
 
 // The sequencer of a replica: each change is appended to the log, and answered once this replica
 // has applied it from there. A snapshot is made after each `snapshot_entries` entries.
-std::unique_ptr<Sequencer> MakeReplica(std::shared_ptr<Log> log, const Replicated& state,
+std::unique_ptr<Sequencer> MakeReplica(std::shared_ptr<Log> log, const EngineParts& state,
                                        uint64_t snapshot_entries);
 
 }  // namespace linkrec

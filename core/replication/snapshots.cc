@@ -13,13 +13,14 @@
 namespace linkrec {
 namespace {
 
-// So that what is deleted leaves a quiet log too.
+// A snapshot is made after this many seconds at the latest, so that what is deleted leaves a quiet
+// log too.
 constexpr uint64_t kLongestAge = 86'400;
-// Far longer than it takes from storing an object to naming it in the log or the record.
+// This is far longer than it takes from storing an object to naming it in the log or the record.
 constexpr std::chrono::hours kObjectGrace(1);
 
-// At whether the newest snapshot is still there.
-constexpr uint64_t kCallsBetweenLooks = 10;
+// Only one call of MakeIfDue in this many checks that the newest snapshot is still there.
+constexpr uint64_t kCallsBetweenChecks = 10;
 
 constexpr char kObjectPrefix[] = "snapshot-";
 
@@ -33,6 +34,7 @@ absl::StatusOr<Snapshots::Record> Snapshots::ReadRecord(const std::string& ident
   Record record{.first_digest = std::string(reader.String()), .version = value.version};
   for (Snapshot& snapshot : record.kept)
     snapshot = {std::string(reader.String()), reader.Varint(), reader.Varint()};
+  if (reader.remaining() > 0) record.format = reader.Varint();
   if (!reader.ok() && !value.bytes.empty()) {
     return Error(Reason::kLogMismatch,
                  "the log's list of snapshots is damaged; delete the key {} from the key-value "
@@ -55,23 +57,26 @@ absl::Status Snapshots::Publish(const StoreSnapshot& snapshot, Record& record) {
     PutVarint(bytes, position);
     PutVarint(bytes, time);
   }
+  PutVarint(bytes, record.format = snapshot.mark.format);
   return log_.SwapValue(KeyOf(snapshot.mark.identity), {bytes, record.version}).status();
 }
 
-absl::StatusOr<bool> Snapshots::Offer(const Log::Extent& extent) {
+absl::StatusOr<std::optional<LogMark>> Snapshots::Offer(const Log::Extent& extent) {
   if (offered_digest_.empty()) {
     LINKREC_ASSIGN_OR_RETURN(offered_digest_, DigestOf(state_.Pin()));
   }
   LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(extent.identity));
-  if (!record.kept[0].object.empty() || extent.last > 0)
-    return record.first_digest == offered_digest_;
+  if (!record.kept[0].object.empty() || extent.last > 0) {
+    if (record.first_digest != offered_digest_) return std::nullopt;
+    return LogMark{.identity = extent.identity, .format = record.format};
+  }
   record.first_digest = offered_digest_;
-  LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot,
-                           state_.store.Snapshot(LogMark{.identity = extent.identity}));
+  const LogMark start{.identity = extent.identity, .format = kLogFormat};
+  LINKREC_ASSIGN_OR_RETURN(const StoreSnapshot snapshot, state_.store.Snapshot(start));
   LINKREC_RETURN_IF_ERROR(Publish(snapshot, record));
   state_.log(Severity::kInfo,
              fmt::format("started the log, at revision {}", state_.committer.Current()->revision));
-  return true;
+  return start;
 }
 
 absl::StatusOr<bool> Snapshots::Reach(const std::string& identity, uint64_t position) {
@@ -86,8 +91,10 @@ absl::Status Snapshots::Install(const std::string& identity, uint64_t least_posi
     const absl::StatusOr<std::string> bytes = log_.GetObject(snapshot.object);
     if (absl::IsNotFound(bytes.status())) continue;
     LINKREC_RETURN_IF_ERROR(bytes.status());
-    LINKREC_RETURN_IF_ERROR(state_.committer.Install(*bytes));
-    for (const std::string& fault : state_.shelf.LoadAll()) state_.log(Severity::kError, fault);
+    LINKREC_ASSIGN_OR_RETURN(const std::vector<std::string> faults, state_.shelf.LoadAll([&] {
+      return state_.committer.Install(*bytes);
+    }));
+    for (const std::string& fault : faults) state_.log(Severity::kError, fault);
     state_.log(Severity::kInfo,
                fmt::format("installed the snapshot of position {}", snapshot.position));
     return absl::OkStatus();
@@ -95,31 +102,32 @@ absl::Status Snapshots::Install(const std::string& identity, uint64_t least_posi
   return absl::NotFoundError("the log has no sound snapshot that is late enough");
 }
 
-absl::StatusOr<bool> Snapshots::IsDue(const Record& record, uint64_t entries, bool looks) {
+absl::StatusOr<bool> Snapshots::IsDue(const Record& record, uint64_t entries,
+                                      bool check_it_exists) {
   const Snapshot& last = record.kept[0];
   const uint64_t position = state_.committer.Current()->log.position;
   if (position < last.position) return false;
   if (position >= last.position + entries ||
       last.time + kLongestAge < static_cast<uint64_t>(std::time(nullptr)))
     return true;
-  if (!looks) return false;
+  if (!check_it_exists) return false;
   LINKREC_ASSIGN_OR_RETURN(const std::vector<Log::Object> objects, log_.ListObjects());
   return std::ranges::count(objects, last.object, &Log::Object::name) == 0;
 }
 
 absl::Status Snapshots::MakeIfDue(uint64_t entries, absl::FunctionRef<absl::Status()> advance) {
   const std::string identity = state_.committer.Current()->log.identity;
-  const bool looks = ++calls_ % kCallsBetweenLooks == 0;
+  const bool check_it_exists = ++calls_ % kCallsBetweenChecks == 0;
   LINKREC_ASSIGN_OR_RETURN(Record record, ReadRecord(identity));
   LINKREC_ASSIGN_OR_RETURN(const Log::Extent extent, log_.GetExtent());
   const bool untidy = extent.identity == identity && extent.first < record.kept[1].position;
   // More entries are no reason for a snapshot until the last trim is done, which it would starve.
   if (untidy) entries = std::numeric_limits<int64_t>::max();
-  LINKREC_ASSIGN_OR_RETURN(bool due, IsDue(record, entries, looks));
+  LINKREC_ASSIGN_OR_RETURN(bool due, IsDue(record, entries, check_it_exists));
   if (!due && !untidy) return absl::OkStatus();
   const auto tend = [&](const Progress&) -> absl::Status {
     LINKREC_ASSIGN_OR_RETURN(record, ReadRecord(identity));
-    LINKREC_ASSIGN_OR_RETURN(due, IsDue(record, entries, looks));
+    LINKREC_ASSIGN_OR_RETURN(due, IsDue(record, entries, check_it_exists));
     if (due) {
       // The entry at a snapshot's position outlasts the others, so it should name no node.
       LINKREC_RETURN_IF_ERROR(advance());

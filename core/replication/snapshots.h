@@ -10,22 +10,23 @@ namespace linkrec {
 // the older one. The log must outlive this.
 class Snapshots {
  public:
-  Snapshots(Log& log, Replicated state)
+  Snapshots(Log& log, EngineParts state)
       : log_(log), state_(std::move(state)), lease_(log, "snapshot-lease") {}
 
-  // For a store that has followed no log. If the log has no contents yet, the store's become them.
-  // Returns whether the store holds exactly what the log started with.
-  absl::StatusOr<bool> Offer(const Log::Extent& extent);
+  // Offers a store that has never been a replica's. If the log has no contents yet, the store's
+  // become them. Returns the mark of the log's start if the store holds exactly what the log
+  // started with.
+  absl::StatusOr<std::optional<LogMark>> Offer(const Log::Extent& extent);
 
   // Whether there is a snapshot at that position or later.
   absl::StatusOr<bool> Reach(const std::string& identity, uint64_t position);
-  // Replaces the store's contents by such a one.
+  // Replaces the store's contents by those of such a snapshot.
   absl::Status Install(const std::string& identity, uint64_t least_position);
 
-  // Makes one, unless another replica is at it, once the last is `entries` entries or a day old, or
-  // is missing. Also goes on with deleting what the snapshots have made needless. For one thread,
-  // and a replica that is up to date. `advance` puts an entry of no consequence into the log, and
-  // applies it.
+  // Makes a snapshot once the last is `entries` entries or a day old, or is missing, unless another
+  // replica is making one. Also goes on with deleting what the snapshots have made needless. Only
+  // one thread may call it, on a replica that is up to date. `advance` puts an entry that changes
+  // nothing into the log, and applies it.
   absl::Status MakeIfDue(uint64_t entries, absl::FunctionRef<absl::Status()> advance);
 
  private:
@@ -38,19 +39,20 @@ class Snapshots {
   struct Record {
     std::string first_digest;
     std::array<Snapshot, 2> kept;  // the newer first
-    uint64_t version = 0;          // of the value
+    uint64_t format = 1;           // of the newer one's log; format 1 ends before this
+    uint64_t version = 0;          // of the value itself, and not part of it
   };
 
   absl::StatusOr<Record> ReadRecord(const std::string& identity);
   // Stores the snapshot, reads it back, and only then puts it first in the record.
   absl::Status Publish(const StoreSnapshot& snapshot, Record& record);
-  absl::StatusOr<bool> IsDue(const Record& record, uint64_t entries, bool looks);
+  absl::StatusOr<bool> IsDue(const Record& record, uint64_t entries, bool check_it_exists);
   absl::Status Make(const std::string& identity, Record& record);
   absl::Status Tidy(const std::string& identity, const Record& record);
   absl::Status DeleteOldObjects(const Record& record);
 
   Log& log_;
-  const Replicated state_;
+  const EngineParts state_;
   Lease lease_;
   uint64_t calls_ = 0;
   std::string prepared_for_;    // the newest snapshot for which Tidy has only trimming left to do

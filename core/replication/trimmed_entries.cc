@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/secrets.h"
 #include "core/engine/sha256.h"
-#include "core/replication/change.h"
+#include "core/replication/entry.h"
 
 namespace linkrec {
 namespace {
@@ -51,7 +51,7 @@ absl::Status Remember(Log& log, const std::string& identity, uint64_t from, uint
     if (first == 0) first = entry->position;
     bytes.resize(sizeof(uint32_t) * (entry->position - first));
     PutBigEndian<uint32_t>(bytes, FingerprintOf(entry->bytes));
-    if (auto object = Change::ObjectNamedBy(entry->bytes)) objects.push_back(*std::move(object));
+    if (auto object = LogEntry::ObjectNamedBy(entry->bytes)) objects.push_back(*std::move(object));
   }
   reader.reset();
   for (const std::string& object : objects) LINKREC_RETURN_IF_ERROR(log.DeleteObject(object));

@@ -1,19 +1,19 @@
 linkrec_library(scorers
   SOURCES
+    learned_model.cc
     live_model.cc
     orfp/fold_in.cc
     orfp/kernel.cc
     orfp/model.cc
-    orfp/model_codec.cc
     ranker/column_leaders.cc
     ranker/features.cc
     ranker/link_clock.cc
     ranker/neighborhood.cc
     ranker/network.cc
     ranker/node_profiles.cc
-    ranker/ranker.cc
+    ranker/trend_index.cc
     ranker/trust.cc
-  PUBLIC linkrec_formulas linkrec_math linkrec_messages linkrec_internal
+  PUBLIC linkrec_formulas linkrec_math linkrec_messages
   PRIVATE absl::flat_hash_map)
 
 add_subdirectory(formulas)

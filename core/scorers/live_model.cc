@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/scorers/orfp/fold_in.h"
-#include "core/scorers/orfp/model_codec.h"
 
 namespace linkrec {
 namespace {
 
-// Nodes between two looks at whether to stop.
+// Catching up asks whether it should stop after each slice of this many nodes.
 constexpr size_t kSlice = 8192;
 
 }  // namespace
@@ -22,29 +20,11 @@ LiveModel::LiveModel(v1::ModelInfo info, orfp::Model orfp, std::shared_ptr<const
       ranker_(std::move(ranker)),
       profiles_(ranker_ == nullptr ? NodeProfiles(nullptr)
                                    : NodeProfiles(ranker_->clock, ranker_->trust)),
-      graph_(std::make_shared<const Graph>()) {}
+      graph_(std::make_shared<const Graph>()),
+      cleared_for_(graph_) {}
 
-std::string LiveModel::Encode() const {
-  std::string bytes;
-  PutString(bytes, orfp::Encode(orfp_.parameters()));
-  PutString(bytes, ranker_ == nullptr ? "" : ranker_->Encode());
-  return bytes;
-}
-
-absl::StatusOr<LiveModel> LiveModel::Decode(v1::ModelInfo info, std::string_view bytes) {
-  ByteReader reader(bytes);
-  std::optional<orfp::Parameters> parameters = orfp::Decode(reader.String());
-  std::optional<Ranker> ranker = Ranker::Decode(reader.String());
-  if (!parameters || !reader.complete() ||
-      ranker.has_value() != (info.ranker().scorer() == v1::SCORER_RANKER)) {
-    return absl::DataLossError(fmt::format("model {} is damaged", info.version()));
-  }
-  return LiveModel(std::move(info), orfp::Model(*std::move(parameters)),
-                   ranker ? std::make_shared<const Ranker>(*std::move(ranker)) : nullptr);
-}
-
-absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
-                               const Progress& progress) {
+absl::Status LiveModel::CatchUp(std::shared_ptr<const Graph> graph, int threads,
+                                const Progress& progress) {
   // A ranker that was stored without trust takes that of the first graph that it meets.
   if (ranker_ != nullptr && ranker_->trust == nullptr && graph_->node_count() == 0)
     profiles_ = NodeProfiles(ranker_->clock, Trust::Of(*graph));
@@ -54,11 +34,18 @@ absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
   std::ranges::inplace_merge(edited, std::ranges::is_sorted_until(edited));
   const size_t linked = edited.size();
   profiles_.AppendRevalued(*graph_, *graph, edited);
-  // Fold-in leaves out hidden partners, so hiding a node changes its followers too.
   graph->ForEachRelabelledNode(*graph_, [&](NodeId node) {
+    edited.push_back(node);
+    // Fold-in leaves out hidden partners, so hiding a node changes its followers too.
     if (graph->IsHidden(node) != graph_->IsHidden(node))
       graph->In(node).ForEach([&](NodeId follower) { edited.push_back(follower); });
   });
+  // A model that is loaded may know of nodes that have lost all their links, or been deleted.
+  if (graph_->node_count() == 0) {
+    for (const NodeId node : orfp_.parameters().nodes) {
+      if (node < graph->node_count() && !graph->HasLinks(node)) edited.push_back(node);
+    }
+  }
   if (edited.size() > linked) std::ranges::sort(edited);
   edited.erase(std::ranges::unique(edited).begin(), edited.end());
   for (size_t first = 0; first < edited.size(); first += kSlice) {
@@ -68,7 +55,7 @@ absl::Status LiveModel::Follow(std::shared_ptr<const Graph> graph, int threads,
     if (ranker_ != nullptr) profiles_.Update(*graph, nodes, threads);
   }
   profiles_.Finish(*graph);
-  graph_ = std::move(graph);
+  cleared_for_ = graph_ = std::move(graph);
   return absl::OkStatus();
 }
 
@@ -79,26 +66,20 @@ LiveModel LiveModel::WithNode(const Graph& graph, NodeId node) const {
   return informed;
 }
 
-std::optional<LiveModel> LiveModel::WithoutDeletedNodes(const Graph& graph) const {
-  const std::vector<orfp::LinkDigest>& digests = orfp_.parameters().digests;
-  std::optional<orfp::Parameters> rest;
-  for (NodeId node = 0; node < digests.size(); ++node) {
-    if (!graph.Name(node).empty() || digests[node] == orfp::LinkDigest::Erased()) continue;
-    if (!rest) rest = orfp_.parameters();
-    rest->positions.col(node).setZero();
-    rest->digests[node] = orfp::LinkDigest::Erased();
+LiveModel LiveModel::WithoutReusedNumbers(std::shared_ptr<const Graph> graph) const {
+  const uint64_t known_arrivals = cleared_for_->names().arrival_count();
+  std::vector<NodeId> reused;
+  graph->ForEachRelabelledNode(*cleared_for_, [&](NodeId node) {
+    if (!graph->names().ArrivedBefore(node, known_arrivals)) reused.push_back(node);
+  });
+  LiveModel cleared = *this;
+  const orfp::Model::Column unknown = orfp_.TrainedFeatures(kNoNode);
+  for (const NodeId node : reused) {
+    if (orfp_.Features(node) != unknown) cleared.orfp_.SetFeatures(node, unknown);
   }
-  if (!rest) return std::nullopt;
-  std::shared_ptr<const Ranker> ranker = ranker_;
-  if (ranker != nullptr && ranker->trust != nullptr) {
-    auto trust = std::make_shared<Trust>(*ranker->trust);
-    for (NodeId node = 0; node < trust->codes.size(); ++node) {
-      if (graph.Name(node).empty()) trust->codes[node] = 0;
-    }
-    ranker =
-        std::make_shared<const Ranker>(Ranker{ranker->network, ranker->clock, std::move(trust)});
-  }
-  return LiveModel(info_, orfp::Model(*std::move(rest)), std::move(ranker));
+  cleared.profiles_.Clear(reused);
+  cleared.cleared_for_ = std::move(graph);
+  return cleared;
 }
 
 }  // namespace linkrec

@@ -1,50 +1,58 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "core/base/progress.h"
-#include "core/scorers/orfp/model.h"
-#include "core/scorers/ranker/ranker.h"
+#include "core/scorers/learned_model.h"
 #include "linkrec/v1/models.pb.h"
 
 namespace linkrec {
 
-// A trained model, with the per-node state that follows the graph: folded-in ORFP features and the
-// ranker's profiles. That state is a function of the model and the graph alone, so it is not
-// stored. Copies share memory, with CowArray's rule for threads.
+// A trained model, with the state of each node that changes with the graph: the folded-in ORFP
+// features and the ranker's profiles. That state is a function of the model and the graph alone, so
+// it is not stored. Copies share memory, with CowArray's rule for threads.
 class LiveModel {
  public:
-  // `ranker` is null unless it was learned and is to be served. Call Follow before use.
+  // `ranker` is null unless there is one to serve. Call CatchUp before the model answers.
   LiveModel(v1::ModelInfo info, orfp::Model orfp, std::shared_ptr<const Ranker> ranker);
+  LiveModel(v1::ModelInfo info, LearnedModel learned)
+      : LiveModel(std::move(info), orfp::Model(std::move(learned.orfp)), learned.ranker) {}
 
-  // The stored form: ORFP's bytes, then the ranker's or none, each with its length in front.
-  std::string Encode() const;
-  static absl::StatusOr<LiveModel> Decode(v1::ModelInfo info, std::string_view bytes);
+  // Brings the nodes' state up to a later state of the model's graph, at a cost in proportion to
+  // what has changed since the last call. After a failure the model must be dropped.
+  absl::Status CatchUp(std::shared_ptr<const Graph> graph, int threads = 0,
+                       const Progress& progress = {});
+  bool HasCaughtUpWith(const Graph& graph) const { return graph_.get() == &graph; }
 
-  // Catches up with a state of the model's graph, at a cost in proportion to what has changed since
-  // the last call. After a failure the model must be dropped.
-  absl::Status Follow(std::shared_ptr<const Graph> graph, int threads = 0,
-                      const Progress& progress = {});
-  bool Follows(const Graph& graph) const { return graph_.get() == &graph; }
+  // Between two catch-ups, a new node may take the number of a deleted one, whose state it must not
+  // inherit. The model is safe from that for a graph whose count of reused numbers is this one.
+  uint64_t reuse_count() const { return cleared_for_->names().reuse_count(); }
+  // Returns a copy that is safe for a later graph, because it knows nothing of such new nodes. That
+  // is far quicker than to catch up.
+  LiveModel WithoutReusedNumbers(std::shared_ptr<const Graph> graph) const;
 
-  // A copy that knows of one node's links in `graph`, an edited copy of the graph that it follows.
+  // Returns a copy that knows of one node's links in `graph`, an edited copy of the model's own.
   LiveModel WithNode(const Graph& graph, NodeId node) const;
 
-  // The model without what it learned of the graph's deleted nodes, yet to follow it; nothing if it
-  // has nothing of them.
-  std::optional<LiveModel> WithoutDeletedNodes(const Graph& graph) const;
-
+  // Describes the model as it was trained.
   const v1::ModelInfo& info() const { return info_; }
   void set_version(uint64_t version) { info_.set_version(version); }
   void set_graph_edits(uint64_t edits) { info_.set_graph_edits(edits); }
+
+  // Whether training chose a ranker that needs features which this version no longer has.
+  bool has_outdated_ranker() const {
+    return ranker_ == nullptr && info_.ranker().scorer() == v1::SCORER_RANKER;
+  }
+  // Returns what `auto` stands for. The best formula takes the place of an outdated ranker.
+  v1::Scorer auto_scorer() const {
+    return has_outdated_ranker() ? info_.ranker().best_closed_form() : info_.ranker().scorer();
+  }
+
   const orfp::Model& orfp() const { return orfp_; }
   const Ranker* ranker() const { return ranker_.get(); }
 
-  // `graph` may be a little older or newer than the one followed.
+  // `graph` may be a little older or newer than the one that the model has caught up with.
   FeatureSources SourcesOn(const Graph& graph) const { return {graph, profiles_, orfp_}; }
 
  private:
@@ -53,10 +61,13 @@ class LiveModel {
   std::shared_ptr<const Ranker> ranker_;
   NodeProfiles profiles_;
   std::shared_ptr<const Graph> graph_;
+  std::shared_ptr<const Graph> cleared_for_;  // This is graph_, or a later state of it.
 };
 
 // The models that answer for one graph; either may be null, and often they are the same.
 struct ServedModels {
+  bool operator==(const ServedModels&) const = default;
+
   std::shared_ptr<const LiveModel> for_orfp;
   std::shared_ptr<const LiveModel> for_auto;
 };

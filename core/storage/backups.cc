@@ -26,7 +26,7 @@ absl::Status Check(std::string_view what, const rocksdb::Status& status) {
 // A backup's own note: the store's format version and its revision, as varints.
 std::string Note(Revision revision) {
   std::string note;
-  PutVarint(note, records::kFormatVersion);
+  PutVarint(note, kStoreFormat);
   PutVarint(note, revision);
   return note;
 }
@@ -114,7 +114,8 @@ absl::StatusOr<BackupInfo> Backups::Create(const Store& store, Store::Filler fro
   engine->GetBackupInfo(&all);
   const BackupInfo made = InfoOf(all.back());
   for (size_t i = 0; i + kept < all.size(); ++i) {
-    // As when the server was started on an empty folder by mistake.
+    // A backup of a later revision is kept, as the server may have been started on an empty folder
+    // by mistake.
     if (InfoOf(all[i]).revision > made.revision) continue;
     LINKREC_RETURN_IF_ERROR(Check("delete an old backup", engine->DeleteBackup(all[i].backup_id)));
   }
@@ -150,7 +151,7 @@ absl::StatusOr<BackupInfo> Backups::Restore(
                  "the newest backup is damaged; give --backup {} for the one before",
                  backup.backup_id);
   }
-  if (ByteReader(backup.app_metadata).Varint() != records::kFormatVersion) {
+  if (!IsReadableFormat(ByteReader(backup.app_metadata).Varint())) {
     return Error(Reason::kBackupFailed, "backup {} is not of a store that this linkrecd can read",
                  backup.backup_id);
   }

@@ -14,7 +14,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/storage/database.h"
-#include "core/storage/records.h"
+#include "core/storage/format.h"
 #include "core/storage/revision_mark.h"
 #include "rocksdb/env.h"
 
@@ -26,8 +26,17 @@ namespace fs = std::filesystem;
 constexpr char kFormatFile[] = "FORMAT";
 constexpr char kNewFormatFile[] = "FORMAT.new";
 constexpr char kRebuiltFolder[] = "rebuilt";
+constexpr char kNextFormatFile[] = "FORMAT.next";
+constexpr absl::string_view kFormatWords = "linkrec store format ";
 
-std::string FormatLine() { return fmt::format("linkrec store format {}", records::kFormatVersion); }
+std::string FormatLine() { return std::string(kFormatWords) + std::to_string(kStoreFormat); }
+
+// Returns the format that the text of a FORMAT file names, or 0 if it names none.
+uint64_t FormatIn(const std::string& text) {
+  absl::string_view rest = absl::StripAsciiWhitespace(text);
+  uint64_t format = 0;
+  return absl::ConsumePrefix(&rest, kFormatWords) && absl::SimpleAtoi(rest, &format) ? format : 0;
+}
 
 absl::Status Unusable(const fs::path& folder, const std::string& cause) {
   return absl::FailedPreconditionError(
@@ -110,23 +119,29 @@ absl::Status CheckVersion(rocksdb::Env& env, const fs::path& folder) {
   }
   std::string line;
   LINKREC_RETURN_IF_ERROR(Check(folder, ReadFileToString(&env, folder / kFormatFile, &line)));
-  absl::StripAsciiWhitespace(&line);
-  if (line == FormatLine()) return absl::OkStatus();
-  absl::string_view number = line;
-  if (int version = 0; !absl::ConsumePrefix(&number, "linkrec store format ") ||
-                       !absl::SimpleAtoi(number, &version) || version < 1)
-    return BadFormatFile(folder, "damaged");
+  const uint64_t format = FormatIn(line);
+  if (IsReadableFormat(format)) return absl::OkStatus();
+  if (format == 0) return BadFormatFile(folder, "damaged");
   return Unusable(folder,
-                  fmt::format("its FORMAT file says {}, and this linkrecd reads only \"{}\"; "
-                              "use the version that wrote it, or a later one",
-                              Quoted(line), FormatLine()));
+                  fmt::format("its FORMAT file says \"{}{}\", and this linkrecd reads only "
+                              "formats up to {}; use the version that wrote it, or a later one",
+                              std::string(kFormatWords), format, kStoreFormat));
+}
+
+absl::Status MigrateFolder(rocksdb::Env& env, const fs::path& folder) {
+  std::string line;
+  LINKREC_RETURN_IF_ERROR(StatusOf(ReadFileToString(&env, folder / kFormatFile, &line)));
+  if (FormatIn(line) == kStoreFormat) return absl::OkStatus();
+  LINKREC_RETURN_IF_ERROR(
+      StatusOf(WriteStringToFile(&env, FormatLine() + "\n", folder / kNextFormatFile, true)));
+  return Rename(env, folder / kNextFormatFile, folder / kFormatFile);
 }
 
 absl::Status CheckFormatFile(rocksdb::Env& env, const fs::path& folder) {
   std::string line;
   LINKREC_RETURN_IF_ERROR(StatusOf(ReadFileToString(&env, folder / kFormatFile, &line)));
-  absl::StripAsciiWhitespace(&line);
-  return line == FormatLine() ? absl::OkStatus() : Damaged("its FORMAT file is garbled");
+  return IsReadableFormat(FormatIn(line)) ? absl::OkStatus()
+                                          : Damaged("its FORMAT file is garbled");
 }
 
 absl::StatusOr<FolderState> PrepareFolder(rocksdb::Env& env, const fs::path& folder) {

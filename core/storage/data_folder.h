@@ -47,11 +47,15 @@ class FolderLock {
 // A social graph is private, so a folder that is new or empty becomes its owner's alone.
 absl::Status CreatePrivateFolder(rocksdb::Env& env, const std::filesystem::path& folder);
 
-// Fails unless the folder holds a store of this format version.
+// Fails unless the folder holds a store of this format or an earlier one.
 absl::Status CheckVersion(rocksdb::Env& env, const std::filesystem::path& folder);
 
 // The same for a store that is open, where a wrong version can only be damage.
 absl::Status CheckFormatFile(rocksdb::Env& env, const std::filesystem::path& folder);
+
+// Makes the store in the folder one of this format, if it is not; see format.h. It is atomic, and
+// fails with DISK_FULL if there is no room.
+absl::Status MigrateFolder(rocksdb::Env& env, const std::filesystem::path& folder);
 
 // Checks the format version, or starts a new store where `folder` is empty. Changes
 // nothing in a folder that it refuses.

@@ -16,8 +16,11 @@
 
 namespace linkrec {
 
-// DISK_FULL; DATA_LOSS for a file that is damaged or missing; or else UNAVAILABLE, for a fault that
-// may pass.
+// RocksDB needs about this much for the buffers with which it writes a table.
+inline constexpr uint64_t kTableWritingMemory = 8 << 20;
+
+// Returns DISK_FULL; DATA_LOSS for a file that is damaged or missing; or else UNAVAILABLE, for a
+// fault that may pass.
 absl::Status StatusOf(const rocksdb::Status& status);
 absl::Status Damaged(std::string_view cause);
 // Whether the status is of a read or write that the disk itself failed.

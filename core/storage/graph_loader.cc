@@ -34,7 +34,7 @@ NeighborLists GraphLoader::ListsLoader::Finish(size_t node_count) && {
 }
 
 GraphLoader::GraphLoader(records::About about) : about_(std::move(about)) {
-  names_.Reserve(about_.nodes);
+  parts_.names.Reserve(about_.nodes);
 }
 
 bool GraphLoader::Add(ByteReader key, std::string_view value) {
@@ -44,22 +44,30 @@ bool GraphLoader::Add(ByteReader key, std::string_view value) {
     const size_t index = key.BigEndian<uint8_t>() - 1;
     return index < rules_.size() && rules_[index].AddRun(key, value, about_.nodes);
   }
-  const size_t first = key.BigEndian<uint32_t>() * NameTable::kPageSize;
-  return record == records::kNames && key.complete() && first == names_.size() &&
-         records::DecodeNames(value, names_);
+  const auto page = key.BigEndian<uint32_t>();
+  if (!key.complete()) return false;
+  if (record != records::kNames) return records::LoadPage(record, page, value, parts_);
+  return page * NameTable::kPageSize == parts_.names.size() &&
+         records::DecodeNames(value, parts_.names, free_numbers_);
 }
 
-std::optional<Graph> GraphLoader::Finish() && {
-  if (names_.size() != about_.nodes) return std::nullopt;
+std::optional<CatalogEntry> GraphLoader::Finish(GraphKey key) && {
+  if (parts_.names.size() != about_.nodes) return std::nullopt;
+  parts_.names.Free(free_numbers_);
+  parts_.names.RestoreReuseCount(about_.reuses);
   Graph::AllRules rules;
   for (size_t i = 0; i < rules.size(); ++i) {
     rules[i] = PairRules(std::move(rules_[i]).Finish(about_.nodes));
     if (rules[i].size() != about_.rules[i]) return std::nullopt;
   }
-  Graph graph(about_.undirected, std::move(names_), std::move(links_).Finish(about_.nodes),
+  Graph graph(about_.undirected, std::move(parts_.names), std::move(links_).Finish(about_.nodes),
               std::move(rules), about_.edits);
   if (graph.link_count() != about_.links) return std::nullopt;
-  return graph;
+  return CatalogEntry{
+      .key = key,
+      .graph = std::make_shared<const Graph>(std::move(graph)),
+      .edits_at_import = about_.edits_at_import,
+      .erased_ids = std::make_shared<const ErasedIds>(std::move(parts_.erased_ids))};
 }
 
 }  // namespace linkrec

@@ -7,6 +7,7 @@
 
 #include "core/base/bytes.h"
 #include "core/graph/graph.h"
+#include "core/storage/paged_records.h"
 #include "core/storage/records.h"
 
 namespace linkrec {
@@ -20,8 +21,8 @@ class GraphLoader {
   // `key` is what follows the graph's prefix. False if the record is malformed or out of place.
   bool Add(ByteReader key, std::string_view value);
 
-  // Nothing if names, links or rules are missing.
-  std::optional<Graph> Finish() &&;
+  // Returns the graph, without its public graph, or nothing if names, links or rules are missing.
+  std::optional<CatalogEntry> Finish(GraphKey key) &&;
 
  private:
   // The lists of the links, or of one kind of rules.
@@ -42,7 +43,8 @@ class GraphLoader {
   };
 
   records::About about_;
-  NameTable names_;
+  records::PagedParts parts_;
+  std::vector<NodeId> free_numbers_;
   ListsLoader links_;
   std::array<ListsLoader, kPairRules.size()> rules_;
 };

@@ -1,6 +1,7 @@
 #include "core/storage/inventory.h"
 
 #include "core/base/bytes.h"
+#include "core/storage/paged_records.h"
 
 namespace linkrec {
 namespace {
@@ -71,6 +72,10 @@ uint64_t ChangeOfGraph(const std::string& name, const CatalogEntry* before,
   return change;
 }
 
+uint64_t HashOfPage(std::string_view key, std::string_view value) {
+  return value.empty() ? 0 : Mix(Mix(0, key), value);
+}
+
 }  // namespace
 
 void Inventory::ChangeGraphs(const Catalog& before, const Catalog& after) {
@@ -78,12 +83,19 @@ void Inventory::ChangeGraphs(const Catalog& before, const Catalog& after) {
   for (const auto& [name, entry] : before.graphs) {
     if (SameGraph(after, name, entry.key) != nullptr) continue;
     graphs_sum_ -= ChangeOfGraph(name, nullptr, entry);
+    records::ForEachPage(entry, [&](const std::string& key, auto /*none*/, std::string_view value) {
+      graphs_sum_ -= HashOfPage(key, value);
+    });
     index_hashes_.erase(entry.key);
   }
   for (const auto& [name, entry] : after.graphs) {
     const CatalogEntry* old = SameGraph(before, name, entry.key);
     if (old == nullptr || old->graph != entry.graph) graphs_sum_ += ChangeOfGraph(name, old, entry);
   }
+  records::ForEachChangedPage(
+      before, after, [&](const std::string& key, std::string_view old, std::string_view value) {
+        graphs_sum_ += HashOfPage(key, value) - HashOfPage(key, old);
+      });
 }
 
 void Inventory::SetModelIndex(GraphKey graph, std::string_view index) {

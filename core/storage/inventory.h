@@ -10,7 +10,7 @@
 
 namespace linkrec {
 
-// What a store should hold, boiled down to a few numbers that every write stores with its batch.
+// What a store should hold, reduced to a few numbers that every write stores with its batch.
 // RocksDB's own checksums find damaged bytes, but it silently forgets whole tables or logs when its
 // list of files is cut short. Comparing the stored numbers with what was loaded finds that too.
 //

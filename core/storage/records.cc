@@ -1,12 +1,16 @@
 #include "core/storage/records.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
 
 namespace linkrec::records {
 namespace {
+
+// Stands in a page of names for a number that is free.
+constexpr uint64_t kFreeNumber = 1;
 
 uint64_t Zigzag(int64_t value) { return static_cast<uint64_t>(value) << 1 ^ value >> 63; }
 uint64_t Unzigzag(uint64_t code) { return code >> 1 ^ -(code & 1); }
@@ -39,8 +43,8 @@ std::string RunKey(std::string prefix, NodeId source, NodeId first) {
   return prefix;
 }
 
-std::string PurgeKey(GraphKey graph) {
-  std::string key(1, kPurgePrefix);
+std::string ErasureKey(GraphKey graph) {
+  std::string key(1, kErasurePrefix);
   PutBigEndian(key, graph);
   return key;
 }
@@ -70,6 +74,7 @@ std::string EncodeAbout(const std::string& name, const CatalogEntry& entry) {
   PutVarint(value, graph.edit_count());
   PutVarint(value, entry.edits_at_import);
   for (const RuleKind kind : kPairRules) PutVarint(value, graph.rules(kind).size());
+  if (graph.names().reuse_count() > 0) PutVarint(value, graph.names().reuse_count());
   return value;
 }
 
@@ -82,6 +87,7 @@ std::optional<About> DecodeAbout(std::string_view value) {
               reader.Varint(),
               reader.Varint()};
   for (uint64_t& count : about.rules) count = reader.Varint();
+  if (reader.remaining() > 0) about.reuses = reader.Varint();
   if (!reader.complete() || about.nodes > kMaxNodes) return std::nullopt;
   return about;
 }
@@ -100,12 +106,30 @@ std::optional<Checksum> DecodeChecksum(std::string_view value) {
   return reader.complete() ? std::optional(checksum) : std::nullopt;
 }
 
+std::string EncodePendingErasure(const PendingErasure& pending) {
+  std::string value;
+  PutVarint(value, pending.revision);
+  PutVarint(value, pending.since);
+  PutVarint(value, pending.nodes);
+  PutVarint(value, pending.urgent ? 1 : 0);
+  return value;
+}
+
+PendingErasure DecodePendingErasure(std::string_view value) {
+  ByteReader reader(value);
+  const Revision revision = reader.Varint();
+  // In format 1 the value ends here, and only outlasted the deletion if the server was killed.
+  if (reader.complete()) return {.revision = revision, .since = std::time(nullptr), .urgent = true};
+  return {revision, static_cast<Time>(reader.Varint()), reader.Varint(), reader.Varint() == 1};
+}
+
 std::string EncodeLogMark(const LogMark& mark) {
   std::string value;
   PutString(value, mark.identity);
   PutVarint(value, mark.position);
   PutVarint(value, mark.fingerprint);
   PutVarint(value, mark.time);
+  PutVarint(value, mark.format);
   return value;
 }
 
@@ -113,6 +137,8 @@ std::optional<LogMark> DecodeLogMark(std::string_view value) {
   ByteReader reader(value);
   LogMark mark{std::string(reader.String()), reader.Varint(), reader.Varint(),
                static_cast<Time>(reader.Varint())};
+  // In format 1 the value ends before this.
+  if (reader.remaining() > 0) mark.format = reader.Varint();
   return reader.complete() ? std::optional(mark) : std::nullopt;
 }
 
@@ -120,19 +146,21 @@ std::string EncodeNames(const NameTable& names, uint32_t page) {
   std::string value;
   const size_t end = std::min((page + 1) * NameTable::kPageSize, names.size());
   for (size_t node = page * NameTable::kPageSize; node < end; ++node) {
-    PutVarint(value, 4 * names.Name(node).size() + names.Flags(node));
+    const uint8_t flags = names.Flags(node);
+    PutVarint(value, flags == NameTable::kFree ? kFreeNumber : 4 * names.Name(node).size() + flags);
     value += names.Name(node);
   }
   return value;
 }
 
-bool DecodeNames(std::string_view value, NameTable& names) {
+bool DecodeNames(std::string_view value, NameTable& names, std::vector<NodeId>& free) {
   for (ByteReader reader(value); !reader.complete();) {
     const uint64_t head = reader.Varint();
     const std::string_view name = reader.Take(head / 4);
     const size_t next = names.size();
     if (!reader.ok() || name.size() > kMaxIdBytes) return false;
     if ((name.empty() ? names.AddNameless() : names.Intern(name, head % 4)) != next) return false;
+    if (head == kFreeNumber) free.push_back(next);
   }
   return true;
 }

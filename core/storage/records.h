@@ -1,31 +1,32 @@
-// The keys and values in RocksDB, format version 1. Numbers in keys are big-endian; numbers in
-// values are varints, and strings have their length in front. The keys that start with 'm' are in
-// the column family "models", and the others in the default one.
+// The keys and values in RocksDB. Numbers in keys are big-endian; numbers in values are varints
+// unless it says otherwise, and strings have their length in front. The keys that start with 'm'
+// are in the column family "models", and the others in the default one.
 //
 //   'g' graph:8 'a'
-//       about a graph: its name; 1 if undirected; the counts of
-//       node numbers, links, edits, and edits at the last import;
-//       the counts of the three kinds of pair rules
+//       About a graph: its name; 1 if undirected; the counts of node numbers, links, edits, and
+//       edits at the last import; the counts of the three kinds of pair rules; and, unless it is 0,
+//       the count of numbers that were used again.
 //   'g' graph:8 'n' page:4
-//       up to 64 nodes from page * 64: for each, 4 * (length of its
-//       name) + its flags, then the name, which a deleted one lacks
+//       Up to 64 nodes from page * 64. Each is 4 * (length of its name) + its flags, and then the
+//       name. A deleted node has no name, and is 1 if its number is free and otherwise 0.
 //   'g' graph:8 'o' source:4 first:4
-//       one run of the source's out-neighbours, from node `first`
+//       One run of the source's out-neighbours, from node `first`.
 //   'g' graph:8 'r' kind:1 source:4 first:4
-//       the same for a kind of rules, whose time is their end
+//       The same for a kind of rules, whose time is their end. Kinds count from 1 in kPairRules.
+//   'g' graph:8 tag:1 page:4, with another tag, and 'q' slot:4
+//       The records that paged_records.h describes.
 //   'l'
-//       only in a replica: its LogMark
+//       The LogMark, which only a replica has.
 //   'm' graph:8 'b' version:8 piece:4
-//       a model's bytes, a mebibyte at a time
+//       A model's bytes, a mebibyte at a time.
 //   'm' graph:8 'i'
-//       the graph's ModelIndex, as in the API
+//       The graph's list of models. core/models/model_codec.h describes this and the bytes.
 //   'p' graph:8
-//       the revision of a deletion that may linger in the files
+//       A PendingErasure, in the order of its fields.
 //   'r'
-//       the store's revision
+//       The store's revision.
 //   's'
-//       the store's Checksum; one that is missing, or is for
-//       another revision, says nothing
+//       The store's Checksum. One that is missing, or is for another revision, says nothing.
 //
 // A run's value is 2 * (number of nodes) + (1 if it has times); then the gap from each node to the
 // next; then, with times, for each link 0 if it has none, or else 1 + the zigzag code of its time
@@ -38,16 +39,16 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/graph/catalog.h"
+#include "core/storage/format.h"
 
 namespace linkrec::records {
-
-inline constexpr int kFormatVersion = 1;
 
 inline constexpr std::string_view kRevisionKey = "r";
 inline constexpr std::string_view kLogKey = "l";
@@ -58,7 +59,7 @@ inline constexpr char kAbout = 'a';
 inline constexpr char kNames = 'n';
 inline constexpr char kRun = 'o';
 inline constexpr char kRuleRun = 'r';
-inline constexpr char kPurgePrefix = 'p';
+inline constexpr char kErasurePrefix = 'p';
 static_assert(NameTable::kPageSize == 64);
 
 // Every key of the graph starts with this.
@@ -69,7 +70,7 @@ std::string LinksPrefix(GraphKey graph);
 std::string RulesPrefix(GraphKey graph, RuleKind kind);
 // With one of those two prefixes.
 std::string RunKey(std::string prefix, NodeId source, NodeId first);
-std::string PurgeKey(GraphKey graph);
+std::string ErasureKey(GraphKey graph);
 
 inline constexpr size_t kModelPieceBytes = 1 << 20;
 
@@ -86,6 +87,7 @@ struct About {
   uint64_t edits = 0;
   uint64_t edits_at_import = 0;
   std::array<uint64_t, kPairRules.size()> rules{};
+  uint64_t reuses = 0;
 };
 
 std::string EncodeAbout(const std::string& name, const CatalogEntry& entry);
@@ -97,19 +99,34 @@ struct Checksum {
 
   Revision revision = 0;
   uint64_t writes = 0;  // the batches ever written, of which some take no revision
-  uint64_t graphs = 0;  // a sum over every name, link, time and rule
+  uint64_t graphs = 0;  // a sum over every name, link, time, rule and page
   uint64_t models = 0;  // a sum over the model indexes
 };
 
 std::string EncodeChecksum(const Checksum& checksum);
 std::optional<Checksum> DecodeChecksum(std::string_view value);
 
+// Says that a graph's files may still hold nodes that were deleted, or the whole of a deleted
+// graph.
+struct PendingErasure {
+  bool operator==(const PendingErasure&) const = default;
+
+  Revision revision = 0;  // The latest such deletion has this revision.
+  Time since = 0;         // The first one was then.
+  uint64_t nodes = 0;
+  bool urgent = false;  // The files are to be cleaned at once.
+};
+
+std::string EncodePendingErasure(const PendingErasure& pending);
+PendingErasure DecodePendingErasure(std::string_view value);
+
 std::string EncodeLogMark(const LogMark& mark);
 std::optional<LogMark> DecodeLogMark(std::string_view value);
 
 std::string EncodeNames(const NameTable& names, uint32_t page);
-// Appends the names to `names`. False if the value is malformed.
-bool DecodeNames(std::string_view value, NameTable& names);
+// Appends the names to `names`, and the numbers that are to be freed to `free`. Returns false if
+// the value is malformed.
+bool DecodeNames(std::string_view value, NameTable& names, std::vector<NodeId>& free);
 
 std::string EncodeRun(Run run);
 // Replaces the contents of `nodes` and `times`. False if the value is malformed.
@@ -117,3 +134,9 @@ bool DecodeRun(NodeId first, std::string_view value, std::vector<NodeId>& nodes,
                std::vector<Time>& times);
 
 }  // namespace linkrec::records
+
+namespace linkrec {
+
+using PendingErasures = std::map<GraphKey, records::PendingErasure>;
+
+}  // namespace linkrec

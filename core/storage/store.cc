@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/storage/database.h"
+#include "core/storage/paged_records.h"
 #include "core/storage/records.h"
 #include "core/storage/store_reader.h"
 
@@ -18,8 +19,6 @@ namespace {
 constexpr size_t kLargeBatch = 256 << 10;
 // For RocksDB's own files.
 constexpr uint64_t kSpareBytes = 2 << 20;
-// For the buffers with which RocksDB writes a table.
-constexpr uint64_t kTableWritingMemory = 8 << 20;
 
 absl::Status CannotOpen(const std::filesystem::path& folder, const absl::Status& cause) {
   if (absl::IsDataLoss(cause)) {
@@ -45,7 +44,7 @@ void PutLists(RecordBatch& batch, const std::string& prefix, const NeighborLists
   });
 }
 
-void PutChanges(RecordBatch& batch, GraphKey key, const Graph& before, const Graph& after) {
+void PutGraphChanges(RecordBatch& batch, GraphKey key, const Graph& before, const Graph& after) {
   after.names().ForEachEditedPage(before.names(), [&](size_t page) {
     batch.Put(records::NamesKey(key, page), records::EncodeNames(after.names(), page));
   });
@@ -54,6 +53,33 @@ void PutChanges(RecordBatch& batch, GraphKey key, const Graph& before, const Gra
     PutLists(batch, records::RulesPrefix(key, kind), before.rules(kind).lists(),
              after.rules(kind).lists());
   }
+}
+
+void PutChanges(RecordBatch& batch, const Catalog& before, const Catalog& after) {
+  for (const auto& [name, entry] : before.graphs) {
+    if (SameGraph(after, name, entry.key) != nullptr) continue;
+    batch.DeleteRange(records::GraphPrefix(entry.key), records::GraphPrefix(entry.key + 1));
+    batch.DeleteRange(records::ModelsPrefix(entry.key), records::ModelsPrefix(entry.key + 1));
+  }
+  const Graph empty;
+  for (const auto& [name, entry] : after.graphs) {
+    const CatalogEntry* old = SameGraph(before, name, entry.key);
+    if (old != nullptr && old->graph == entry.graph) continue;
+    batch.Put(records::AboutKey(entry.key), records::EncodeAbout(name, entry));
+    PutGraphChanges(batch, entry.key, old == nullptr ? empty : *old->graph, *entry.graph);
+  }
+  records::ForEachChangedPage(
+      before, after, [&](const std::string& key, std::string_view /*old*/, std::string_view value) {
+        value.empty() ? batch.Delete(key) : batch.Put(key, value);
+      });
+  if (!after.log.identity.empty()) {
+    batch.Put(records::kLogKey, records::EncodeLogMark(after.log));
+  } else if (!before.log.identity.empty()) {
+    batch.Delete(records::kLogKey);
+  }
+  std::string revision;
+  PutVarint(revision, after.revision);
+  batch.Put(records::kRevisionKey, revision);
 }
 
 }  // namespace
@@ -83,6 +109,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   LINKREC_RETURN_IF_ERROR(AdoptRebuiltStore(*env, folder));
   LINKREC_ASSIGN_OR_RETURN(const FolderState state, PrepareFolder(*env, folder));
   std::unique_ptr<Store> store(new Store(*env, folder, std::move(lock)));
+  const WriterLock opening(store->db_mutex_);
   if (state == FolderState::kExisting) {
     LINKREC_RETURN_IF_ERROR(store->ReadAtOpening(folder));
     // Opening for writing reads the log into memory again.
@@ -103,6 +130,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::OpenToRead(const std::filesystem::
   const std::filesystem::path current = FolderOfCurrentStore(folder);
   LINKREC_RETURN_IF_ERROR(CheckVersion(env, current));
   std::unique_ptr<Store> store(new Store(env, folder, std::move(lock)));
+  const WriterLock opening(store->db_mutex_);
   LINKREC_RETURN_IF_ERROR(store->ReadAtOpening(current));
   return store;
 }
@@ -112,6 +140,9 @@ absl::Status Store::ReadAtOpening(const std::filesystem::path& folder) {
   absl::StatusOr<StoreContents> contents = opened.ok() ? ReadAndProveWhole(*db_, folder) : opened;
   if (!contents.ok()) return CannotOpen(folder, contents.status());
   opened_catalog_ = std::move(contents->catalog);
+  if (const absl::Status loaded = LoadPendingErasures(); !loaded.ok())
+    return CannotOpen(folder, loaded);
+  const MutexLock lock(write_mutex_);
   inventory_ = std::move(contents->inventory);
   return absl::OkStatus();
 }
@@ -123,11 +154,14 @@ absl::Status Store::OpenForReading(const std::filesystem::path& folder) {
 }
 
 absl::Status Store::OpenForWriting(FolderState state) {
+  if (state == FolderState::kExisting)
+    LINKREC_RETURN_IF_ERROR(NoteFault(MigrateFolder(env_, folder_)));
   auto writable = Database::Open(
       env_, folder_, state == FolderState::kNew ? Database::Mode::kCreate : Database::Mode::kWrite);
   if (!writable.ok()) return NoteFault(writable.status());
   db_ = *std::move(writable);
   needs_room_ = false;
+  const MutexLock lock(write_mutex_);
   mark_.emplace(folder_);
   mark_->Write({inventory_.checksum().revision, inventory_.writes()});
   return absl::OkStatus();
@@ -140,14 +174,14 @@ absl::Status Store::NeedsRoom() const {
 }
 
 absl::Status Store::damage() const {
-  const std::lock_guard lock(damage_mutex_);
+  const MutexLock lock(status_mutex_);
   return damage_;
 }
 
 absl::Status Store::NoteFault(absl::Status status) const {
   if (absl::IsResourceExhausted(status)) needs_room_ = true;
   if (absl::IsDataLoss(status)) {
-    const std::lock_guard lock(damage_mutex_);
+    const MutexLock lock(status_mutex_);
     damage_.Update(status);
   }
   return status;
@@ -173,11 +207,12 @@ absl::StatusOr<Revision> Store::Reopen() {
   LINKREC_RETURN_IF_ERROR(CheckMemory("opening the store again", 2.0 * log_bytes));
 
   // A backup may have the database for long.
-  const std::unique_lock lock(db_mutex_, std::try_to_lock);
-  if (!lock.owns_lock()) return NeedsRoom();
+  if (!db_mutex_.TryLock()) return NeedsRoom();
+  const WriterLock lock(db_mutex_, std::adopt_lock);
   const OnNoMemory waiting(OnNoMemory::kWait);
   LINKREC_RETURN_IF_ERROR(NoteFault(OpenForReading(folder_)));
   LINKREC_RETURN_IF_ERROR(NoteFault(SettleWriteInDoubt()));
+  LINKREC_RETURN_IF_ERROR(NoteFault(LoadPendingErasures()));
   LINKREC_RETURN_IF_ERROR(OpenForWriting(FolderState::kExisting));
   return db_->ReadRevision();
 }
@@ -193,6 +228,7 @@ absl::Status Store::SettleWriteInDoubt() {
   }
   LINKREC_ASSIGN_OR_RETURN(const Revision revision, db_->ReadRevision());
   LINKREC_ASSIGN_OR_RETURN(const std::optional<records::Checksum> stored, db_->ReadChecksum());
+  const MutexLock lock(write_mutex_);
   if (revision < inventory_.checksum().revision || (stored && stored->writes < inventory_.writes()))
     return Damaged("its log (db/*.log) has lost acknowledged writes");
   if (stored && in_doubt_ && *stored == in_doubt_->checksum()) inventory_ = *std::move(in_doubt_);
@@ -201,7 +237,6 @@ absl::Status Store::SettleWriteInDoubt() {
 }
 
 absl::Status Store::Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)> change) {
-  const std::lock_guard lock(write_mutex_);
   LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   LINKREC_RETURN_IF_ERROR(damage());
   LINKREC_RETURN_IF_ERROR(NeedsRoom());
@@ -231,85 +266,30 @@ absl::Status Store::Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)
 }
 
 absl::Status Store::WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const {
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
   return use(*db_);
 }
 
 absl::Status Store::Commit(const Catalog& before, const Catalog& after) {
-  std::string revision;
-  PutVarint(revision, after.revision);
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
+  RecordBatch batch(*db_);
+  PutChanges(batch, before, after);
+
+  const MutexLock writing(write_mutex_);
   // The store then holds a snapshot, and not `before`.
   if (!inventory_is_current_)
     return NoteFault(Damaged("a snapshot was written to it, but could not be loaded"));
-  RecordBatch batch(*db_);
-  std::unique_lock marking(purge_marks_mutex_, std::defer_lock);
-  for (const auto& [name, entry] : before.graphs) {
-    const CatalogEntry* kept = SameGraph(after, name, entry.key);
-    if (kept == nullptr ||
-        kept->graph->names().erased_count() > entry.graph->names().erased_count()) {
-      if (!marking.owns_lock()) marking.lock();
-      batch.Put(records::PurgeKey(entry.key), revision);
-    }
-    if (kept == nullptr) {
-      batch.DeleteRange(records::GraphPrefix(entry.key), records::GraphPrefix(entry.key + 1));
-      batch.DeleteRange(records::ModelsPrefix(entry.key), records::ModelsPrefix(entry.key + 1));
-    }
-  }
-  const Graph empty;
-  for (const auto& [name, entry] : after.graphs) {
-    const CatalogEntry* old = SameGraph(before, name, entry.key);
-    if (old == nullptr || old->graph != entry.graph) {
-      batch.Put(records::AboutKey(entry.key), records::EncodeAbout(name, entry));
-      PutChanges(batch, entry.key, old == nullptr ? empty : *old->graph, *entry.graph);
-    }
-  }
-  if (!after.log.identity.empty()) {
-    batch.Put(records::kLogKey, records::EncodeLogMark(after.log));
-  } else if (!before.log.identity.empty()) {
-    batch.Delete(records::kLogKey);
-  }
-  batch.Put(records::kRevisionKey, revision);
-  return Write(batch, [&](Inventory& inventory) { inventory.ChangeGraphs(before, after); });
-}
-
-absl::StatusOr<std::map<GraphKey, Revision>> Store::PurgesDue() const {
-  const std::shared_lock lock(db_mutex_);
-  auto due = ReadPurgeMarks(*db_);
-  return due.ok() ? due : NoteFault(due.status());
-}
-
-absl::Status Store::Purge(GraphKey graph, Revision revision) {
-  LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
-  const std::shared_lock lock(db_mutex_);
-  const std::lock_guard compacting(compaction_mutex_);
-  LINKREC_RETURN_IF_ERROR(damage());
-  LINKREC_RETURN_IF_ERROR(NeedsRoom());
-  LINKREC_RETURN_IF_ERROR(CheckMemory("rewriting the store's files", kTableWritingMemory));
-  const OnNoMemory waiting(OnNoMemory::kWait);
-  const Database& db = *db_;
-  rocksdb::CompactRangeOptions options;
-  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-  options.exclusive_manual_compaction = false;
-  LINKREC_RETURN_IF_ERROR(NoteFault(db.Flush()));
-  for (const auto& [family, prefix] : {std::pair(db->DefaultColumnFamily(), &records::GraphPrefix),
-                                       {db.models(), &records::ModelsPrefix}}) {
-    const std::string begin = prefix(graph);
-    const std::string end = prefix(graph + 1);
-    const rocksdb::Slice from(begin);
-    const rocksdb::Slice to(end);
-    // Running out of room here would stop all writes.
-    const rocksdb::Range range(from, to);
-    uint64_t bytes = 0;
-    db->GetApproximateSizes(family, &range, 1, &bytes).PermitUncheckedError();
-    LINKREC_RETURN_IF_ERROR(CheckRoom(bytes));
-    LINKREC_RETURN_IF_ERROR(NoteFault(StatusOf(db->CompactRange(options, family, &from, &to))));
-  }
-  // A deletion that came meanwhile keeps its mark.
-  const std::lock_guard marking(purge_marks_mutex_);
-  LINKREC_ASSIGN_OR_RETURN(auto due, ReadPurgeMarks(db));
-  return due[graph] > revision ? absl::OkStatus()
-                               : NoteFault(StatusOf(db->Delete({}, records::PurgeKey(graph))));
+  PendingErasures erasures = ErasuresAfter(before, after);
+  for (const auto& [graph, pending] : erasures)
+    batch.Put(records::ErasureKey(graph), records::EncodePendingErasure(pending));
+  LINKREC_RETURN_IF_ERROR(
+      Write(batch, [&](Inventory& inventory) { inventory.ChangeGraphs(before, after); }));
+  if (erasures.empty()) return absl::OkStatus();
+  // Neither step allocates, as nothing may throw once the batch is stored.
+  const MutexLock noting(status_mutex_);
+  erasures.merge(pending_erasures_);
+  erasures.swap(pending_erasures_);
+  return absl::OkStatus();
 }
 
 }  // namespace linkrec

@@ -4,15 +4,14 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "core/base/mutex.h"
 #include "core/graph/catalog.h"
 #include "core/storage/data_folder.h"
 #include "core/storage/inventory.h"
@@ -36,6 +35,9 @@ struct ModelChange {
   std::vector<uint64_t> dropped;  // before the adding, so a version can be replaced
 };
 
+// A file that the disk fails to read this many times in a row counts as damaged.
+inline constexpr int kReadAttempts = 3;
+
 struct StoreSnapshot {
   std::string bytes;
   LogMark mark;
@@ -49,8 +51,9 @@ class Store {
   using Filler = absl::FunctionRef<absl::Status(Store& empty)>;
 
   // Creates the store if `folder` is missing or empty. Otherwise it reads every graph, and fails
-  // with the folder unchanged unless nothing is lost. On a full disk it opens, but NeedsRoom.
-  // `env`, if given, replaces the file system and must outlive the store.
+  // with the folder unchanged unless nothing is lost. A store of an earlier format is then
+  // migrated. On a full disk the store opens, but NeedsRoom. `env`, if given, replaces the file
+  // system and must outlive the store.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
                                                      rocksdb::Env* env = nullptr);
   // Changes nothing in the folder, and cannot be written to.
@@ -79,13 +82,17 @@ class Store {
   // whole. Nothing else may write meanwhile, but `fill` may read this store's models.
   absl::Status Rebuild(Filler fill);
 
-  // The graphs that were deleted, or lost nodes, since their last Purge, each with the revision at
-  // which that last happened. Durable, so that a crash does not leave a purge undone.
-  absl::StatusOr<std::map<GraphKey, Revision>> PurgesDue() const;
+  // Returns the graphs that were deleted, or have lost nodes, since their files were last cleaned.
+  // The list is durable, so a crash leaves no erasure undone. Never waits for the disk.
+  PendingErasures pending_erasures() const;
 
-  // Rewrites the files that hold a graph's records, so that what was deleted up to `revision`
-  // leaves the disk. Slow.
-  absl::Status Purge(GraphKey graph, Revision revision);
+  // Rewrites the files that hold a graph's records and models, so that what has been deleted or
+  // replaced leaves the disk. It takes time in proportion to the graph.
+  absl::Status RewriteFiles(GraphKey graph);
+
+  // Notes that `done`, which pending_erasures gave at the time `started`, has been carried out.
+  // Deletions that have come since then stay pending.
+  absl::Status FinishErasure(GraphKey graph, const records::PendingErasure& done, Time started);
 
   // Both are atomic and synced. Deleting a graph drops its models too.
   absl::Status ChangeModels(GraphKey graph, const ModelChange& change);
@@ -111,19 +118,26 @@ class Store {
  private:
   Store(rocksdb::Env& env, std::filesystem::path folder, FolderLock lock);
 
-  // These need db_mutex_ exclusively, and leave db_ as it is if they cannot open another.
-  absl::Status OpenForReading(const std::filesystem::path& folder);
-  absl::Status OpenForWriting(FolderState state);
-  absl::Status ReadAtOpening(const std::filesystem::path& folder);
+  // These leave db_ as it is if they cannot open another.
+  absl::Status OpenForReading(const std::filesystem::path& folder)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(db_mutex_);
+  absl::Status OpenForWriting(FolderState state) ABSL_EXCLUSIVE_LOCKS_REQUIRED(db_mutex_);
+  absl::Status ReadAtOpening(const std::filesystem::path& folder)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(db_mutex_);
   // Finds out whether the write that failed is stored, and that no earlier one is lost.
-  absl::Status SettleWriteInDoubt();
+  absl::Status SettleWriteInDoubt() ABSL_EXCLUSIVE_LOCKS_REQUIRED(db_mutex_);
+  absl::Status LoadPendingErasures() ABSL_EXCLUSIVE_LOCKS_REQUIRED(db_mutex_);
 
-  // Syncs the batch, with the checksum that results from `change`. Needs db_mutex_.
-  absl::Status Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)> change);
+  // Returns what is pending, once a commit is stored, for the graphs in which it deletes something.
+  PendingErasures ErasuresAfter(const Catalog& before, const Catalog& after) const;
+
+  // Syncs the batch, with the checksum that results from `change`.
+  absl::Status Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)> change)
+      ABSL_SHARED_LOCKS_REQUIRED(db_mutex_) ABSL_EXCLUSIVE_LOCKS_REQUIRED(write_mutex_);
   // Remembers it if RocksDB has reported a full disk or damage, and returns the status.
   absl::Status NoteFault(absl::Status status) const;
 
-  // RocksDB goes by paths, so it must not be let loose on a folder that has taken this one's place.
+  // RocksDB goes by paths, so it must not work in a folder that has taken this one's place.
   absl::Status CheckFolderIsOwn() const;
   // Fails with DISK_FULL unless that many bytes are free.
   absl::Status CheckRoom(uint64_t bytes) const;
@@ -131,23 +145,32 @@ class Store {
   rocksdb::Env& env_;
   const std::filesystem::path folder_;
   const FolderLock lock_;
-  mutable std::shared_mutex db_mutex_;  // exclusive to replace db_
-  std::unique_ptr<Database> db_;
   Catalog opened_catalog_;
-  std::mutex purge_marks_mutex_;
-  // Held by a purge, whose compactions go on even while RocksDB's background work is paused.
-  mutable std::mutex compaction_mutex_;
 
-  // These four need write_mutex_, or db_mutex_ exclusively.
-  std::mutex write_mutex_;
-  Inventory inventory_;
-  bool inventory_is_current_ = true;   // false from an Install until it has been read back
-  std::optional<Inventory> in_doubt_;  // what the last write would have made it, if that failed
-  std::optional<RevisionMark> mark_;
+  // The locks are taken in the order in which they stand here.
+
+  // Every use of the database holds this one shared, and replacing it holds it exclusively.
+  mutable SharedMutex db_mutex_;
+  std::unique_ptr<Database> db_ ABSL_GUARDED_BY(db_mutex_);
+
+  // RewriteFiles holds this, as its compactions go on even while RocksDB's other work is paused.
+  mutable Mutex compaction_mutex_;
+
+  Mutex write_mutex_;
+  Inventory inventory_ ABSL_GUARDED_BY(write_mutex_);
+  // This is false from an Install until the snapshot has been read back.
+  bool inventory_is_current_ ABSL_GUARDED_BY(write_mutex_) = true;
+  // What the last write would have made the inventory, if that write failed.
+  std::optional<Inventory> in_doubt_ ABSL_GUARDED_BY(write_mutex_);
+  std::optional<RevisionMark> mark_ ABSL_GUARDED_BY(write_mutex_);
+
+  // This one is never held while waiting for the disk.
+  mutable Mutex status_mutex_;
+  mutable absl::Status damage_ ABSL_GUARDED_BY(status_mutex_);
+  // A copy of the stored records. Whoever changes it also holds write_mutex_ or all of db_mutex_.
+  PendingErasures pending_erasures_ ABSL_GUARDED_BY(status_mutex_);
 
   mutable std::atomic<bool> needs_room_ = false;
-  mutable std::mutex damage_mutex_;
-  mutable absl::Status damage_;
 };
 
 }  // namespace linkrec

@@ -8,7 +8,7 @@
 namespace linkrec {
 
 absl::Status Store::ChangeModels(GraphKey graph, const ModelChange& change) {
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
   RecordBatch batch(*db_);
   std::vector<uint64_t> dropped = change.dropped;
   // A write that was reported as failed may have left a model of that version.
@@ -22,25 +22,27 @@ absl::Status Store::ChangeModels(GraphKey graph, const ModelChange& change) {
               change.body.substr(at, records::kModelPieceBytes));
   }
   batch.Put(records::ModelIndexKey(graph), change.index);
+  const MutexLock writing(write_mutex_);
   return Write(batch, [&](Inventory& inventory) { inventory.SetModelIndex(graph, change.index); });
 }
 
 absl::Status Store::DropModels(GraphKey graph) {
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
   RecordBatch batch(*db_);
   batch.DeleteRange(records::ModelsPrefix(graph), records::ModelsPrefix(graph + 1));
+  const MutexLock writing(write_mutex_);
   return Write(batch, [&](Inventory& inventory) { inventory.SetModelIndex(graph, ""); });
 }
 
 absl::StatusOr<std::string> Store::ReadModelIndex(GraphKey graph) const {
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
   const auto index = db_->Get(records::ModelIndexKey(graph));
   if (!index.ok()) return NoteFault(index.status());
   return index->value_or("");
 }
 
 absl::StatusOr<std::string> Store::ReadModel(GraphKey graph, uint64_t version) const {
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
   std::string body;
   for (uint32_t number = 0;; ++number) {
     const auto piece = db_->Get(records::ModelPieceKey(graph, version, number));
@@ -51,7 +53,7 @@ absl::StatusOr<std::string> Store::ReadModel(GraphKey graph, uint64_t version) c
 }
 
 absl::Status Store::DropDamagedModelFiles(const Catalog& catalog) {
-  const std::lock_guard lock(db_mutex_);
+  const WriterLock lock(db_mutex_);
   const Database& db = *db_;
   const auto scan = [&](const std::string& prefix, const auto& visit) {
     Cursor cursor = db.Scan(db.models());
@@ -80,6 +82,7 @@ absl::Status Store::DropDamagedModelFiles(const Catalog& catalog) {
   LINKREC_RETURN_IF_ERROR(db_->ClearModels());
   RecordBatch batch(*db_);
   for (const auto& [key, value] : sound) batch.Put(key, value);
+  const MutexLock writing(write_mutex_);
   return Write(batch, [&](Inventory& inventory) {
     inventory.ClearModelIndexes();
     for (const auto& [name, entry] : catalog.graphs)

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The number that follows the first byte of a graph's, a model's or a purge mark's key.
+// The number that follows the first byte of a graph's, a model's or a pending erasure's key.
 GraphKey GraphOfKey(std::string_view key) {
   return ByteReader(key.substr(1)).BigEndian<GraphKey>();
 }
@@ -40,11 +40,10 @@ absl::Status LoadGraph(Cursor& cursor, Catalog& catalog) {
           fmt::format("malformed record {}", absl::BytesToHexString(std::string(cursor.key()))));
     }
   }
-  std::optional<Graph> graph = std::move(loader).Finish();
+  std::optional<CatalogEntry> graph = std::move(loader).Finish(key);
   if (!graph)
     return Damaged(fmt::format("graph {} lacks nodes, links or rules", Quoted(about->name)));
-  catalog.graphs[about->name] = {key, std::make_shared<const Graph>(*std::move(graph)),
-                                 about->edits_at_import};
+  catalog.graphs[about->name] = *std::move(graph);
   return absl::OkStatus();
 }
 
@@ -59,6 +58,12 @@ absl::StatusOr<Catalog> ReadCatalog(const Database& db, bool& unreadable) {
   cursor.Seek("");
   while (status.ok() && cursor.IsAt(records::kGraphPrefix)) {
     status = LoadGraph(cursor, catalog);
+  }
+  LINKREC_RETURN_IF_ERROR(cursor.status());
+  for (cursor.Seek({&records::kReceiptPrefix, 1}); cursor.IsAt(records::kReceiptPrefix);
+       cursor.Next()) {
+    if (!records::LoadReceipt(cursor.key(), cursor.value(), catalog.receipts))
+      status.Update(Damaged("the receipt of a write is malformed"));
   }
   LINKREC_RETURN_IF_ERROR(cursor.status());
   unreadable = false;
@@ -140,22 +145,23 @@ absl::StatusOr<bool> HasLostWrites(const Database& db, const std::string& table,
 
   Cursor& cursor = reader.cursor();
   if (stored) {
-    // The graphs are proven by their sum. Models are lost if one of these indexes mends theirs.
+    // The graphs are proven by their sum. Models are lost if their sum only comes out right
+    // with the indexes of this table.
     if (!contents.models_readable || stored->models == contents.inventory.checksum().models)
       return false;
-    Inventory mended = contents.inventory;
+    Inventory completed = contents.inventory;
     for (cursor.Seek(records::ModelsPrefix(0)); cursor.IsAt(records::kModelsPrefix);
          cursor.Next()) {
       const GraphKey graph = GraphOfKey(cursor.key());
       if (cursor.key() == records::ModelIndexKey(graph))
-        mended.SetModelIndex(graph, cursor.value());
+        completed.SetModelIndex(graph, cursor.value());
     }
     LINKREC_RETURN_IF_ERROR(cursor.status());
-    return stored->models == mended.checksum().models;
+    return stored->models == completed.checksum().models;
   }
   // Without a checksum, each graph of a newer table must be known to have moved on or been deleted.
   if (revision <= latest_table) return false;
-  LINKREC_ASSIGN_OR_RETURN(const auto deletions, ReadPurgeMarks(db));
+  LINKREC_ASSIGN_OR_RETURN(const auto deletions, ReadPendingErasures(db));
   for (cursor.Seek(""); cursor.IsAt(records::kGraphPrefix);) {
     const GraphKey key = GraphOfKey(cursor.key());
     if (const auto about = records::DecodeAbout(reader.Get(records::AboutKey(key)))) {
@@ -257,11 +263,11 @@ absl::StatusOr<std::vector<std::string>> UnlistedTables(const Database& db) {
   return unlisted;
 }
 
-absl::StatusOr<std::map<GraphKey, Revision>> ReadPurgeMarks(const Database& db) {
-  std::map<GraphKey, Revision> due;
+absl::StatusOr<PendingErasures> ReadPendingErasures(const Database& db) {
+  PendingErasures due;
   Cursor cursor = db.Scan(db->DefaultColumnFamily());
-  for (cursor.Seek(records::PurgeKey(0)); cursor.IsAt(records::kPurgePrefix); cursor.Next()) {
-    due[GraphOfKey(cursor.key())] = ByteReader(cursor.value()).Varint();
+  for (cursor.Seek(records::ErasureKey(0)); cursor.IsAt(records::kErasurePrefix); cursor.Next()) {
+    due[GraphOfKey(cursor.key())] = records::DecodePendingErasure(cursor.value());
   }
   LINKREC_RETURN_IF_ERROR(cursor.status());
   return due;

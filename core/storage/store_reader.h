@@ -34,7 +34,6 @@ absl::StatusOr<StoreContents> ReadAndProveWhole(const Database& db,
 // so does damage to the list.
 absl::StatusOr<std::vector<std::string>> UnlistedTables(const Database& db);
 
-// The graphs whose deleted records may linger in the files, each with its last deletion's revision.
-absl::StatusOr<std::map<GraphKey, Revision>> ReadPurgeMarks(const Database& db);
+absl::StatusOr<PendingErasures> ReadPendingErasures(const Database& db);
 
 }  // namespace linkrec

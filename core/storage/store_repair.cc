@@ -9,9 +9,6 @@
 namespace linkrec {
 namespace {
 
-// A file that the disk fails to read this many times in a row counts as damaged.
-constexpr int kReadAttempts = 3;
-
 // Whether the files, read as the next start would read them, name the tables that are in use.
 absl::Status CheckListOfTables(const Database& db, const std::filesystem::path& folder) {
   LINKREC_RETURN_IF_ERROR(StatusOf(db->PauseBackgroundWork()));
@@ -33,15 +30,16 @@ absl::Status Store::CheckFolderIsOwn() const {
 
 absl::Status Store::Verify() const {
   LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
   const OnNoMemory waiting(OnNoMemory::kWait);
   const auto verify = [&]() -> absl::Status {
+    db_mutex_.AssertReaderHeld();
     // After a failed write, RocksDB's list of tables may rightly differ from the stored one.
     const bool settled = !needs_room_ && NoteFault(db_->Flush()).ok();
     LINKREC_RETURN_IF_ERROR(damage());
     LINKREC_RETURN_IF_ERROR(CheckFormatFile(env_, folder_));
     if (settled) {
-      const std::lock_guard no_purge(compaction_mutex_);
+      const MutexLock no_rewriting(compaction_mutex_);
       LINKREC_RETURN_IF_ERROR(CheckListOfTables(*db_, folder_));
     }
     return StatusOf((*db_)->VerifyChecksum());
@@ -63,19 +61,25 @@ absl::Status Store::Rebuild(Filler fill) {
   LINKREC_RETURN_IF_ERROR(fresh->Verify());
 
   const OnNoMemory waiting(OnNoMemory::kWait);
+  MutexLock taking(fresh->write_mutex_);
   Inventory inventory = std::move(fresh->inventory_);
+  taking.Unlock();
   fresh.reset();
-  const std::lock_guard lock(db_mutex_);
+  const WriterLock lock(db_mutex_);
   LINKREC_RETURN_IF_ERROR(CheckFolderIsOwn());
   // The old database must be closed before other files take its place, or it would delete them.
   LINKREC_RETURN_IF_ERROR(OpenForReading(scratch));
   LINKREC_RETURN_IF_ERROR(ReplaceByRebuiltStore(env_, folder_));
-  inventory_ = std::move(inventory);
-  inventory_is_current_ = true;
-  in_doubt_.reset();
+  {
+    const MutexLock writing(write_mutex_);
+    inventory_ = std::move(inventory);
+    inventory_is_current_ = true;
+    in_doubt_.reset();
+  }
   LINKREC_RETURN_IF_ERROR(OpenForWriting(FolderState::kExisting));
-  const std::lock_guard clearing(damage_mutex_);
+  const MutexLock clearing(status_mutex_);
   damage_ = absl::OkStatus();
+  pending_erasures_.clear();
   return absl::OkStatus();
 }
 

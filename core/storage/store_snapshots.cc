@@ -3,9 +3,12 @@
 // A snapshot is the format version as a varint, and then for each record its key and its value,
 // each with its length in front. The checksum is left out, as each store keeps its own.
 
+#include <ctime>
+
 #include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/storage/database.h"
+#include "core/storage/paged_records.h"
 #include "core/storage/records.h"
 #include "core/storage/store.h"
 #include "core/storage/store_reader.h"
@@ -13,10 +16,10 @@
 namespace linkrec {
 
 absl::StatusOr<StoreSnapshot> Store::Snapshot(const std::optional<LogMark>& mark) const {
-  const std::shared_lock lock(db_mutex_);
+  const ReaderLock lock(db_mutex_);
   LINKREC_ASSIGN_OR_RETURN(std::vector<Cursor> cursors, db_->ScanAll());
   StoreSnapshot snapshot;
-  PutVarint(snapshot.bytes, records::kFormatVersion);
+  PutVarint(snapshot.bytes, kStoreFormat);
   const auto add = [&](std::string_view key, std::string_view value) {
     if (key == records::kChecksumKey) return;
     if (key == records::kLogKey) snapshot.mark = records::DecodeLogMark(value).value_or(LogMark());
@@ -33,25 +36,28 @@ absl::StatusOr<StoreSnapshot> Store::Snapshot(const std::optional<LogMark>& mark
 
 absl::StatusOr<Catalog> Store::Install(std::string_view snapshot, const Catalog& before) {
   ByteReader reader(snapshot);
-  if (reader.Varint() != records::kFormatVersion) {
-    return Error(Reason::kLogMismatch, "the log's snapshot is from another version of linkrecd");
+  if (!IsReadableFormat(reader.Varint())) {
+    return Error(Reason::kLogMismatch, "the log's snapshot is from a later version of linkrecd");
   }
   // No other write may come between the batch and its inventory.
-  const std::lock_guard lock(db_mutex_);
+  const WriterLock lock(db_mutex_);
   std::optional<RecordBatch> batch(std::in_place, *db_);
   batch->DeleteRange(records::GraphPrefix(0), std::string(1, records::kGraphPrefix + 1));
   batch->DeleteRange(records::ModelsPrefix(0), std::string(1, records::kModelsPrefix + 1));
-  // Nodes or graphs may have been deleted in the entries that are skipped.
-  std::string revision;
-  PutVarint(revision, before.revision);
-  for (const auto& [name, entry] : before.graphs)
-    batch->Put(records::PurgeKey(entry.key), revision);
+  batch->DeleteRange(std::string{records::kReceiptPrefix},
+                     std::string{records::kReceiptPrefix + 1});
   while (reader.remaining() > 0 && reader.ok()) {
     const std::string_view key = reader.String();
     batch->Put(key, reader.String());
   }
   if (!reader.ok()) return Error(Reason::kLogMismatch, "the log's snapshot is cut short");
+  // Nodes or graphs may have been deleted in the entries that are skipped.
+  const std::string urgent = records::EncodePendingErasure(
+      {.revision = before.revision, .since = std::time(nullptr), .urgent = true});
+  for (const auto& [name, entry] : before.graphs)
+    batch->Put(records::ErasureKey(entry.key), urgent);
 
+  const MutexLock writing(write_mutex_);
   // What the snapshot holds is only known once it has been read back.
   const bool was_current = std::exchange(inventory_is_current_, false);
   if (absl::Status written = Write(*batch, [](Inventory&) {}); !written.ok()) {
@@ -61,6 +67,7 @@ absl::StatusOr<Catalog> Store::Install(std::string_view snapshot, const Catalog&
   batch.emplace(*db_);
   absl::StatusOr<StoreContents> contents = ReadContents(*db_);
   if (!contents.ok()) return NoteFault(contents.status());
+  LINKREC_RETURN_IF_ERROR(NoteFault(LoadPendingErasures()));
   contents->inventory.set_writes(inventory_.writes());
   inventory_ = std::move(contents->inventory);
   inventory_is_current_ = true;

@@ -1,6 +1,7 @@
 linkrec_library(training
   SOURCES
     evaluator.cc
+    members_only.cc
     model_training.cc
     orfp/games.cc
     orfp/local_block.cc

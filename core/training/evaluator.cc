@@ -132,7 +132,7 @@ class Evaluator {
       const TrainingPlan plan{.orfp = settings_.orfp(),
                               .with_orfp_features = !settings_.without_orfp_features()};
       LINKREC_ASSIGN_OR_RETURN(LiveModel model, TrainModel(known, 0, plan, progress));
-      LINKREC_RETURN_IF_ERROR(model.Follow(Borrowed(known)));
+      LINKREC_RETURN_IF_ERROR(model.CatchUp(Borrowed(known)));
       const auto served = std::make_shared<const LiveModel>(std::move(model));
       return ServedModels{served, served};
     }

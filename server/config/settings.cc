@@ -45,6 +45,9 @@ void DeclareServing(CLI::App& app, Settings& settings) {
   Add(app, "--retrain-share", "SHARE", settings.engine.models.retrain_share,
       "Train again when this share of a graph's links has changed")
       ->check(CLI::Range(0.001, 100.0).description(""));
+  Add(app, "--erase-within", "SECONDS", settings.engine.erase_within_seconds,
+      "A deleted node leaves the files within this time")
+      ->check(CLI::Range(2, 30 * 86'400).description(""));
   Add(app, "--max-waiting", "N", server.most_waiting, "Refuse calls of a kind when this many wait")
       ->check(CLI::Range(1, 10'000).description(""));
   Add(app, "--stream-timeout", "SECONDS", server.stream_timeout_seconds,

@@ -26,7 +26,7 @@ absl::Status AdminHandlers::CreateGraph(const v1::CreateGraphRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_ASSIGN_OR_RETURN(
       const WriteResult result,
-      engine_.Write({graph, linkrec::CreateGraph{request.undirected()}, RetryKeyOf(request)}));
+      engine_.Write(CreateGraphCommand(graph, request.undirected()), RetryKeyOf(request)));
   spdlog::info("created graph {}", graph);
   response.set_revision(result.revision);
   return absl::OkStatus();
@@ -49,7 +49,7 @@ absl::Status AdminHandlers::DeleteGraph(const v1::DeleteGraphRequest& request,
   }
   LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
-                           engine_.Write({graph, linkrec::DeleteGraph{}, RetryKeyOf(request)}));
+                           engine_.Write(DeleteGraphCommand(graph), RetryKeyOf(request)));
   spdlog::info("deleted graph {}", graph);
   response.set_revision(result.revision);
   return absl::OkStatus();
@@ -62,10 +62,23 @@ absl::Status AdminHandlers::GetStats(const v1::GetStatsRequest& request,
   response.set_revision(view.revision);
   response.set_server_version(Version());
   if (const auto& model = view.models.for_orfp) *response.mutable_orfp_model() = model->info();
-  if (const auto& model = view.models.for_auto) *response.mutable_auto_model() = model->info();
+  if (const auto& model = view.models.for_auto) {
+    *response.mutable_auto_model() = model->info();
+    v1::RankerReport& ranker = *response.mutable_auto_model()->mutable_ranker();
+    ranker.set_scorer(model->auto_scorer());
+    if (model->has_outdated_ranker()) ranker.clear_forecast();
+  }
   response.set_edits(view.graph->edit_count());
   response.set_rolled_back(IsRolledBack(engine_.keeper().shelf().Get(view.key)->index));
   response.set_training(engine_.keeper().IsTraining(response.graph().name()));
+  const PendingErasures erasures = engine_.pending_erasures();
+  if (const auto pending = erasures.find(view.key); pending != erasures.end()) {
+    response.set_pending_erasures(pending->second.nodes);
+    response.set_pending_since(pending->second.since);
+  }
+  const std::shared_ptr<const Catalog> catalog = engine_.catalog();
+  if (const CatalogEntry* entry = SameGraph(*catalog, response.graph().name(), view.key))
+    response.set_erased_ids(entry->erased_ids->size());
   return absl::OkStatus();
 }
 
@@ -138,13 +151,14 @@ absl::Status AdminHandlers::ImportLinks(Receive<v1::ImportLinksRequest> receive,
   }
 
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
-                           engine_.Write({graph, EditLinks{buffer.Take(), undirected}}));
+                           engine_.Write(EditLinksCommand(graph, buffer.Take(), undirected)));
   spdlog::info("imported {} links into graph {}", result.counts.added, graph);
   response.set_revision(result.revision);
   response.set_created_graph(engine_.WasCreatedAt(graph, result.revision));
   response.set_added(result.counts.added);
   response.set_self_links(buffer.self_links());
   response.set_repeated(result.counts.unchanged);
+  response.set_with_erased_ids(result.counts.skipped);
   return absl::OkStatus();
 }
 

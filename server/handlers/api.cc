@@ -95,6 +95,7 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"WriteRules", Role::kWrite, Queue::kWrite}, &RuleHandlers::WriteRules),
       Row({"DeleteNodes", Role::kWrite, Queue::kWrite}, &RuleHandlers::DeleteNodes,
           QueueOfDeletion),
+      Row({"FreeIds", Role::kWrite, Queue::kWrite}, &RuleHandlers::FreeIds),
 
       Row({"CreateGraph", Role::kAdmin, Queue::kWrite}, &AdminHandlers::CreateGraph),
       Row({"DeleteGraph", Role::kAdmin, Queue::kLong}, &AdminHandlers::DeleteGraph),

@@ -25,8 +25,8 @@ absl::Status BackupHandlers::CreateBackup(const v1::CreateBackupRequest& /*reque
                                           v1::CreateBackupResponse& response,
                                           Abandoned abandoned) const {
   LINKREC_RETURN_IF_ERROR(CheckEnabled());
-  const absl::StatusOr<BackupInfo> made = engine_.store_keeper().BackUp(
-      Backups(options_.backup_folder), options_.backups_kept, Until(abandoned));
+  const absl::StatusOr<BackupInfo> made =
+      engine_.BackUp(Backups(options_.backup_folder), options_.backups_kept, Until(abandoned));
   if (!made.ok()) {
     spdlog::error("{}", MessageOf(made.status()));
     return made.status();

@@ -48,12 +48,13 @@ absl::Status LinkHandlers::WriteLinks(const v1::WriteLinksRequest& request,
   }
   LINKREC_ASSIGN_OR_RETURN(
       const WriteResult result,
-      engine_.Write({graph, EditLinks{std::move(batch)}, RetryKeyOf(request)}));
+      engine_.Write(EditLinksCommand(graph, std::move(batch)), RetryKeyOf(request)));
   response.set_revision(result.revision);
   response.set_created_graph(engine_.WasCreatedAt(graph, result.revision));
   response.set_added(result.counts.added);
   response.set_removed(result.counts.removed);
   response.set_unchanged(result.counts.unchanged);
+  response.set_with_erased_ids(result.counts.skipped);
   return absl::OkStatus();
 }
 
@@ -78,7 +79,7 @@ absl::Status LinkHandlers::ListLinks(const v1::ListLinksRequest& request,
   const Graph& graph = *view.graph;
   LINKREC_ASSIGN_OR_RETURN(const NodeId node, KnownNode(graph, request.node()));
   const bool incoming = request.direction() == v1::DIRECTION_IN;
-  const std::string listing = fmt::format("links {} {}", incoming, node);
+  const std::string listing = fmt::format("links {} {}", incoming, graph.names().Arrival(node));
   LINKREC_ASSIGN_OR_RETURN(const std::string position,
                            ReadPageToken(view.key, listing, request.page_token()));
 

@@ -3,6 +3,7 @@
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/engine/id_hash.h"
 #include "server/handlers/call.h"
 #include "server/handlers/page_token.h"
 #include "server/handlers/validation.h"
@@ -55,19 +56,24 @@ absl::Status AddEdit(const v1::RuleChange& change, std::vector<RuleEdit>& edits)
 bool ForEachRule(const Graph& graph, RuleKind kind, NodeId node, NodeId first, bool from_both_ends,
                  absl::FunctionRef<bool(NodeId, Time)> visit) {
   if (kind == RuleKind::kHidden) return !graph.IsHidden(node) || visit(node, kNoTime);
-  // Such a rule is stored at its older end, so the two lists follow each other in order.
+  // Such a rule is stored at the end with the lower number, so the two lists follow each other in
+  // order.
   if (from_both_ends && !graph.rules(kind).To(node).ForEachFrom(first, visit)) return false;
   return graph.rules(kind).From(node).ForEachFrom(first, visit);
 }
 
-void NoteUnknownNodes(const Graph& graph, const v1::WriteRulesRequest& request,
+// Changes that were skipped for an erased id are counted apart, and not here.
+void NoteUnknownNodes(const CatalogEntry& entry, const v1::WriteRulesRequest& request,
                       v1::WriteRulesResponse& response) {
   constexpr int kMostNamed = 10;
+  const Time now = Now();
   auto& named = *response.mutable_unknown_nodes();
   for (const v1::RuleChange& change : request.changes()) {
+    if (IsErased(entry, change.rule().node(), now) || IsErased(entry, change.rule().other(), now))
+      continue;
     bool names_one = false;
     for (const std::string* id : {&change.rule().node(), &change.rule().other()}) {
-      if (id->empty() || graph.FindMember(*id) != kNoNode) continue;
+      if (id->empty() || entry.graph->FindMember(*id) != kNoNode) continue;
       names_one = true;
       if (named.size() < kMostNamed && std::ranges::count(named, *id) == 0) *named.Add() = *id;
     }
@@ -79,19 +85,20 @@ void NoteUnknownNodes(const Graph& graph, const v1::WriteRulesRequest& request,
 
 absl::Status RuleHandlers::WriteRules(const v1::WriteRulesRequest& request,
                                       v1::WriteRulesResponse& response) {
-  LINKREC_ASSIGN_OR_RETURN(std::string graph, GraphName(request.graph()));
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_RETURN_IF_ERROR(CheckBatch("changes", request.changes_size()));
-  EditRules action;
+  std::vector<RuleEdit> edits;
   for (int i = 0; i < request.changes_size(); ++i) {
-    LINKREC_RETURN_IF_ERROR(InElement("changes", i, AddEdit(request.changes(i), action.edits)));
+    LINKREC_RETURN_IF_ERROR(InElement("changes", i, AddEdit(request.changes(i), edits)));
   }
-  LINKREC_ASSIGN_OR_RETURN(
-      const WriteResult result,
-      engine_.Write({std::move(graph), std::move(action), RetryKeyOf(request)}));
+  LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
+                           engine_.Write(EditRulesCommand(graph, edits), RetryKeyOf(request)));
   response.set_revision(result.revision);
   response.set_changed(result.counts.added);
-  if (const auto view = PinGraph(*engine_.catalog(), *GraphName(request.graph())); view.ok())
-    NoteUnknownNodes(*view->graph, request, response);
+  response.set_with_erased_ids(result.counts.skipped);
+  const std::shared_ptr<const Catalog> catalog = engine_.catalog();
+  if (const auto found = catalog->graphs.find(graph); found != catalog->graphs.end())
+    NoteUnknownNodes(found->second, request, response);
   return absl::OkStatus();
 }
 
@@ -140,15 +147,29 @@ absl::Status RuleHandlers::ListRules(const v1::ListRulesRequest& request,
 
 absl::Status RuleHandlers::DeleteNodes(const v1::DeleteNodesRequest& request,
                                        v1::DeleteNodesResponse& response) {
-  LINKREC_ASSIGN_OR_RETURN(std::string graph, GraphName(request.graph()));
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_RETURN_IF_ERROR(CheckBatch("nodes", request.nodes_size()));
   LINKREC_RETURN_IF_ERROR(CheckIds("nodes", request.nodes(), kMaxBatchSize));
-  linkrec::DeleteNodes action{{request.nodes().begin(), request.nodes().end()}};
   LINKREC_ASSIGN_OR_RETURN(
       const WriteResult result,
-      engine_.Write({std::move(graph), std::move(action), RetryKeyOf(request)}));
+      engine_.Write(DeleteNodesCommand(graph, {request.nodes().begin(), request.nodes().end()}),
+                    RetryKeyOf(request)));
   response.set_revision(result.revision);
   response.set_deleted(result.counts.removed);
+  return request.wait() ? engine_.EraseNow(graph) : absl::OkStatus();
+}
+
+absl::Status RuleHandlers::FreeIds(const v1::FreeIdsRequest& request,
+                                   v1::FreeIdsResponse& response) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
+  LINKREC_RETURN_IF_ERROR(CheckBatch("ids", request.ids_size()));
+  LINKREC_RETURN_IF_ERROR(CheckIds("ids", request.ids(), kMaxBatchSize));
+  LINKREC_ASSIGN_OR_RETURN(
+      const WriteResult result,
+      engine_.Write(FreeIdsCommand(graph, {request.ids().begin(), request.ids().end()}),
+                    RetryKeyOf(request)));
+  response.set_revision(result.revision);
+  response.set_freed(result.counts.removed);
   return absl::OkStatus();
 }
 

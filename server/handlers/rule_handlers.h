@@ -15,6 +15,7 @@ class RuleHandlers {
                          v1::ListRulesResponse& response) const;
   absl::Status DeleteNodes(const v1::DeleteNodesRequest& request,
                            v1::DeleteNodesResponse& response);
+  absl::Status FreeIds(const v1::FreeIdsRequest& request, v1::FreeIdsResponse& response);
 
  private:
   Engine& engine_;

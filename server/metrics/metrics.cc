@@ -44,10 +44,22 @@ class EngineGauges : public prometheus::Collectable {
       set("linkrec_log_lag_seconds", "Since the whole log was last known to be applied",
           replica->lag_seconds);
     }
+    // These two also cover graphs that have been deleted, so they have no label.
+    uint64_t pending_nodes = 0;
+    Time first_deletion = Now();
+    for (const auto& [key, pending] : engine_.pending_erasures()) {
+      pending_nodes += pending.nodes;
+      first_deletion = std::min(first_deletion, pending.since);
+    }
+    set("linkrec_pending_erasures", "Deleted nodes that may still be in the files", pending_nodes);
+    set("linkrec_pending_erasure_age_seconds", "Since the first of those was deleted",
+        Now() - first_deletion);
     for (const auto& [name, entry] : catalog->graphs) {
       const prometheus::Labels graph = {{"graph", name}};
       set("linkrec_graph_nodes", "A graph's nodes", entry.graph->member_count(), graph);
       set("linkrec_graph_links", "A graph's links", entry.graph->link_count(), graph);
+      set("linkrec_erased_ids", "Ids of deleted nodes that writes may not name",
+          entry.erased_ids->size(), graph);
       const auto model = engine_.Pin(name).value_or(View()).models.for_auto;
       set("linkrec_model_version", "Of the model behind auto; 0 for none",
           model == nullptr ? 0 : model->info().version(), graph);

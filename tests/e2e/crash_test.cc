@@ -43,6 +43,7 @@ bool Import(const Client& client, const std::string& source) {
 
 bool WriteAndDelete(const Client& client, const std::string& source) {
   v1::DeleteNodesRequest request;
+  request.set_wait(true);
   request.add_nodes(source);
   return Write(client, source) && client.DeleteNodes(request).ok();
 }

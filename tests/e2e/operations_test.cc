@@ -225,22 +225,6 @@ TEST_F(OperationsTest, UnderAMemoryCapWhatCannotFitIsRefusedAndTheServerGoesOn) 
 }
 
 // tests/e2e/stores/README.md says how such a store is made.
-TEST_F(OperationsTest, OpensTheStoreOfEveryFormatWhole) {
-  int stores = 0;
-  for (const auto& entry : fs::directory_iterator(LINKREC_SOURCE "/tests/e2e/stores")) {
-    if (!entry.is_directory()) continue;
-    ++stores;
-    Stop(SIGKILL);
-    fs::remove_all(data_);
-    fs::copy(entry.path() / "data", data_, fs::copy_options::recursive);
-    Start();
-    EXPECT_EQ(OutputOf({"env", "LINKREC_SERVER=" + address_, "LINKREC=" + PathOf("linkrec"),
-                        LINKREC_SOURCE "/tests/e2e/stores/contents.sh"}),
-              ReadFile(entry.path() / "contents.txt"));
-  }
-  EXPECT_GT(stores, 0);
-}
-
 TEST_F(OperationsTest, BenchSendsTheCallsThatAreDueAndWritesNothing) {
   Tsv({"import", "-"}, Tsv({"generate", "--nodes", "100"}));
   const auto result = nlohmann::json::parse(

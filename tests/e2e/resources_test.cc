@@ -59,7 +59,7 @@ TEST_F(ResourcesTest, ADeletionJustAboveTheUsualMemoryEndsNeitherTheServerNorIts
   for (const int megabytes : {12, 16, 20, 24, 32, 48}) {
     SCOPED_TRACE(megabytes);
     Start({"--no-auto-train"}, {"prlimit", fmt::format("--as={}", peak + (megabytes << 20))});
-    const Outcome deletion = Linkrec({"delete-node", std::to_string(megabytes)});
+    const Outcome deletion = Linkrec({"delete-node", "--wait", std::to_string(megabytes)});
     EXPECT_TRUE(deletion.status == 0 || testing::Value(deletion.err, HasSubstr("memory")))
         << deletion.err;
     EXPECT_THAT(Linkrec({"node", std::to_string(megabytes)}).err, HasSubstr("no node"));
@@ -71,7 +71,7 @@ TEST_F(ResourcesTest, ADeletionJustAboveTheUsualMemoryEndsNeitherTheServerNorIts
   }
   Start();
   Tsv({"add", "leaver", "1"});
-  Tsv({"delete-node", "leaver"});
+  Tsv({"delete-node", "--wait", "leaver"});
   EXPECT_FALSE(StoreHas("leaver"));
   Tsv({"recommend", "1", "--scorer", "orfp"});
 }

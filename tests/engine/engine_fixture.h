@@ -28,7 +28,13 @@ class EngineFixture : public testing::Test {
 
   absl::StatusOr<WriteResult> Edit(const std::vector<NamedEdit>& edits,
                                    const std::string& graph = "g") {
-    return engine_->Write({graph, EditLinks{BatchOf(edits)}});
+    return engine_->Write(EditLinksCommand(graph, BatchOf(edits)));
+  }
+
+  // Deletes a node of graph "g", and waits until it has left the files.
+  absl::Status DeleteAndErase(const std::string& node) {
+    LINKREC_RETURN_IF_ERROR(engine_->Write(DeleteNodesCommand("g", {node})).status());
+    return engine_->EraseNow("g");
   }
 
   View Pin(const std::string& graph = "g") { return Must(engine_->Pin(graph)); }

@@ -15,10 +15,10 @@ class EngineTest : public EngineFixture {
     WriteResult result;
     if (!twins_.contains(name)) {
       twins_[name].undirected = random() % 2 == 0;
-      result = Must(engine_->Write({name, CreateGraph{twins_[name].undirected}}));
+      result = Must(engine_->Write(CreateGraphCommand(name, twins_[name].undirected)));
     } else if (random() % 25 == 0) {
       twins_.erase(name);
-      result = Must(engine_->Write({name, DeleteGraph{}}));
+      result = Must(engine_->Write(DeleteGraphCommand(name)));
     } else {
       const auto edits = random() % 10 == 0 ? BigBatch(random, twins_[name])
                                             : RandomEdits(random, 1 + random() % 20, 1500, 0.4);
@@ -74,10 +74,10 @@ TEST_F(EngineTest, AfterAFailedSyncWritesAreRefusedAndReadsGoOn) {
 
 TEST_F(EngineTest, ARefusedCommandChangesNothing) {
   ASSERT_OK(Edit({{"a", "b"}}));
-  EXPECT_THAT(engine_->Write({"g", CreateGraph{}}), FailsWith("GRAPH_EXISTS", "\"g\""));
-  EXPECT_THAT(engine_->Write({"h", DeleteGraph{}}), FailsWith("GRAPH_NOT_FOUND", "\"h\""));
+  EXPECT_THAT(engine_->Write(CreateGraphCommand("g")), FailsWith("GRAPH_EXISTS", "\"g\""));
+  EXPECT_THAT(engine_->Write(DeleteGraphCommand("h")), FailsWith("GRAPH_NOT_FOUND", "\"h\""));
   EXPECT_THAT(Edit({{"a", "b", LinkEdit::kRemoval}}, "h"), FailsWith("GRAPH_NOT_FOUND", "\"h\""));
-  EXPECT_THAT(engine_->Write({"g", EditLinks{BatchOf({{"b", "c"}}), true}}),
+  EXPECT_THAT(engine_->Write(EditLinksCommand("g", BatchOf({{"b", "c"}}), true)),
               FailsWith("DIRECTION_MISMATCH", "is directed"));
   EXPECT_EQ(engine_->catalog()->revision, 1);
   EXPECT_EQ(engine_->catalog()->graphs.size(), 1);
@@ -92,7 +92,7 @@ TEST_F(EngineTest, AReadCanAskForARevision) {
 TEST_F(EngineTest, AViewOutlivesItsGraph) {
   ASSERT_OK(Edit({{"a", "b"}}));
   const View view = Pin();
-  ASSERT_OK(engine_->Write({"g", DeleteGraph{}}));
+  ASSERT_OK(engine_->Write(DeleteGraphCommand("g")));
   ASSERT_OK(Edit({{"x", "y"}}));
   EXPECT_EQ(view.graph->Name(0), "a");
   EXPECT_NE(Pin().key, view.key);
@@ -122,7 +122,7 @@ TEST_F(EngineTest, ADamagedModelIsSetAsideAndTheGraphIsServed) {
 }
 
 TEST_F(EngineTest, AnImportStaysDueForTrainingThroughARestartAndACancelledRun) {
-  ASSERT_OK(engine_->Write({"g", EditLinks{BatchOf({{"a", "b"}, {"b", "c"}}), false}}));
+  ASSERT_OK(engine_->Write(EditLinksCommand("g", BatchOf({{"a", "b"}, {"b", "c"}}), false)));
   engine_.reset();
   engine_ = Must(Engine::Open({.data = folder_.path(), .models = {.auto_train = true}}));
   TrainingPlan endless;
@@ -149,7 +149,7 @@ class AutomaticTrainingTest : public EngineFixture {
   }
 
   void Import(const std::vector<NamedEdit>& links) {
-    ASSERT_OK(engine_->Write({"g", EditLinks{BatchOf(links), false}}));
+    ASSERT_OK(engine_->Write(EditLinksCommand("g", BatchOf(links), false)));
   }
   void ImportMany(const std::string& fan) {
     std::vector<NamedEdit> links(150, {fan});
@@ -185,7 +185,7 @@ TEST_F(AutomaticTrainingTest, AnImportCountsLikeOtherEditsAndARollbackLastsUntil
 TEST_F(AutomaticTrainingTest, HidingABulkFollowerCallsForAModelWithoutIt) {
   ImportMany("spammer");
   ASSERT_EQ(SettledVersion(), 2);
-  ASSERT_OK(engine_->Write({"g", EditRules{{{RuleKind::kHidden, "spammer"}}}}));
+  ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kHidden, "spammer"}})));
   EXPECT_EQ(SettledVersion(), 3);
 }
 

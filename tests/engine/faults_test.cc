@@ -26,7 +26,7 @@ class FaultsTest : public EngineFixture {
   }
 
   absl::StatusOr<BackupInfo> BackUp(const Backups& backups, uint32_t kept) {
-    return engine_->store_keeper().BackUp(backups, kept, {});
+    return engine_->BackUp(backups, kept, {});
   }
 
   // A batch that links `source` to that many nodes.
@@ -120,7 +120,7 @@ TEST_F(FaultsTest, PowerCutsInTheMiddleOfWorkLoseNothingAcknowledgedAndSplitNoth
       });
       const std::jthread deleter([&] {
         while (Edit(Star(name("gone", deleted), 9)).ok() &&
-               engine_->Write({"g", DeleteNodes{{name("gone", deleted)}}}).ok())
+               DeleteAndErase(name("gone", deleted)).ok())
           ++deleted;
       });
       while (TrainOrfp("learning").ok())
@@ -156,7 +156,7 @@ TEST_F(FaultsTest, AModelsDamagedFileIsDroppedAndTheModelTrainedAgain) {
   EXPECT_EQ(Links("hub"), 1000);
   ASSERT_TRUE(Eventually([&] { return Pin().models.for_auto != nullptr; }));
   // This rewrites all files.
-  EXPECT_OK(engine_->Write({"g", DeleteNodes{{"target-1"}}}));
+  EXPECT_OK(DeleteAndErase("target-1"));
   engine_.reset();
   EXPECT_THAT(Must(CheckStore(folder_.path())).damaged_models, testing::IsEmpty());
 }
@@ -214,7 +214,7 @@ class RotTest : public FaultsTest {
   void SetUp() override {
     ASSERT_OK(Edit(PlantedLinks()));
     ASSERT_OK(engine_->Write(
-        {"g", EditRules{{{RuleKind::kBlocked, "n1", "n2"}, {RuleKind::kHidden, "n3"}}}}));
+        EditRulesCommand("g", {{RuleKind::kBlocked, "n1", "n2"}, {RuleKind::kHidden, "n3"}})));
     ASSERT_OK(TrainOrfp());
     links_ = Pin().graph->link_count();
     Reopen();
@@ -293,7 +293,7 @@ TEST_F(RotTest, WithoutRoomForANewStoreABackupSavesWhatIsInMemory) {
 TEST_F(RotTest, ADeletionThatMeetsItIsStillErased) {
   ASSERT_OK(Edit({{"leaver", "n1"}}));
   RotTables();
-  EXPECT_THAT(engine_->Write({"g", DeleteNodes{{"leaver"}}}), FailsSaying("the store is damaged"));
+  EXPECT_THAT(DeleteAndErase("leaver"), FailsSaying("the store is damaged"));
   ASSERT_TRUE(Eventually([&] { return engine_->WriteFailure().ok(); }));
   engine_.reset();
   for (const auto& [path, contents] : ReadFiles(folder_.path()))
@@ -304,7 +304,7 @@ TEST_F(RotTest, ADeletionThatMeetsItIsStillErased) {
 TEST_F(RotTest, AStoreThatHasTakenThePlaceOfItsFolderIsLeftAlone) {
   const TempFolder elsewhere;
   ASSERT_OK(
-      Must(Engine::Open({.data = elsewhere.path() / "other"}))->Write({"new", CreateGraph{}}));
+      Must(Engine::Open({.data = elsewhere.path() / "other"}))->Write(CreateGraphCommand("new")));
   fs::rename(folder_.path(), elsewhere.path() / "moved");
   fs::rename(elsewhere.path() / "other", folder_.path());
   const auto before = ReadFiles(folder_.path());
@@ -329,7 +329,7 @@ TEST_F(RotTest, VerifyingBesideDeletionsFindsNothing) {
       while (!stop.stop_requested()) EXPECT_OK(BackUp(Backups(elsewhere.path()), 1));
     });
     for (int node = 10; node < 110 && !HasFailure(); ++node)
-      EXPECT_OK(engine_->Write({"g", DeleteNodes{{"n" + std::to_string(node)}}}));
+      EXPECT_OK(DeleteAndErase("n" + std::to_string(node)));
   }
   engine_.reset();
   EXPECT_EQ(errors, 0);
@@ -337,7 +337,7 @@ TEST_F(RotTest, VerifyingBesideDeletionsFindsNothing) {
 
 TEST_F(RotTest, AReadErrorThatPassesCostsNoModel) {
   disk_.FailReads(".sst", FaultyDisk::kPlenty, EMFILE);
-  EXPECT_THAT(engine_->Write({"g", DeleteNodes{{"n399"}}}), FailsSaying("Too many open files"));
+  EXPECT_THAT(DeleteAndErase("n399"), FailsSaying("Too many open files"));
   links_ = Pin().graph->link_count();
   disk_.FailReads("", 0, 0);
   engine_.reset();
@@ -346,9 +346,9 @@ TEST_F(RotTest, AReadErrorThatPassesCostsNoModel) {
 
 TEST_F(RotTest, ModelsThatCannotBeReadForAWhileAreLoadedLater) {
   engine_.reset();
-  const auto store_ready = [&](const Replicated& state) -> std::unique_ptr<Sequencer> {
+  const auto store_ready = [&](const EngineParts& state) -> std::unique_ptr<Sequencer> {
     disk_.FailReads(".sst", FaultyDisk::kPlenty, EIO);
-    EXPECT_THAT(state.shelf.LoadAll(),
+    EXPECT_THAT(state.shelf.LoadAll([] { return absl::OkStatus(); }).value(),
                 testing::Contains(testing::HasSubstr("until they can be read")));
     disk_.FailReads("", 0, 0);
     return std::make_unique<Standalone>(state);

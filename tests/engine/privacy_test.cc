@@ -1,5 +1,6 @@
 // Whose follows speak for whom.
 
+#include "core/models/model_codec.h"
 #include "core/recommend/list_query.h"
 #include "tests/engine/engine_fixture.h"
 #include "tests/support/eventually.h"
@@ -24,11 +25,11 @@ class PrivacyTest : public EngineFixture, public testing::WithParamInterface<boo
     for (const NamedEdit& link : links_) {
       if (lacks(link)) edits.push_back({link.source, link.target, LinkEdit::kRemoval});
     }
-    ASSERT_OK(engine_->Write({name, EditLinks{BatchOf(edits), GetParam()}}));
+    ASSERT_OK(engine_->Write(EditLinksCommand(name, BatchOf(edits), GetParam())));
     if (name != "g") return;
-    EditRules rules;
-    for (const std::string& node : hidden_) rules.edits.push_back({RuleKind::kHidden, node});
-    ASSERT_OK(engine_->Write({name, rules}));
+    std::vector<RuleEdit> rules;
+    for (const std::string& node : hidden_) rules.push_back({RuleKind::kHidden, node});
+    ASSERT_OK(engine_->Write(EditRulesCommand(name, rules)));
   }
 
   bool IsFollowBy(const NamedEdit& link, const std::string& node) const {
@@ -108,21 +109,21 @@ TEST_P(PrivacyTest, AHiddenAccountKeepsItsOwnFollows) {
 }
 
 TEST_P(PrivacyTest, NeitherAHiddenAccountNorOneWithABlockIsASeed) {
-  ASSERT_OK(engine_->Write({"g", EditRules{{{RuleKind::kBlocked, "n1", "guest"},
-                                            {RuleKind::kBlocked, "guest", "n2"}}}}));
+  ASSERT_OK(engine_->Write(EditRulesCommand(
+      "g", {{RuleKind::kBlocked, "n1", "guest"}, {RuleKind::kBlocked, "guest", "n2"}})));
   EXPECT_EQ(Lists("g", "guest", {"n7", "n1", "n2"}), Lists("g", "guest"));
   EXPECT_NE(Lists("g", "guest", {"n3"}), Lists("g", "guest"));
   EXPECT_EQ(Similar("g", "n1", "guest").find(" 0."), std::string::npos);
 }
 
 TEST_P(PrivacyTest, ALinkThatOutlastsABlockIsNoEvidence) {
-  EditRules blocks;
+  std::vector<RuleEdit> blocks;
   for (const NamedEdit& link : links_) {
     if (blockers_.size() == 4 || (link.source != "n1" && link.target != "n1")) continue;
     blockers_.insert(link.source == "n1" ? link.target : link.source);
-    blocks.edits.push_back({RuleKind::kBlocked, link.source, link.target});
+    blocks.push_back({RuleKind::kBlocked, link.source, link.target});
   }
-  ASSERT_OK(engine_->Write({"g", blocks}));
+  ASSERT_OK(engine_->Write(EditRulesCommand("g", blocks)));
   Load("without", [&](const NamedEdit& link) {
     return IsFollowByHidden(link) || (link.source == "n1" && blockers_.contains(link.target)) ||
            (link.target == "n1" && blockers_.contains(link.source));
@@ -143,7 +144,7 @@ TEST_P(PrivacyTest, AModelFromBeforeTheHidingTellsAFollowerNoMoreThanAStranger) 
     return model.Features(view.graph->Find("fan")) == model.Features(kNoNode);
   };
   EXPECT_FALSE(is_like_a_stranger());
-  ASSERT_OK(engine_->Write({"g", EditRules{{{RuleKind::kHidden, "n1"}}}}));
+  ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kHidden, "n1"}})));
   EXPECT_TRUE(Eventually(is_like_a_stranger));
 }
 
@@ -156,7 +157,10 @@ TEST_P(PrivacyTest, TrainingNeverSeesTheHiddenFollows) {
     ASSERT_OK(keeper.jobs().Watch(Must(keeper.StartTraining(graph, plan)),
                                   [](const v1::Job&) { return true; }));
   }
-  EXPECT_TRUE(Pin("g").models.for_orfp->Encode() == Pin("without").models.for_orfp->Encode());
+  const auto learned = [&](const std::string& graph) {
+    return EncodeModel(Pin(graph).models.for_orfp->orfp().parameters(), nullptr);
+  };
+  EXPECT_TRUE(learned("g") == learned("without"));
 }
 
 }  // namespace

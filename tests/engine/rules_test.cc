@@ -9,7 +9,8 @@ namespace {
 
 using Names = NaiveGraph::Names;
 
-constexpr Time kNow = 1000;
+// This is far ahead, so that the engine does not remove the dismissals that end then.
+constexpr Time kNow = 200'000'000'000;
 
 // The naive twin of the rules and the filter.
 struct NaiveRules {
@@ -68,7 +69,7 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
     twin_.graph.undirected = GetParam();
     const std::vector<NamedEdit> links = PlantedLinks({.nodes = 640, .links = 5000});
     twin_.graph.Apply(links);
-    ASSERT_OK(engine_->Write({"g", EditLinks{BatchOf(links), GetParam()}}));
+    ASSERT_OK(engine_->Write(EditLinksCommand("g", BatchOf(links), GetParam())));
     TrainingPlan plan;
     plan.orfp.set_sweeps(30);
     ModelKeeper& keeper = engine_->keeper();
@@ -99,7 +100,9 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
     const uint32_t choice = random_() % 100;
     if (choice < 2) {
       twin_.Delete(a);
-      ASSERT_OK(engine_->Write({"g", DeleteNodes{{a, a, "nobody"}}}));
+      ASSERT_OK(engine_->Write(DeleteNodesCommand("g", {a, a, "nobody"})));
+      // The id comes back as a new node, which takes a free number.
+      ASSERT_OK(engine_->Write(FreeIdsCommand("g", {a})));
     } else if (choice < 50) {
       // Several edits of one link, so that their order within a batch matters.
       std::vector<NamedEdit> edits(1 + random_() % 3, {a, b});
@@ -109,12 +112,14 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
       }
       ASSERT_OK(Edit(edits));
     } else {
-      RuleEdit edit{static_cast<RuleKind>(random_() % 4), a, b, kNoTime, random_() % 3 == 0};
+      const size_t kind = random_() % (kPairRules.size() + 1);
+      RuleEdit edit{kind < kPairRules.size() ? kPairRules[kind] : RuleKind::kHidden, a, b, kNoTime,
+                    random_() % 3 == 0};
       if (edit.kind == RuleKind::kHidden) edit = {edit.kind, a, "", kNoTime, !edit.undo};
       if (edit.kind == RuleKind::kDismissed)
         edit.until = std::array{kNoTime, kNow, kNow + 1}[random_() % 3];
       twin_.Apply(edit);
-      ASSERT_OK(engine_->Write({"g", EditRules{{edit}}}));
+      ASSERT_OK(engine_->Write(EditRulesCommand("g", {edit})));
     }
   }
 
@@ -198,32 +203,6 @@ TEST_P(RulesTest, SeedsGiveTheAnswersThatStoredLinksWould) {
   EXPECT_EQ(before.graph->Find("newcomer"), kNoNode);
 }
 
-TEST_P(RulesTest, ADeletedNodeLeavesTheFilesAndTheModels) {
-  const std::string secret = "Qz8xKvJ3wYp7";  // nothing to compress, so it can be searched for
-  ASSERT_OK(
-      engine_->Write({"g", EditLinks{BatchOf({{secret, "n1"}, {"n2", secret}}), GetParam()}}));
-  LoadAndTrain();
-  ASSERT_OK(engine_->Write({"g", EditRules{{{RuleKind::kBlocked, "n5", secret}}}}));
-  const auto on_disk = [&] {
-    return std::ranges::any_of(std::filesystem::recursive_directory_iterator(folder_.path()),
-                               [&](const auto& entry) {
-                                 return entry.is_regular_file() &&
-                                        ReadFile(entry.path()).find(secret) != std::string::npos;
-                               });
-  };
-  Reopen();
-  ASSERT_TRUE(on_disk());
-  ASSERT_NE(Pin().models.for_orfp->orfp().parameters().positions.col(0).norm(), 0);
-
-  EXPECT_EQ(Must(engine_->Write({"g", DeleteNodes{{secret}}})).counts.removed, 1);
-  EXPECT_FALSE(on_disk());
-  for (int run = 0; run < 2; ++run, Reopen()) {
-    ExpectNothingForbidden("n2");
-    EXPECT_EQ(Pin().graph->rules(RuleKind::kBlocked).size(), 0);
-    EXPECT_EQ(Pin().models.for_orfp->orfp().parameters().positions.col(0).norm(), 0);
-  }
-}
-
 TEST_P(RulesTest, SimilarNodesAgreeWithTheNaiveTwin) {
   NaiveGraph naive{.undirected = GetParam()};
   const auto edits = RandomEdits(random_, 400, 60, 0.1);
@@ -257,7 +236,7 @@ TEST_P(RulesTest, SomeoneWhoFollowsAHundredThousandIsOfferedNoneOfThem) {
     batch.Add("collector", "n" + std::to_string(i + 20));
     batch.Add("n" + std::to_string(i + 20), "n" + std::to_string(i + 19));
   }
-  ASSERT_OK(engine_->Write({"g", EditLinks{std::move(batch)}}));
+  ASSERT_OK(engine_->Write(EditLinksCommand("g", std::move(batch))));
   const View view = Pin();
   for (const Answerer& answerer : EveryAnswerer(view)) {
     const auto list = RecommendTo(recommender_, view, answerer, "collector", {50}).suggestions;

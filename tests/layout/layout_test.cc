@@ -46,10 +46,10 @@ const std::vector<Row> kFolders = {
      "core/base core/graph core/scorers core/scorers/ranker core/recommend core/evaluation "
      "core/training/orfp core/training/ranker"},
     {"core/models",
-     "core/base core/graph core/storage core/scorers core/recommend core/training "
-     "core/training/orfp"},
+     "core/base core/graph core/storage core/scorers core/scorers/orfp core/scorers/ranker "
+     "core/recommend core/training core/training/orfp"},
     {"core/engine", "core/base core/graph core/storage core/scorers core/recommend core/models"},
-    {"core/replication", "core/base core/graph core/engine"},
+    {"core/replication", "core/base core/graph core/storage core/models core/engine"},
     {"core/replication/nats", "core/base core/engine/sha256.h core/replication/log.h"},
 
     {"server/process", "core/base"},
@@ -58,7 +58,8 @@ const std::vector<Row> kFolders = {
     {"server/metrics", "core/base core/engine server/access/access.h server/handlers/call.h"},
     {"server/access", "core/base core/engine server/config/server_options.h server/metrics"},
     {"server/handlers",
-     "core/base core/graph core/storage core/scorers/formulas core/recommend core/evaluation "
+     "core/base core/graph core/storage core/scorers/scorer_table.h core/scorers/formulas "
+     "core/recommend core/evaluation "
      "core/engine core/replication server/config/server_options.h server/metrics server/access"},
     {"server/grpc",
      "core/base core/engine server/config/server_options.h server/access server/handlers/api.h "

@@ -41,20 +41,20 @@ class ClusterFixture : public testing::Test {
     return outcome.out;
   }
 
-  v1::GetReplicaResponse StandingOf(int replica) const {
+  v1::GetReplicaResponse StatusOf(int replica) const {
     return Client({.address = cluster_.Addresses({replica})})
         .GetReplica({})
         .value_or(v1::GetReplicaResponse());
   }
 
   bool AwaitFault(int replica, const std::string& text) const {
-    return Await([&] { return StandingOf(replica).fault().find(text) != std::string::npos; });
+    return Await([&] { return StatusOf(replica).fault().find(text) != std::string::npos; });
   }
 
   bool AwaitServing(const std::vector<int>& replicas) const {
     return Await([&] {
       return std::ranges::all_of(replicas, [&](int replica) {
-        const v1::GetReplicaResponse status = StandingOf(replica);
+        const v1::GetReplicaResponse status = StatusOf(replica);
         return status.ready() && status.fault().empty() && status.lag_seconds() < 1;
       });
     });

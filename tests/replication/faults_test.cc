@@ -98,7 +98,7 @@ class ClusterFaultsTest : public ClusterFixture {
     }
     ASSERT_TRUE(AwaitWrites(30));
     const std::string next =
-        fmt::format(R"({{"seq": {}}})", StandingOf((replica + 1) % 3).position());
+        fmt::format(R"({{"seq": {}}})", StatusOf((replica + 1) % 3).position());
     ASSERT_TRUE(Await([&] {
       return cluster_.AskNats("$JS.API.STREAM.MSG.GET.linkrec", next).find("no message found") !=
              std::string::npos;
@@ -111,7 +111,7 @@ class ClusterFaultsTest : public ClusterFixture {
 
   void StopAllOfNats() {
     KillNats({0, 1, 2});
-    ASSERT_TRUE(Await([&] { return StandingOf(0).lag_seconds() > 3.5; }));
+    ASSERT_TRUE(Await([&] { return StatusOf(0).lag_seconds() > 3.5; }));
     EXPECT_THAT(Linkrec({0}, {"recommend", "1"}).err, HasSubstr("seconds behind"));
     EXPECT_THAT(Linkrec({0}, {"add", "a", "b"}).err, HasSubstr("NATS cannot be reached"));
     Ask({0}, {"health"});

@@ -4,7 +4,7 @@
 #include <future>
 
 #include "absl/cleanup/cleanup.h"
-#include "core/replication/change.h"
+#include "core/replication/entry.h"
 #include "core/replication/nats/nats_log.h"
 #include "core/storage/store.h"
 #include "gtest/gtest-spi.h"
@@ -160,7 +160,7 @@ TEST_F(ReplicasTest, AnotherStreamOfTheSameNameIsNotFollowed) {
   for (const char* target : {"y", "z"}) Ask({1}, {"add", "x", target});
   EXPECT_TRUE(AwaitFault(0, "another log has taken the name"));
   EXPECT_EQ(Linkrec({0}, {"add", "a", "c"}).status, 1);
-  EXPECT_EQ(StandingOf(0).revision(), 1);
+  EXPECT_EQ(StatusOf(0).revision(), 1);
   EXPECT_THAT(Linkrec({0, 1}, {"replicas"}).err, HasSubstr("different logs"));
 }
 
@@ -244,11 +244,11 @@ TEST_F(ReplicasTest, AModelWhoseDescriptionIsMalformedIsNotApplied) {
   Ask({0}, {"train", "orfp"});
   const auto log = Must(OpenNatsLog({.urls = cluster_.NatsUrls()}));
   const Log::Extent extent = Must(log->GetExtent());
-  Change change = Change::Decode(Must(log->Get(extent.last))).value();
-  std::get<NewModel>(change.what).info += '\xff';
-  ASSERT_OK(log->Append(extent.identity, "malformed", change.Encode()));
+  LogEntry entry = LogEntry::Decode(Must(log->Get(extent.last))).value();
+  entry.message.mutable_new_model()->mutable_record()->mutable_orfp()->set_tuned_for("GOAL_LATER");
+  ASSERT_OK(log->Append(extent.identity, "malformed", entry.Encode().value()));
   EXPECT_TRUE(AwaitFault(0, "cannot read the model of entry"));
-  EXPECT_EQ(StandingOf(0).position(), extent.last);
+  EXPECT_EQ(StatusOf(0).position(), extent.last);
 }
 
 TEST_F(ReplicasTest, ADamagedListOfSnapshotsIsNamedAndCanBeMadeAgain) {
@@ -257,7 +257,7 @@ TEST_F(ReplicasTest, ADamagedListOfSnapshotsIsNamedAndCanBeMadeAgain) {
   const auto log = Must(OpenNatsLog({.urls = cluster_.NatsUrls()}));
   const std::string key = "snapshots-" + Must(log->GetExtent()).identity;
   Log::Value list = Must(log->GetValue(key));
-  list.bytes.pop_back();
+  list.bytes.resize(list.bytes.size() / 2);
   const uint64_t version = Must(log->SwapValue(key, list));
   cluster_.StartReplica(1);
   EXPECT_TRUE(AwaitFault(1, "delete the key " + key));
@@ -279,10 +279,10 @@ TEST_F(ReplicasTest, OneThatCannotReadAChosenModelStopsInsteadOfDiffering) {
   }
   ASSERT_TRUE(Start({1}));
   EXPECT_THAT(Linkrec({1}, {"models", "use", "1"}).err, HasSubstr("cannot read model 1"));
-  const uint64_t position = StandingOf(1).position();
+  const uint64_t position = StatusOf(1).position();
   Ask({0}, {"models", "use", "1"});
   EXPECT_TRUE(AwaitFault(1, "restart it on an empty folder"));
-  EXPECT_EQ(StandingOf(1).position(), position);
+  EXPECT_EQ(StatusOf(1).position(), position);
 }
 
 // gRPC also reads its sockets every five seconds, which hides the fault for most of a minute.

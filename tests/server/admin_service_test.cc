@@ -84,7 +84,7 @@ TEST_F(AdminServiceTest, AnExportIsOneSnapshot) {
   constexpr int kLinks = 100'000;
   Batch batch;
   for (int i = 0; i < kLinks; ++i) batch.Add(fmt::format("{:0200}", i), "hub");
-  ASSERT_OK(engine_->Write({"default", EditLinks{std::move(batch)}}));
+  ASSERT_OK(engine_->Write(EditLinksCommand("default", std::move(batch))));
   int count = 0;
   ASSERT_OK(client_->ExportLinks({}, [&](const v1::ExportLinksResponse& message) {
     if (count == 0) {

@@ -154,7 +154,7 @@ TEST_F(LinkServiceTest, TheLargestRequestsAndRepliesFitAndOneMoreIsRefused) {
   // Each suggestion to node 0 names three reasons.
   Batch batch;
   for (size_t i = 0; i < 30; ++i) batch.Add(long_id(1 + i % 3), long_id(20'000 + i / 3));
-  ASSERT_OK(engine_->Write({"default", EditLinks{std::move(batch)}}));
+  ASSERT_OK(engine_->Write(EditLinksCommand("default", std::move(batch))));
   v1::BatchRecommendRequest lists;
   lists.set_limit(3);
   for (size_t i = 0; i < 1000; ++i) lists.add_nodes(long_id(0));

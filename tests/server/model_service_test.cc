@@ -10,7 +10,9 @@ constexpr char kEndless[] = "orfp_only: true orfp {sweeps: 10000 centres: 256 ze
 
 class ModelServiceTest : public ServerFixture {
  protected:
-  ModelServiceTest() { EXPECT_OK(engine_->Write({"default", EditLinks{BatchOf(PlantedLinks())}})); }
+  ModelServiceTest() {
+    EXPECT_OK(engine_->Write(EditLinksCommand("default", BatchOf(PlantedLinks()))));
+  }
 
   absl::StatusOr<v1::Job> Train(const std::string& request) {
     v1::Job job;
@@ -130,11 +132,11 @@ TEST_F(ModelServiceTest, AFailedRunLeavesTheLastGoodModel) {
   ASSERT_OK(Train(kQuick));
   std::vector<NamedEdit> links = PlantedLinks();
   for (NamedEdit& link : links) link.time = LinkEdit::kRemoval;
-  ASSERT_OK(engine_->Write({"default", EditLinks{BatchOf(links)}}));
+  ASSERT_OK(engine_->Write(EditLinksCommand("default", BatchOf(links))));
   EXPECT_THAT(Train(kQuick), FailsWith("CANNOT_TRAIN", "no links"));
   EXPECT_THAT(Must(Train("")).stage(), testing::HasSubstr("nothing to learn"));
   // It is served again once the graph has links.
-  ASSERT_OK(engine_->Write({"default", EditLinks{BatchOf(PlantedLinks())}}));
+  ASSERT_OK(engine_->Write(EditLinksCommand("default", BatchOf(PlantedLinks()))));
   EXPECT_THAT(OrfpList(), testing::HasSubstr("model_version: 1"));
 }
 
@@ -148,7 +150,7 @@ TEST_F(ModelServiceTest, ANewNodeIsFoldedInByItself) {
   };
   const double unknown = score("n67");
   ASSERT_OK(engine_->Write(
-      {"default", EditLinks{BatchOf({{"new", "n3"}, {"new", "n19"}, {"n35", "new"}})}}));
+      EditLinksCommand("default", BatchOf({{"new", "n3"}, {"new", "n19"}, {"n35", "new"}}))));
   ASSERT_TRUE(Eventually([&] { return score("n67") != unknown; }));
   EXPECT_GT(score("n67"), score("n68") + 1);
 }

@@ -66,7 +66,7 @@ class LargeGraphTest : public ServerFixture {
       batch.Add("hub", middle);
       batch.Add(middle, "star");
     }
-    Must(engine_->Write({kDefaultGraph, EditLinks{std::move(batch)}}));
+    Must(engine_->Write(EditLinksCommand(kDefaultGraph, std::move(batch))));
   }
 
   // Returns true if a call has pinned the graph. The catalog itself holds two references to it.
@@ -112,7 +112,7 @@ TEST_F(OverloadTest, AChoiceIsMarkedWhenACandidateThatLostWasCut) {
   for (int i = 0; i < 6000; ++i) batch.Add("me", "m" + std::to_string(i));
   for (int i = 0; i < 7000; ++i) batch.Add((i % 2 == 1 ? "m" : "other") + std::to_string(i), "x");
   batch.Add("m0", "y");
-  Must(engine_->Write({kDefaultGraph, EditLinks{std::move(batch)}}));
+  Must(engine_->Write(EditLinksCommand(kDefaultGraph, std::move(batch))));
   const auto reply =
       Must(client_->Recommend(Proto{R"(node: "me" limit: 1 only { ids: ["x", "y"] })"}));
   EXPECT_EQ(reply.suggestions(0).candidate(), "y");

@@ -69,11 +69,17 @@ TEST_F(RuleServiceTest, ARuleAboutNewIdsHoldsWithoutMakingThemNodes) {
   EXPECT_EQ(Offered("", "a"), "bcdefm");
 }
 
-TEST_F(RuleServiceTest, ADeletedIdComesBackAsANewNode) {
+TEST_F(RuleServiceTest, ADeletedIdComesBackAsANewNodeOnlyOnceItIsFreed) {
   ASSERT_OK(Set("HIDDEN node: 'a'"));
   EXPECT_EQ(TextOf(client_->DeleteNodes(Proto{"nodes: ['a', 'z']"})), "revision: 3 deleted: 1");
   EXPECT_EQ(Must(client_->GetStats({})).graph().ShortDebugString(),
             R"(name: "default" nodes: 6 edges: 5)");
+  const Proto late{"request_id: 'late' mutations { add { source: 'b' target: 'a' } }"};
+  EXPECT_EQ(TextOf(client_->WriteLinks(late)), "revision: 4 with_erased_ids: 1");
+  EXPECT_EQ(Offered(), "bcde");
+  EXPECT_EQ(TextOf(client_->FreeIds(Proto{"ids: ['a', 'b']"})), "revision: 5 freed: 1");
+  // A retry is no new write, even on a single server.
+  EXPECT_EQ(TextOf(client_->WriteLinks(late)), "revision: 4 with_erased_ids: 1");
   Add("ba");
   EXPECT_EQ(Offered(), "bcdea");
 }

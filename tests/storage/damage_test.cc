@@ -203,7 +203,7 @@ TEST_F(DamageTest, TheTableOfAFlushThatWasInterruptedIsNoDamage) {
   EXPECT_OK(ExpectAllOrNothing(files));
 }
 
-TEST_F(DamageTest, TablesThatAPurgeHadYetToDeleteAreNoDamage) {
+TEST_F(DamageTest, TablesThatAnErasureHadYetToDeleteAreNoDamage) {
   for (const bool with_checksum : {true, false}) {
     Lay(stopped_);
     store_ = Must(Store::Open(folder_.path()));
@@ -214,7 +214,7 @@ TEST_F(DamageTest, TablesThatAPurgeHadYetToDeleteAreNoDamage) {
     if (!with_checksum) {
       ASSERT_OK(store_->WithDatabase(ForgetChecksum));
     }
-    ASSERT_OK(store_->Purge(deleted, catalog_.revision));
+    ASSERT_OK(store_->RewriteFiles(deleted));
     store_.reset();
     Files files = ReadFiles(folder_.path());
     const size_t count = files.size();

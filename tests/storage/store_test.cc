@@ -59,7 +59,7 @@ TEST_F(StoreTest, WritesFormatVersionOne) {
   Graph stored = GraphOf({{"a", "b", 100}, {"a", "c"}, {"a", "dé", 98}, {"c", "a"}, {"e", "a"}});
   stored.Apply(
       std::vector<RuleEdit>{{RuleKind::kDismissed, "b", "f", 1}, {RuleKind::kHidden, "c"}});
-  stored.DeleteNodes({"e"});
+  stored.DeleteNodes({"e"}, /*free_numbers=*/false);
   ASSERT_OK(Must(Store::Open(folder_.path()))
                 ->Commit({}, {1, {{"g", {1, std::make_shared<Graph>(stored)}}}}));
   std::map<std::string, std::string> records;
@@ -77,7 +77,7 @@ TEST_F(StoreTest, WritesFormatVersionOne) {
                          {graph + "r\1\0\0\0\1\0\0\0\5"s, "\3\3"},
                          {"r", "\1"},
                          {"s", "\1\1\x9d\xb2\xcb\xa1\xe0\xbe\xfc\xb9\xa0\1\0"s}}));
-  EXPECT_EQ(ReadFile(folder_.path() / "FORMAT"), "linkrec store format 1\n");
+  EXPECT_EQ(ReadFile(folder_.path() / "FORMAT"), "linkrec store format 2\n");
 }
 
 // The image's RocksDB 7.8 reads no later one.
@@ -172,15 +172,20 @@ TEST_F(StoreTest, RefusesUntouchedALogThatLostAcknowledgedWrites) {
   EXPECT_EQ(Must(Reload()).revision, 2);
 }
 
-TEST_F(StoreTest, APurgedGraphLeavesTheDisk) {
+TEST_F(StoreTest, AnErasedGraphLeavesTheDisk) {
   Fill({{{"secret-name", "b"}}});
   const auto store = Must(Store::Open(folder_.path()));
   ASSERT_OK(store->ChangeModels(1, {.index = "secret-index", .version = 1, .body = "secret-body"}));
   ASSERT_OK(store->Commit(store->TakeOpenedCatalog(), {2, {}}));
-  ASSERT_OK(store->Purge(1, 1));
-  EXPECT_THAT(Must(store->PurgesDue()), testing::ElementsAre(testing::Pair(1, 2)));
-  ASSERT_OK(store->Purge(1, 2));
-  EXPECT_THAT(Must(store->PurgesDue()), testing::IsEmpty());
+  const records::PendingErasure pending = store->pending_erasures().at(1);
+  EXPECT_EQ(pending.nodes, 2);
+  EXPECT_TRUE(pending.urgent);
+  ASSERT_OK(store->RewriteFiles(1));
+  // An erasure that began before the last deletion does not finish it.
+  ASSERT_OK(store->FinishErasure(1, {.revision = 1, .nodes = 1}, 77));
+  EXPECT_EQ(store->pending_erasures().at(1), (records::PendingErasure{2, 77, 1, true}));
+  ASSERT_OK(store->FinishErasure(1, {2, 77, 1, true}, 78));
+  EXPECT_THAT(store->pending_erasures(), testing::IsEmpty());
   for (const auto& [path, contents] : Files()) {
     EXPECT_EQ(contents.find("secret"), std::string::npos) << path;
   }

@@ -14,8 +14,8 @@ std::string NatsProgram();
 // Whether that is of version 2.9, which refuses the settings that came later.
 bool NatsIsOld();
 
-// Real nats-server processes, and replicas that follow them, all on loopback. Each keeps its port
-// and its folder through restarts. Throws if one does not start.
+// Real nats-server processes, and replicas that share their log, all on loopback. Each keeps its
+// port and its folder through restarts. Throws if one does not start.
 class Cluster {
  public:
   // `nats_config` is added to each server's.

@@ -97,7 +97,7 @@ std::vector<NamedEdit> RandomEdits(std::mt19937& random, int count, int nodes,
 
 void ExpectSameGraph(const Graph& graph, const NaiveGraph& expected) {
   ASSERT_EQ(graph.undirected(), expected.undirected);
-  ASSERT_EQ(graph.node_count(), expected.nodes.size());
+  ASSERT_EQ(graph.member_count(), expected.nodes.size());
   ASSERT_EQ(graph.link_count(), expected.links.size() / (expected.undirected ? 2 : 1));
   for (const std::string& name : expected.nodes) {
     const NodeId node = graph.Find(name);

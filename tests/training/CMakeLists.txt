@@ -7,4 +7,4 @@ linkrec_test(training
     orfp_training_test.cc
     spam_test.cc
     zero_links_test.cc
-  LIBRARIES linkrec_training)
+  LIBRARIES linkrec_models linkrec_training)

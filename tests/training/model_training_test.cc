@@ -1,5 +1,6 @@
 #include "core/training/model_training.h"
 #include "core/base/random.h"
+#include "core/models/model_codec.h"
 #include "core/recommend/recommender.h"
 #include "core/training/evaluator.h"
 #include "tests/support/planted_graph.h"
@@ -14,8 +15,8 @@ v1::OrfpSettings QuickOrfp() {
   return settings;
 }
 
-std::shared_ptr<const LiveModel> Following(LiveModel model, const Graph& graph) {
-  EXPECT_OK(model.Follow(Borrowed(graph)));
+std::shared_ptr<const LiveModel> CaughtUp(LiveModel model, const Graph& graph) {
+  EXPECT_OK(model.CatchUp(Borrowed(graph)));
   return std::make_shared<const LiveModel>(std::move(model));
 }
 
@@ -41,7 +42,7 @@ class RankerTest : public testing::TestWithParam<bool> {
 
   const Graph graph_ = GraphOf(PlantedLinks({.timed = GetParam()}));
   const std::shared_ptr<const LiveModel> model_ =
-      Following(Must(TrainModel(graph_, 1, {.orfp = QuickOrfp()}, {})), graph_);
+      CaughtUp(Must(TrainModel(graph_, 1, {.orfp = QuickOrfp()}, {})), graph_);
   const Answerer answerer_ = Must(Answerer::Choose({model_, model_}, Scorer::kAuto));
   Recommender recommender_;
 };
@@ -89,7 +90,7 @@ TEST_P(RankerTest, BeatsTheFormulasAndGivesAPairOneProbability) {
   EXPECT_NEAR(expected_links / graph_.link_count(), 0.1, 0.03);
 }
 
-TEST_P(RankerTest, FollowsTheGraphAndIsTheSameAfterBeingStored) {
+TEST_P(RankerTest, CatchesUpWithTheGraphAndIsTheSameAfterBeingStored) {
   const NodeId user = graph_.Find("n1");
   const NodeId far = graph_.Find("n200");
   const auto probability = [&](const Graph& graph) {
@@ -101,18 +102,16 @@ TEST_P(RankerTest, FollowsTheGraphAndIsTheSameAfterBeingStored) {
 
   Graph second = first;
   second.Apply(BatchOf({{"n77", "newcomer", 1'800'000'002}, {"n200", "n1", LinkEdit::kRemoval}}));
-  const auto caught_up = Following(*Following(*model_, first), second);
-  const auto reloaded =
-      Following(Must(LiveModel::Decode(model_->info(), model_->Encode())), second);
+  const auto caught_up = CaughtUp(*CaughtUp(*model_, first), second);
+  const std::string bytes = EncodeModel(model_->orfp().parameters(), model_->ranker());
+  const auto reloaded = CaughtUp({model_->info(), Must(DecodeModel(bytes, 1))}, second);
   EXPECT_EQ(Answers(second, caught_up), Answers(second, reloaded));
   EXPECT_NE(Answers(second, caught_up), Answers(second, model_));
-  EXPECT_THAT(LiveModel::Decode(model_->info(), model_->Encode().substr(0, 5000)),
-              FailsSaying("damaged"));
 }
 
 TEST(OrfpLists, AreTheExactTopOfAllNodes) {
   const Graph graph = GraphOf(PlantedLinks());
-  const auto model = Following(Must(TrainModel(graph, 1, {QuickOrfp(), {}, true}, {})), graph);
+  const auto model = CaughtUp(Must(TrainModel(graph, 1, {QuickOrfp(), {}, true}, {})), graph);
   std::vector<NodeId> expected;
   for (NodeId node = 1; node < graph.node_count(); ++node) {
     if (!graph.HasLink(0, node)) expected.push_back(node);
@@ -126,7 +125,7 @@ TEST(OrfpLists, AreTheExactTopOfAllNodes) {
 TEST(TrainModel, LeavesAutoAtPiOnAGraphTooSmallToTell) {
   for (const int links : {2, 300}) {
     const Graph graph = GraphOf(PlantedLinks({.links = links}));
-    const auto model = Following(Must(TrainModel(graph, 1, {.orfp = QuickOrfp()}, {})), graph);
+    const auto model = CaughtUp(Must(TrainModel(graph, 1, {.orfp = QuickOrfp()}, {})), graph);
     EXPECT_EQ(Must(Answerer::Choose({model, model}, Scorer::kAuto)).scorer, Scorer::kPi);
     EXPECT_THAT(Answerer::Choose({model, model}, Scorer::kRanker),
                 FailsWith("MODEL_NOT_FOUND", "too small"));

@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "core/evaluation/auc.h"
+#include "core/models/model_codec.h"
 #include "core/scorers/orfp/fold_in.h"
-#include "core/scorers/orfp/model_codec.h"
 #include "core/training/orfp/trainer.h"
 #include "tests/support/planted_graph.h"
 #include "tests/support/status.h"
@@ -52,7 +52,7 @@ TEST_P(TrainingTest, TheSeedAloneDecidesTheModel) {
     const auto trained = [&](uint64_t seed, int threads) {
       const Settings settings{
           .inference = inference, .sweeps = 2, .seed = seed, .threads = threads};
-      return Encode(Must(Train(graph_, settings)).model.parameters());
+      return EncodeModel(Must(Train(graph_, settings)).model.parameters(), nullptr);
     };
     EXPECT_TRUE(trained(1, 1) == trained(1, 3));
     EXPECT_FALSE(trained(1, 1) == trained(2, 1));
@@ -72,14 +72,14 @@ TEST_P(TrainingTest, ProbabilitiesAddUpToAboutTheLinks) {
 
 TEST_P(TrainingTest, AStoredModelGivesTheSameScoresAndACutOneIsRefused) {
   const Model model = Must(Train(graph_, {.sweeps = 5})).model;
-  const std::string bytes = Encode(model.parameters());
-  const Model decoded(Decode(bytes).value());
+  const std::string bytes = EncodeModel(model.parameters(), nullptr);
+  const Model decoded(Must(DecodeModel(bytes, 1)).orfp);
   for (const NodeId target : {NodeId{1}, NodeId{600}, kNoNode}) {
     EXPECT_EQ(decoded.Score(7, target), model.Score(7, target));
     EXPECT_EQ(decoded.Probability(1), model.Probability(1));
   }
   for (const size_t length : {size_t{0}, size_t{9}, bytes.size() / 2, bytes.size() - 1}) {
-    EXPECT_FALSE(Decode(bytes.substr(0, length)).has_value());
+    EXPECT_THAT(DecodeModel(bytes.substr(0, length), 1), FailsSaying("model 1 is damaged"));
   }
 }
 

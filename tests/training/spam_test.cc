@@ -21,7 +21,7 @@ Answerer Trained(const Graph& trained_on, const Graph& served) {
   TrainingPlan plan;
   plan.orfp.set_sweeps(30);
   LiveModel model = Must(TrainModel(trained_on, 1, plan, {}));
-  EXPECT_OK(model.Follow(Borrowed(served)));
+  EXPECT_OK(model.CatchUp(Borrowed(served)));
   return {Scorer::kRanker, std::make_shared<LiveModel>(std::move(model))};
 }
 

@@ -25,25 +25,27 @@ constexpr size_t kMostLinks = 64;
 constexpr float kLeastChange = 0.1F;
 constexpr float kMostHiddenShare = 0.3F;
 constexpr int kZeroLinks = 16;
-// Of a link to a node that training never saw. Its features are a guess, and at full weight they
-// pull well-placed nodes away.
+// The weight of a link to a node that training never saw. That node's features are a guess, and at
+// full weight they would pull well-placed nodes away.
 constexpr float kUntrainedWeight = 0.1F;
 
 // The other end of a link or a 0-link.
 struct Partner {
-  NodeId node;
+  NodeId node;  // This is kNoNode for one that training has not seen.
   bool is_target;
 };
 
 // The node's links, or an even sample of them.
-std::vector<Partner> SampleLinks(const Graph& graph, NodeId node, uint32_t degree) {
+std::vector<Partner> SampleLinks(const Graph& graph, const Model& model, NodeId node,
+                                 uint32_t degree) {
   std::vector<Partner> links;
   std::vector<NodeId> buffer;
   const auto take = [&](const NeighborList& list, bool is_target) {
     const size_t share = (list.size() * kMostLinks + degree - 1) / std::max(degree, 1U);
     for (const NodeId other : list.Sample(share, buffer)) {
       // Its trained position may tell whom it followed before it was hidden.
-      if (!graph.IsHidden(other)) links.push_back({other, is_target});
+      if (graph.IsHidden(other)) continue;
+      links.push_back({model.PlaceOf(graph, other) ? other : kNoNode, is_target});
     }
   };
   take(graph.Out(node), true);
@@ -93,12 +95,13 @@ class Examples {
   std::vector<float> values_;
 };
 
-VectorXf MeanPosition(const Parameters& trained, const std::vector<Partner>& links) {
+VectorXf MeanPosition(const Graph& graph, const Model& model, const std::vector<Partner>& links) {
+  const Parameters& trained = model.parameters();
   VectorXf sum = VectorXf::Zero(trained.positions.rows());
   int count = 0;
   for (const Partner& link : links) {
-    if (link.node >= trained.positions.cols()) continue;
-    sum += trained.positions.col(link.node);
+    if (link.node == kNoNode) continue;
+    sum += trained.positions.col(*model.PlaceOf(graph, link.node));
     ++count;
   }
   return sum / std::max(count, 1);
@@ -117,18 +120,16 @@ bool LeansOnHidden(const Graph& graph, NodeId node) {
 VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
   const Parameters& trained = model.parameters();
   const LinkDigest digest = LinkDigest::Of(graph, node);
-  const bool is_trained = node < trained.digests.size();
-  if (is_trained && trained.digests[node] == LinkDigest::Erased())
-    return model.TrainedFeatures(node);
+  const std::optional<size_t> place = model.PlaceOf(graph, node);
   // In an undirected graph, links to hidden nodes are gone, so a node may have none left.
-  const bool is_new = !is_trained || digest.degree == 0 || LeansOnHidden(graph, node);
-  if (is_trained && trained.digests[node] == digest && (!is_new || digest.degree == 0))
+  const bool is_new = !place || digest.degree == 0 || LeansOnHidden(graph, node);
+  if (place && trained.digests[*place] == digest && (!is_new || digest.degree == 0))
     return model.TrainedFeatures(node);
-  const std::vector<Partner> links = SampleLinks(graph, node, digest.degree);
-  if (is_new && links.empty()) return model.TrainedFeatures(kNoNode);
-  VectorXf position = is_new ? MeanPosition(trained, links) : trained.positions.col(node);
+  const std::vector<Partner> links = SampleLinks(graph, model, node, digest.degree);
+  if ((is_new && links.empty()) || trained.nodes.empty()) return model.TrainedFeatures(kNoNode);
+  VectorXf position = is_new ? MeanPosition(graph, model, links) : trained.positions.col(*place);
   // These few noisy steps must not undo training for a node of which little has changed.
-  const float before = is_new ? 0 : trained.digests[node].degree;
+  const float before = is_new ? 0 : trained.digests[*place].degree;
   const float changed =
       std::max(std::abs(digest.degree - before), 1.0F) / std::max<float>(digest.degree, before);
 
@@ -137,8 +138,8 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
   Random random{node};
   Examples examples;
   for (const Partner& link : links) {
-    const float trust = link.node < trained.digests.size() ? 1 : kUntrainedWeight;
-    examples.Add(model, link, true, trust * digest.degree / links.size());
+    const float weight = link.node == kNoNode ? kUntrainedWeight : 1;
+    examples.Add(model, link, true, weight * digest.degree / links.size());
   }
   const Eigen::MatrixXf noise = Noise(position.size(), kSteps, trained.noise, random);
   Adam adam(position.size(), 1);
@@ -146,7 +147,7 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
   for (int step = 0; step < kSteps; ++step) {
     examples.KeepFirst(links.size());
     for (int i = 0; i < kZeroLinks; ++i) {
-      const Partner zero{static_cast<NodeId>(random.Below(trained.digests.size())), i % 2 == 0};
+      const Partner zero{trained.nodes[random.Below(trained.nodes.size())], i % 2 == 0};
       if (!(zero.is_target ? graph.Out(node) : graph.In(node)).Contains(zero.node)) {
         examples.Add(model, zero, false, trained.zero_link_weight / kZeroLinks);
       }

@@ -9,8 +9,9 @@ namespace linkrec::orfp {
 namespace {
 
 Eigen::VectorXf MeanOfLeastConnected(const Parameters& parameters, const Kernel& kernel) {
+  Eigen::VectorXf features = Eigen::VectorXf::Zero(parameters.coupling.rows());
+  if (parameters.digests.empty()) return features;
   const uint32_t least = std::ranges::min(parameters.digests, {}, &LinkDigest::degree).degree;
-  Eigen::VectorXf features(parameters.coupling.rows());
   Eigen::VectorXd sum = Eigen::VectorXd::Zero(features.size());
   double count = 0;
   for (size_t node = 0; node < parameters.digests.size(); ++node) {
@@ -39,17 +40,33 @@ Model::Model(Parameters parameters) {
   Trained trained;
   const Kernel kernel = parameters.ServingKernel();
   trained.unknown = MeanOfLeastConnected(parameters, kernel);
-  const size_t nodes = parameters.positions.cols();
-  trained.pages.Grow((nodes + kPageSize - 1) / kPageSize);
-  for (size_t first = 0; first < nodes; first += kPageSize) {
-    const size_t count = std::min(kPageSize, nodes - first);
-    Eigen::MatrixXf& page = Unshare(trained.pages.Edit(first / kPageSize));
-    page = trained.unknown.replicate(1, kPageSize);
-    kernel.Features(parameters.positions.middleCols(first, count), page.leftCols(count));
+  trained.unknown_page = std::make_shared<Eigen::MatrixXf>(trained.unknown.replicate(1, kPageSize));
+  const std::vector<NodeId>& nodes = parameters.nodes;
+  trained.places.Grow(nodes.empty() ? 0 : std::ranges::max(nodes) + 1);
+  trained.pages.Grow((trained.places.size() + kPageSize - 1) / kPageSize);
+  for (size_t page = 0; page < trained.pages.size(); ++page)
+    trained.pages.Edit(page) = trained.unknown_page;
+  Eigen::MatrixXf features(trained.unknown.size(), kPageSize);
+  for (size_t first = 0; first < nodes.size(); first += kPageSize) {
+    const size_t count = std::min(kPageSize, nodes.size() - first);
+    kernel.Features(parameters.positions.middleCols(first, count), features.leftCols(count));
+    for (size_t i = 0; i < count; ++i) {
+      const NodeId node = nodes[first + i];
+      Unshare(trained.pages.Edit(node / kPageSize)).col(node % kPageSize) = features.col(i);
+      trained.places.Edit(node) = first + i + 1;
+    }
   }
   trained.parameters = std::move(parameters);
   pages_ = trained.pages;
   trained_ = std::make_shared<const Trained>(std::move(trained));
+}
+
+std::optional<size_t> Model::PlaceOf(const Graph& graph, NodeId node) const {
+  const auto& places = trained_->places;
+  if (node >= places.size() || places[node] == 0 ||
+      !graph.names().ArrivedBefore(node, parameters().arrivals))
+    return std::nullopt;
+  return places[node] - 1;
 }
 
 std::array<float, Model::kPageSize> Model::ScorePage(const Eigen::VectorXf& query,
@@ -72,9 +89,12 @@ double Model::Probability(float score) const {
 void Model::SetFeatures(NodeId node, const Eigen::Ref<const Eigen::VectorXf>& features) {
   for (size_t page = pages_.size(); page <= node / kPageSize; ++page) {
     pages_.Grow(page + 1);
-    Unshare(pages_.Edit(page)) = trained_->unknown.replicate(1, kPageSize);
+    pages_.Edit(page) = trained_->unknown_page;
   }
-  Unshare(pages_.Edit(node / kPageSize)).col(node % kPageSize) = features;
+  std::shared_ptr<Eigen::MatrixXf>& page = pages_.Edit(node / kPageSize);
+  Unshare(page).col(node % kPageSize) = features;
+  if (features == trained_->unknown && *page == *trained_->unknown_page)
+    page = trained_->unknown_page;
 }
 
 }  // namespace linkrec::orfp

@@ -3,8 +3,8 @@
 #include <Eigen/Core>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/graph/cow_array.h"
@@ -16,8 +16,6 @@ namespace linkrec::orfp {
 // Enough about a node's links to tell later whether they changed, and by about how much.
 struct LinkDigest {
   static LinkDigest Of(const Graph& graph, NodeId node);
-  // In place of a deleted node's.
-  static LinkDigest Erased() { return {std::numeric_limits<uint32_t>::max(), 0}; }
   bool operator==(const LinkDigest&) const = default;
 
   uint32_t degree = 0;  // out and in together; an undirected link counts once
@@ -37,8 +35,15 @@ struct Parameters {
   float prior = 0;             // λ
   float sampled_share = 1;     // β
   float zero_link_weight = 0;  // of the 0-links that touch one node in a sweep, on average
-  Eigen::MatrixXf positions;   // U, a column for each node
+
+  // These three have an entry for each node that the model has learned of, in the same order.
+  Eigen::MatrixXf positions;  // U, with a column for each
   std::vector<LinkDigest> digests;
+  std::vector<NodeId> nodes;
+
+  // The graph's count of arrivals at training. A node that came later only has the number of one
+  // that was deleted, and nothing else in common with it.
+  uint64_t arrivals = 0;
 };
 
 // A model that answers queries: the trained parameters, plus the nodes folded in since. Copies
@@ -49,6 +54,9 @@ class Model {
   explicit Model(Parameters parameters);
 
   const Parameters& parameters() const { return trained_->parameters; }
+
+  // Returns the node's place in the parameters, or nothing unless it is one that training has seen.
+  std::optional<size_t> PlaceOf(const Graph& graph, NodeId node) const;
 
   // x for source → target.
   float Score(NodeId source, NodeId target) const { return ScoreWith(Query(source), target); }
@@ -69,19 +77,22 @@ class Model {
 
   using Column = Eigen::Map<const Eigen::VectorXf>;
   Column Features(NodeId node) const { return Lookup(pages_, node); }
-  // As they were before any node was folded in.
+  // Returns the features as they were before any node was folded in. It goes by the number alone.
   Column TrainedFeatures(NodeId node) const { return Lookup(trained_->pages, node); }
 
   void SetFeatures(NodeId node, const Eigen::Ref<const Eigen::VectorXf>& features);
 
  private:
-  // Every page is full; columns that belong to no node hold the unknown node's features.
+  // Every page is full. Columns that belong to no node hold the unknown node's features, and pages
+  // that have no others are all the same one.
   using Pages = CowArray<std::shared_ptr<Eigen::MatrixXf>, 6>;
 
   struct Trained {
     Parameters parameters;
     Eigen::VectorXf unknown;
+    std::shared_ptr<Eigen::MatrixXf> unknown_page;
     Pages pages;
+    CowArray<uint32_t, 8> places;  // By node number, this has the place plus 1, or else 0.
   };
 
   Column Lookup(const Pages& pages, NodeId node) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/parallel.h"
 
@@ -11,6 +12,8 @@ namespace {
 // A follower's time has to be looked up in that follower's list, so a hub's are sampled.
 constexpr uint32_t kMostFollowersTimed = 8192;
 constexpr size_t kTrending = 100;
+// Trends are measured with this entry of kDecayAges.
+constexpr size_t kTrendAge = 1;
 constexpr size_t kMostFollowed = 500;
 // Recent follows without worth count up to one, and this many for each that has worth.
 constexpr float kUnvouchedPerVouched = 2;
@@ -93,6 +96,7 @@ void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int
     earned_.Edit(nodes[i]) = earned[i];
   }
   if (!timed()) return;
+  updated_.insert(updated_.end(), nodes.begin(), nodes.end());
   following_.Grow(graph.node_count());
   followed_.Grow(graph.node_count());
   for (size_t i = 0; i < nodes.size(); ++i) {
@@ -123,17 +127,22 @@ void NodeProfiles::Finish(const Graph& graph) {
     old_weight_[i] = std::exp(-std::min(elapsed, 30.0F));
     later_weight_[i] = elapsed > 0 ? -std::expm1(-elapsed) / elapsed : 1;
   }
-  std::vector<NodeId> nodes;
-  for (NodeId node = 0; node < graph.node_count(); ++node) {
-    if (graph.IsVisible(node)) nodes.push_back(node);
+  const auto terms_of = [&](NodeId node) -> TrendIndex::Terms {
+    if (node >= followed_.size()) return {};
+    return {followed_[node].when_set.decayed_degree[kTrendAge], followed_[node].later};
+  };
+  trends_.Update(graph, std::exchange(updated_, {}), terms_of);
+  trending_ =
+      trends_.Top(graph, {old_weight_[kTrendAge], later_weight_[kTrendAge]}, kTrending, terms_of);
+}
+
+void NodeProfiles::Clear(std::span<const NodeId> nodes) {
+  for (const NodeId node : nodes) {
+    if (node < mutual_.size()) earned_.Edit(node) = mutual_.Edit(node) = 0;
+    if (node < followed_.size()) following_.Edit(node) = followed_.Edit(node) = {};
   }
-  const auto last = nodes.begin() + std::min(kTrending, nodes.size());
-  std::ranges::partial_sort(nodes, last, [&](NodeId a, NodeId b) {
-    const float of_a = Followed(a).decayed_degree[1];
-    const float of_b = Followed(b).decayed_degree[1];
-    return of_a != of_b ? of_a > of_b : graph.MoreFollowed(a, b);
-  });
-  trending_.assign(nodes.begin(), last);
+  for (std::vector<NodeId>* list : {&trending_, &most_followed_})
+    std::erase_if(*list, [&](NodeId node) { return std::ranges::binary_search(nodes, node); });
 }
 
 Recency NodeProfiles::RecencyOf(const Histories& histories, NodeId node) const {

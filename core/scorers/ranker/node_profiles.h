@@ -9,6 +9,7 @@
 #include "core/graph/cow_array.h"
 #include "core/graph/graph.h"
 #include "core/scorers/ranker/link_clock.h"
+#include "core/scorers/ranker/trend_index.h"
 #include "core/scorers/ranker/trust.h"
 
 namespace linkrec {
@@ -33,15 +34,20 @@ class NodeProfiles {
                         std::shared_ptr<const Trust> trust = nullptr)
       : clock_(std::move(clock)), trust_(std::move(trust)) {}
 
-  // Call it for the nodes that are new or whose links changed, and then call Finish.
+  // Computes the profiles of these nodes anew. Call it for all nodes that are new, or whose links
+  // or visibility have changed, and then call Finish.
   void Update(const Graph& graph, std::span<const NodeId> nodes, int threads);
   // Appends the nodes that need an update because one of `edited` follows more or fewer than
   // before, which has changed the worth of its follows.
   void AppendRevalued(const Graph& before, const Graph& graph, std::vector<NodeId>& edited) const;
+  // Brings up to date what depends on the whole graph, at a cost that grows only with the updates.
   void Finish(const Graph& graph);
 
+  // Makes these nodes, which ascend, look as if they had no links, until they are updated.
+  void Clear(std::span<const NodeId> nodes);
+
   bool timed() const { return clock_ != nullptr; }
-  // Only if timed, and for a link that exists.
+  // The profiles must be timed, and the link must exist.
   float Age(const Graph& graph, NodeId source, NodeId target) const {
     return clock_->Age({source, target, *graph.Out(source).Find(target)}, growth_);
   }
@@ -57,7 +63,7 @@ class NodeProfiles {
   // The nodes that have lately got the most followers, best first.
   const std::vector<NodeId>& trending() const { return trending_; }
 
-  // Those that have the most, likewise.
+  // The nodes that have the most followers, best first.
   const std::vector<NodeId>& most_followed() const { return most_followed_; }
 
  private:
@@ -85,6 +91,8 @@ class NodeProfiles {
   CowArray<uint32_t, 10> mutual_;
   Histories following_;
   Histories followed_;
+  TrendIndex trends_;
+  std::vector<NodeId> updated_;  // Finish has yet to put these into trends_.
   std::vector<NodeId> trending_;
   std::vector<NodeId> most_followed_;
 

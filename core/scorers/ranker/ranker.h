@@ -1,9 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "core/scorers/ranker/link_clock.h"
 #include "core/scorers/ranker/network.h"
@@ -11,15 +8,12 @@
 
 namespace linkrec {
 
-// What is learned, and stored, of a ranker.
+// All that is learned of a ranker.
 struct Ranker {
-  std::string Encode() const;
-  // Nothing if the bytes are malformed.
-  static std::optional<Ranker> Decode(std::string_view bytes);
-
   Network network;
-  std::shared_ptr<const LinkClock> clock;  // null if it did not learn from times
-  std::shared_ptr<const Trust> trust;      // null for an undirected graph, and in layout 1
+  std::shared_ptr<const LinkClock> clock;  // This is null if it did not learn from times.
+  // This is null for an undirected graph, and may be for a ranker that was stored in format 1.
+  std::shared_ptr<const Trust> trust;
 };
 
 }  // namespace linkrec

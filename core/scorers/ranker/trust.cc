@@ -76,7 +76,7 @@ std::vector<float> Established(const Graph& graph) {
   const double least_size =
       largest >= kLargeShare * active ? std::max(kLargeShare * largest, 2.0) : 0;
 
-  // Nodes are numbered in the order of their coming.
+  // In a graph that is trained on, nodes are numbered in the order of their arrival.
   std::vector<float> established(graph.node_count());
   size_t older = 0;
   for (NodeId node = 0; node < graph.node_count() && older < kSeniorShare * active; ++node) {
@@ -112,6 +112,7 @@ std::shared_ptr<const Trust> Trust::Of(const Graph& graph) {
 
   auto trust = std::make_shared<Trust>();
   trust->codes.resize(graph.node_count());
+  trust->arrivals = graph.names().arrival_count();
   if (flowing == 0) return trust;
   const float full = kFullShare * flowing / graph.link_count();
   for (NodeId node = 0; node < graph.node_count(); ++node) {
@@ -129,6 +130,7 @@ float Trust::WorthOfFollowBy(const Graph& graph, NodeId node) const {
     return follows;
   }();
   if (node >= codes.size()) return 0;
+  if (graph.names().reuse_count() > 0 && graph.names().Arrival(node) >= arrivals) return 0;
   return std::min(follows_by_code[codes[node]] / std::bit_ceil(graph.OutDegree(node)), 1.0F);
 }
 

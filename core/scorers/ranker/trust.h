@@ -27,6 +27,8 @@ struct Trust {
   // For each account, how many follows of full worth it can make: 0 for none, and otherwise
   // 2^((code - 64) / 8).
   std::vector<uint8_t> codes;
+  // The graph's count of arrivals when the codes were computed.
+  uint64_t arrivals = 0;
 };
 
 }  // namespace linkrec

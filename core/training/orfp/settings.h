@@ -6,10 +6,9 @@
 
 namespace linkrec::orfp {
 
-// The numbers of these three are those of the API's enums.
-enum class Inference { kShared = 1, kLocal };
-enum class Game { kNone = 1, kConnections, kCoAuthor };
-enum class Sampling { kUniform = 1, kWeighted, kGrid };
+enum class Inference { kShared, kLocal };
+enum class Game { kNone, kConnections, kCoAuthor };
+enum class Sampling { kUniform, kWeighted, kGrid };
 
 // The settings of a training run, which docs/orfp.md explains. Comments give the symbols used
 // there. Where 0 is the initial value, WithDefaults replaces it by one that suits the graph and the

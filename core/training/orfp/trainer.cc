@@ -36,7 +36,9 @@ absl::StatusOr<Training> TrainWith(const Graph& graph, const Settings& asked, Le
                                 (graph.pair_count() - graph.link_count()) / graph.node_count();
   for (NodeId node = 0; node < graph.node_count(); ++node) {
     parameters.digests.push_back(LinkDigest::Of(graph, node));
+    parameters.nodes.push_back(node);
   }
+  parameters.arrivals = graph.names().arrival_count();
   return Training{Model(std::move(parameters)), settings, zero_links.counts()};
 }
 

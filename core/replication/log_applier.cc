@@ -1,10 +1,12 @@
-#include "core/replication/follower.h"
+#include "core/replication/log_applier.h"
 
 #include <ctime>
 
 #include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/ticker.h"
+#include "core/models/model_codec.h"
+#include "core/models/model_records.h"
 #include "core/replication/trimmed_entries.h"
 
 namespace linkrec {
@@ -33,11 +35,12 @@ bool IsTheSameEverywhere(const absl::Status& result) {
 
 // Another NATS server may be within reach, so a reader that has worked for a while and then fails
 // is no reason to refuse writes.
-absl::Status UnlessLongAfter(Standing::Clock::time_point start, absl::Status failure) {
-  return Standing::Clock::now() - start > kRetryInterval ? absl::OkStatus() : std::move(failure);
+absl::Status UnlessLongAfter(ReplicaProgress::Clock::time_point start, absl::Status failure) {
+  return ReplicaProgress::Clock::now() - start > kRetryInterval ? absl::OkStatus()
+                                                                : std::move(failure);
 }
 
-// Waits a moment for the first, and takes those that have come with it.
+// Waits a moment for one entry, and returns it with those that have come meanwhile.
 absl::StatusOr<std::vector<Log::Entry>> NextEntries(Log::Reader& reader) {
   std::vector<Log::Entry> entries;
   for (size_t bytes = 0; entries.size() < kMostEntries && bytes < kMostBytes;) {
@@ -50,20 +53,20 @@ absl::StatusOr<std::vector<Log::Entry>> NextEntries(Log::Reader& reader) {
 
 }  // namespace
 
-Follower::Follower(Log& log, Snapshots& snapshots, Standing& standing, Replicated state)
+LogApplier::LogApplier(Log& log, Snapshots& snapshots, ReplicaProgress& progress, EngineParts state)
     : log_(log),
       snapshots_(snapshots),
-      standing_(standing),
+      progress_(progress),
       state_(std::move(state)),
       thread_([this](const std::stop_token& stop) { Loop(stop); }) {}
 
-void Follower::Loop(const std::stop_token& stop) {
+void LogApplier::Loop(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     milliseconds pause = kRetryInterval;
     // Reporting takes memory too.
     Attempt("reporting a fault", [&] {
       absl::Status fault =
-          Attempt("an entry or a snapshot of the log", [&] { return Follow(stop); });
+          Attempt("an entry or a snapshot of the log", [&] { return ReadAndApply(stop); });
       pause = fault.ok() ? milliseconds(0) : NoteFailure(std::move(fault));
       return absl::OkStatus();
     }).IgnoreError();
@@ -71,8 +74,8 @@ void Follower::Loop(const std::stop_token& stop) {
   }
 }
 
-milliseconds Follower::NoteFailure(absl::Status fault) {
-  const auto now = Standing::Clock::now();
+milliseconds LogApplier::NoteFailure(absl::Status fault) {
+  const auto now = ReplicaProgress::Clock::now();
   if (!HasReason(fault, Reason::kLogMismatch)) {
     mismatched_since_.reset();
   } else if (!mismatched_since_) {
@@ -89,26 +92,26 @@ milliseconds Follower::NoteFailure(absl::Status fault) {
   return offer_too_large ? kNoRoomInterval : kRetryInterval;
 }
 
-void Follower::Report(const absl::Status& fault) {
+void LogApplier::Report(const absl::Status& fault) {
   if (fault.ok()) mismatched_since_.reset();
-  standing_.SetFault(fault);
+  progress_.SetFault(fault);
   if (std::exchange(reported_, fault) == fault) return;
   state_.log(fault.ok() ? Severity::kInfo : Severity::kError,
-             fault.ok() ? fmt::format("following the log from position {}", mark().position)
+             fault.ok() ? fmt::format("applying the log from position {}", mark().position)
                         : std::string(fault.message()));
 }
 
-absl::Status Follower::Follow(const std::stop_token& stop) {
+absl::Status LogApplier::ReadAndApply(const std::stop_token& stop) {
   LINKREC_RETURN_IF_ERROR(state_.committer.failure());
   if (mark().identity.empty()) return Join();
   LINKREC_ASSIGN_OR_RETURN(uint64_t last, Inspect());
   if (last > mark().position) {
     const absl::Status next = log_.Get(mark().position + 1).status();
-    if (!next.ok()) return absl::IsNotFound(next) ? Leap() : next;
+    if (!next.ok()) return absl::IsNotFound(next) ? SkipToSnapshot() : next;
   }
   LINKREC_ASSIGN_OR_RETURN(const auto reader, log_.Read(mark().position + 1));
 
-  const auto started = Standing::Clock::now();
+  const auto started = ReplicaProgress::Clock::now();
   auto inspected = started;
   while (!stop.stop_requested()) {
     absl::StatusOr<std::vector<Log::Entry>> next = NextEntries(*reader);
@@ -120,39 +123,38 @@ absl::Status Follower::Follow(const std::stop_token& stop) {
     while (in_order < count && entries[in_order].position == first + in_order) ++in_order;
     entries.resize(in_order);
     const absl::Status applied = Apply(entries);
-    if (!applied.ok()) return absl::IsNotFound(applied) ? Leap() : applied;
+    if (!applied.ok()) return absl::IsNotFound(applied) ? SkipToSnapshot() : applied;
     if (in_order < count) return absl::OkStatus();
     if (count > 0 || mark().position >= last) Report(absl::OkStatus());
 
-    if (Standing::Clock::now() - inspected < kInspectionInterval) continue;
+    if (ReplicaProgress::Clock::now() - inspected < kInspectionInterval) continue;
     if (count == 0 && last > mark().position)
       return absl::OkStatus();  // the reader has fallen silent
     LINKREC_ASSIGN_OR_RETURN(last, Inspect());
-    inspected = Standing::Clock::now();
+    inspected = ReplicaProgress::Clock::now();
   }
   return absl::OkStatus();
 }
 
-absl::Status Follower::Join() {
+absl::Status LogApplier::Join() {
   LINKREC_RETURN_IF_ERROR(log_.Create());
   LINKREC_ASSIGN_OR_RETURN(const Log::Extent extent, log_.GetExtent());
-  LINKREC_ASSIGN_OR_RETURN(const bool is_the_start, snapshots_.Offer(extent));
-  if (is_the_start)
-    return state_.committer.Commit({}, LogMark{.identity = extent.identity}).status();
+  LINKREC_ASSIGN_OR_RETURN(const std::optional<LogMark> start, snapshots_.Offer(extent));
+  if (start) return state_.committer.Commit({}, start).status();
   if (state_.committer.Current()->revision == 0) return snapshots_.Install(extent.identity, 0);
   return Mismatch(
       "its store has data of its own, and the log was started from other data. If this data is the "
       "right one, start this replica first, with a new --nats-name");
 }
 
-absl::StatusOr<uint64_t> Follower::Inspect() {
-  const auto asked = Standing::Clock::now();
+absl::StatusOr<uint64_t> LogApplier::Inspect() {
+  const auto asked = ReplicaProgress::Clock::now();
   const LogMark own = mark();
   const absl::StatusOr<Log::Extent> extent = log_.GetExtent();
-  if (absl::IsNotFound(extent.status())) return Mismatch("the log that it has followed is gone");
+  if (absl::IsNotFound(extent.status())) return Mismatch("the log that it has applied is gone");
   LINKREC_RETURN_IF_ERROR(extent.status());
   if (extent->identity != own.identity)
-    return Mismatch("another log has taken the name of the one that it has followed");
+    return Mismatch("another log has taken the name of the one that it has applied");
   if (extent->last < own.position) {
     return Mismatch(
         fmt::format("it has applied {} entries, and the log has lost some of them", own.position));
@@ -167,43 +169,45 @@ absl::StatusOr<uint64_t> Follower::Inspect() {
       return Mismatch(
           fmt::format("the log has rewritten entry {}, which it has applied", own.position));
   }
-  standing_.Saw(extent->last, asked);
+  progress_.NoteEndOfLog(extent->last, asked);
   return extent->last;
 }
 
-// Over an entry that the log no longer has.
-absl::Status Follower::Leap() {
+absl::Status LogApplier::SkipToSnapshot() {
   LINKREC_RETURN_IF_ERROR(Inspect().status());
   const LogMark own = mark();
   LINKREC_ASSIGN_OR_RETURN(const bool possible, snapshots_.Reach(own.identity, own.position + 1));
   if (!possible)
     return Mismatch(
         fmt::format("the log has a gap at entry {}, and no snapshot beyond it", own.position + 1));
-  standing_.FellBehind();
+  progress_.NoteFallenBehind();
   LINKREC_RETURN_IF_ERROR(snapshots_.Install(own.identity, own.position + 1));
-  standing_.Applied({});
+  progress_.NoteApplied({});
   return absl::OkStatus();
 }
 
-absl::StatusOr<Change> Follower::Resolve(const Log::Entry& entry) {
-  std::optional<Change> change = Change::Decode(entry.bytes);
-  if (const auto* elsewhere = change ? std::get_if<Elsewhere>(&change->what) : nullptr) {
-    LINKREC_ASSIGN_OR_RETURN(const std::string bytes, log_.GetObject(elsewhere->object));
-    change = Change::Decode(bytes);
+absl::StatusOr<LogEntry> LogApplier::Resolve(const Log::Entry& entry) {
+  std::optional<LogEntry> decoded = LogEntry::Decode(entry.bytes);
+  if (decoded && decoded->message.has_object()) {
+    LINKREC_ASSIGN_OR_RETURN(const std::string bytes, log_.GetObject(decoded->message.object()));
+    decoded = LogEntry::Decode(bytes);
   }
-  if (change && !std::holds_alternative<Elsewhere>(change->what)) return *std::move(change);
+  if (decoded && !decoded->message.has_object()) return *std::move(decoded);
   return Mismatch(
       fmt::format("it cannot read entry {}, which may be from a later version", entry.position));
 }
 
-absl::Status Follower::Apply(const std::vector<Log::Entry>& entries) {
-  const std::string identity = mark().identity;
+absl::Status LogApplier::Apply(const std::vector<Log::Entry>& entries) {
+  LogMark reached = mark();
   const auto mark_of = [&](const Log::Entry& entry) {
-    return LogMark{identity, entry.position, FingerprintOf(entry.bytes), std::time(nullptr)};
+    reached.position = entry.position;
+    reached.fingerprint = FingerprintOf(entry.bytes);
+    reached.time = std::time(nullptr);
+    return reached;
   };
   std::vector<Command> commands;
   std::vector<EntryOutcome> outcomes;
-  // The commands are the entries before that index.
+  // Commits the commands that have been gathered, which are the entries just before `end`.
   const auto commit = [&](size_t end) -> absl::Status {
     if (commands.empty()) return absl::OkStatus();
     LINKREC_ASSIGN_OR_RETURN(
@@ -213,46 +217,65 @@ absl::Status Follower::Apply(const std::vector<Log::Entry>& entries) {
       outcomes[i].status = results[i].status();
       outcomes[i].write = results[i].value_or(WriteResult());
     }
-    standing_.Applied(std::exchange(outcomes, {}));
+    progress_.NoteApplied(std::exchange(outcomes, {}));
     return absl::OkStatus();
   };
   for (size_t i = 0; i < entries.size(); ++i) {
-    absl::StatusOr<Change> change = Resolve(entries[i]);
-    if (auto* command = change.ok() ? std::get_if<Command>(&change->what) : nullptr) {
-      commands.push_back(std::move(*command));
-      outcomes.push_back({change->id});
+    absl::StatusOr<LogEntry> entry = Resolve(entries[i]);
+    if (entry.ok()) reached.format = std::max(reached.format, entry->format);
+    if (entry.ok() && entry->message.has_command()) {
+      commands.push_back(entry->TakeCommand());
+      outcomes.push_back({entry->message.id()});
       continue;
     }
     LINKREC_RETURN_IF_ERROR(commit(i));
-    LINKREC_RETURN_IF_ERROR(change.status());
-    LINKREC_RETURN_IF_ERROR(ApplyAlone(*change, mark_of(entries[i])));
+    LINKREC_RETURN_IF_ERROR(entry.status());
+    LINKREC_RETURN_IF_ERROR(ApplyAlone(*entry, mark_of(entries[i])));
   }
   return commit(entries.size());
 }
 
+absl::Status LogApplier::AddModel(const LogEntry& entry, const LogMark& mark,
+                                  EntryOutcome& outcome) {
+  const internal::NewModel& added = entry.message.new_model();
+  const std::optional<v1::ModelInfo> info = InfoOf(added.record());
+  absl::StatusOr<LearnedModel> learned = DecodeModel(entry.model_body, added.record().version());
+  if (!info || !learned.ok()) {
+    return Mismatch(fmt::format(
+        "it cannot read the model of entry {}, which may be from a later version", mark.position));
+  }
+  const auto stored =
+      state_.shelf.Add(added.graph(), LiveModel(*info, *std::move(learned)), {}, mark.fingerprint);
+  outcome.status = stored.status();
+  outcome.model_version = stored.value_or(*info).version();
+  return absl::OkStatus();
+}
+
 // Models are not stored in one batch with the mark. So a change of them carries its entry's
 // fingerprint, and is not made again if a crash came between the two.
-absl::Status Follower::ApplyAlone(const Change& change, const LogMark& mark) {
-  EntryOutcome outcome{change.id};
-  if (const auto* added = std::get_if<NewModel>(&change.what)) {
-    v1::ModelInfo info;
-    absl::StatusOr<LiveModel> model = info.ParseFromString(added->info)
-                                          ? LiveModel::Decode(info, added->body)
-                                          : absl::DataLossError("its description is malformed");
-    if (absl::IsResourceExhausted(model.status())) return model.status();
-    if (!model.ok())
-      return Mismatch(
-          fmt::format("it cannot read the model of entry {}, which may be from a later version",
-                      mark.position));
-    const auto stored = state_.shelf.Add(added->graph, *std::move(model), {}, mark.fingerprint);
-    outcome.status = stored.status();
-    outcome.model_version = stored.value_or(info).version();
-  } else if (const auto* chosen = std::get_if<ModelChoice>(&change.what)) {
-    outcome.status = state_.shelf.Use(chosen->graph, chosen->version, mark.fingerprint);
-  } else if (std::holds_alternative<MakeCheckpoint>(change.what)) {
-    Contents contents = state_.Pin();
-    contents.checkpoint = mark.position;
-    standing_.Keep(std::move(contents));
+absl::Status LogApplier::ApplyAlone(const LogEntry& entry, const LogMark& mark) {
+  EntryOutcome outcome{entry.message.id()};
+  switch (entry.message.kind_case()) {
+    case internal::Entry::kNewModel:
+      LINKREC_RETURN_IF_ERROR(AddModel(entry, mark, outcome));
+      break;
+    case internal::Entry::kModelChoice: {
+      const internal::ModelChoice& chosen = entry.message.model_choice();
+      outcome.status = state_.shelf.Use(chosen.graph(), chosen.version(), mark.fingerprint);
+      break;
+    }
+    case internal::Entry::kCheckpoint: {
+      Contents contents = state_.Pin();
+      contents.checkpoint = mark.position;
+      progress_.KeepCheckpoint(std::move(contents));
+      break;
+    }
+    case internal::Entry::kNoChange:
+      break;
+    case internal::Entry::kCommand:
+    case internal::Entry::kObject:
+    case internal::Entry::KIND_NOT_SET:
+      return absl::InternalError("the entry has the wrong kind");
   }
   if (absl::IsUnavailable(outcome.status) || absl::IsResourceExhausted(outcome.status))
     return outcome.status;
@@ -263,7 +286,7 @@ absl::Status Follower::ApplyAlone(const Change& change, const LogMark& mark) {
                  mark.position, MessageOf(outcome.status));
   }
   LINKREC_RETURN_IF_ERROR(state_.committer.Commit({}, mark).status());
-  standing_.Applied({std::move(outcome)});
+  progress_.NoteApplied({std::move(outcome)});
   return absl::OkStatus();
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/replication/nats/nats_log.h"
 #include "core/replication/replica.h"
-#include "core/replication/standing.h"
+#include "core/replication/replica_progress.h"
 #include "tests/support/cluster.h"
 #include "tests/support/eventually.h"
 #include "tests/support/status.h"
@@ -18,7 +18,7 @@ class ThrowingLog final : public Log {
   explicit ThrowingLog(std::unique_ptr<Log> real) : real_(std::move(real)) {}
 
   absl::StatusOr<std::string> Get(uint64_t position) override {
-    if (fails_follower) throw std::runtime_error("thrown at the follower");
+    if (fails_applier) throw std::runtime_error("thrown at the applier");
     return real_->Get(position);
   }
   absl::Status PutObject(const std::string& name, std::string_view bytes) override {
@@ -48,7 +48,7 @@ class ThrowingLog final : public Log {
     return real_->SwapValue(key, replacement);
   }
 
-  std::atomic<bool> fails_follower = false;
+  std::atomic<bool> fails_applier = false;
   std::atomic<bool> fails_snapshotter = false;
   std::atomic<int> appended = 0;
 
@@ -56,7 +56,7 @@ class ThrowingLog final : public Log {
   const std::unique_ptr<Log> real_;
 };
 
-class FollowerTest : public testing::Test {
+class LogApplierTest : public testing::Test {
  protected:
   std::unique_ptr<Sequencer> StartReplica(uint64_t snapshot_entries) {
     const auto note = [this](Severity, const std::string& line) {
@@ -85,33 +85,34 @@ class FollowerTest : public testing::Test {
   std::string lines_;
 };
 
-TEST_F(FollowerTest, ExceptionsOnItsThreadsAreReportedAndPass) {
+TEST_F(LogApplierTest, ExceptionsOnItsThreadsAreReportedAndPass) {
   const auto replica = StartReplica(1);
   log_->fails_snapshotter = true;
-  ASSERT_OK(replica->Write({.graph = "first", .action = CreateGraph{}}));
+  ASSERT_OK(replica->Write(CreateGraphCommand("first")));
   EXPECT_TRUE(AwaitLine("thrown at the snapshotter"));
-  log_->fails_follower = true;
-  EXPECT_TRUE(AwaitLine("thrown at the follower"));
-  log_->fails_snapshotter = log_->fails_follower = false;
+  log_->fails_applier = true;
+  EXPECT_TRUE(AwaitLine("thrown at the applier"));
+  log_->fails_snapshotter = log_->fails_applier = false;
   EXPECT_TRUE(AwaitLine("made a snapshot"));
-  EXPECT_OK(replica->Write({.graph = "second", .action = CreateGraph{}}));
+  EXPECT_OK(replica->Write(CreateGraphCommand("second")));
 }
 
-TEST_F(FollowerTest, ARetryOfAnAppliedWriteIsNotSentToTheLog) {
+TEST_F(LogApplierTest, ARetryOfAnAppliedWriteIsNotSentToTheLog) {
   const auto replica = StartReplica(1000);
-  for (int attempt = 0; attempt < 2; ++attempt)
-    EXPECT_OK(replica->Write({.graph = "graph", .action = CreateGraph{}, .retry_key = "key"}));
+  Command command = CreateGraphCommand("graph");
+  command.message.set_request_key("sixteen bytes...");
+  for (int attempt = 0; attempt < 2; ++attempt) EXPECT_OK(replica->Write(command));
   EXPECT_EQ(log_->appended, 1);
 }
 
-TEST_F(FollowerTest, ANewReplicaIsNotReadyBeforeItTakesWrites) {
-  Standing standing(committer_);
-  standing.Saw(0, Standing::Clock::now());
-  EXPECT_FALSE(standing.status().ready);
-  standing.SetFault(MakeError(Reason::kLogUnavailable, "its reader could not be made"));
-  EXPECT_FALSE(standing.status().ready);
-  standing.SetFault(absl::OkStatus());
-  EXPECT_TRUE(standing.status().ready);
+TEST_F(LogApplierTest, ANewReplicaIsNotReadyBeforeItTakesWrites) {
+  ReplicaProgress progress(committer_);
+  progress.NoteEndOfLog(0, ReplicaProgress::Clock::now());
+  EXPECT_FALSE(progress.status().ready);
+  progress.SetFault(MakeError(Reason::kLogUnavailable, "its reader could not be made"));
+  EXPECT_FALSE(progress.status().ready);
+  progress.SetFault(absl::OkStatus());
+  EXPECT_TRUE(progress.status().ready);
 }
 
 }  // namespace

@@ -1,0 +1,101 @@
+#include "core/engine/command.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "core/base/secrets.h"
+#include "core/base/text.h"
+
+namespace linkrec {
+namespace {
+
+using internal::EditRules;
+
+struct KindOfRule {
+  RuleKind in_graph;
+  EditRules::Kind in_command;
+};
+
+constexpr auto kRuleKinds = std::to_array<KindOfRule>({
+    {RuleKind::kDismissed, EditRules::KIND_DISMISSED},
+    {RuleKind::kBlocked, EditRules::KIND_BLOCKED},
+    {RuleKind::kUnfollowed, EditRules::KIND_UNFOLLOWED},
+    {RuleKind::kHidden, EditRules::KIND_HIDDEN},
+});
+static_assert(kRuleKinds.size() == EditRules::Kind_MAX &&
+                  kRuleKinds.size() == kPairRules.size() + 1,
+              "each kind of rule needs a row");
+
+}  // namespace
+
+Command Command::For(std::string_view graph) {
+  Command command;
+  command.message.mutable_graph()->assign(graph);
+  return command;
+}
+
+Command CreateGraphCommand(std::string_view graph, bool undirected) {
+  Command command = Command::For(graph);
+  command.message.mutable_create_graph()->set_undirected(undirected);
+  return command;
+}
+
+Command DeleteGraphCommand(std::string_view graph) {
+  Command command = Command::For(graph);
+  command.message.mutable_delete_graph();
+  return command;
+}
+
+Command EditLinksCommand(std::string_view graph, Batch links, std::optional<bool> undirected) {
+  Command command = Command::For(graph);
+  internal::EditLinks& action = *command.message.mutable_edit_links();
+  if (undirected) action.set_undirected(*undirected);
+  command.links = std::move(links);
+  return command;
+}
+
+Command EditRulesCommand(std::string_view graph, const std::vector<RuleEdit>& edits) {
+  Command command = Command::For(graph);
+  EditRules& action = *command.message.mutable_edit_rules();
+  for (const RuleEdit& edit : edits) {
+    EditRules::Edit& message = *action.add_edits();
+    message.set_kind(std::ranges::find(kRuleKinds, edit.kind, &KindOfRule::in_graph)->in_command);
+    message.set_node(edit.node);
+    message.set_other(edit.other);
+    if (edit.until != kNoTime) message.set_until(edit.until);
+    message.set_undo(edit.undo);
+  }
+  return command;
+}
+
+Command DeleteNodesCommand(std::string_view graph, const std::vector<std::string>& names) {
+  Command command = Command::For(graph);
+  internal::DeleteNodes& action = *command.message.mutable_delete_nodes();
+  action.mutable_names()->Add(names.begin(), names.end());
+  action.set_hash_key(absl::HexStringToBytes(RandomName()));
+  return command;
+}
+
+Command FreeIdsCommand(std::string_view graph, const std::vector<std::string>& names) {
+  Command command = Command::For(graph);
+  command.message.mutable_free_ids()->mutable_names()->Add(names.begin(), names.end());
+  return command;
+}
+
+std::optional<std::vector<RuleEdit>> RuleEditsOf(const EditRules& action) {
+  std::vector<RuleEdit> edits;
+  edits.reserve(action.edits_size());
+  for (const EditRules::Edit& edit : action.edits()) {
+    const auto* kind = std::ranges::find(kRuleKinds, edit.kind(), &KindOfRule::in_command);
+    if (kind == kRuleKinds.end() || IdFault(edit.node()) != nullptr ||
+        (kind->in_graph != RuleKind::kHidden && IdFault(edit.other()) != nullptr))
+      return std::nullopt;
+    edits.push_back({kind->in_graph, edit.node(), edit.other(),
+                     edit.has_until() ? edit.until() : kNoTime, edit.undo()});
+  }
+  return edits;
+}
+
+}  // namespace linkrec

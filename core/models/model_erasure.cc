@@ -1,0 +1,118 @@
+// The parts of ModelShelf that take deleted nodes out of the models.
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/models/model_codec.h"
+#include "core/models/model_shelf.h"
+
+namespace linkrec {
+namespace {
+
+// A model that is being cleaned is held as it was, as it will be, and twice in its stored form.
+constexpr double kCopiesWhileCleaning = 4;
+
+std::string EncodeWithoutDeletedNodes(const orfp::Parameters& orfp, const Ranker* ranker,
+                                      const Graph& graph) {
+  const LearnedModel rest = WithoutDeletedNodes(orfp, ranker, graph);
+  return EncodeModel(rest.orfp, rest.ranker.get());
+}
+
+// Returns the bytes that should take the place of a stored model, or nothing if it is clean.
+absl::StatusOr<std::optional<std::string>> CleanedModel(const Store& store, GraphKey key,
+                                                        uint64_t version, const Graph& graph) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string body, store.ReadModel(key, version));
+  LINKREC_RETURN_IF_ERROR(CheckMemory("cleaning a model", kCopiesWhileCleaning * body.size()));
+  const absl::StatusOr<LearnedModel> stored = DecodeModel(body, version);
+  // One that was read whole and still makes no sense cannot be cleaned, and is of no use.
+  if (!stored.ok()) return body.empty() ? std::nullopt : std::optional(std::string());
+  if (!KnowsDeletedNodes(stored->orfp, graph)) return std::nullopt;
+  return EncodeWithoutDeletedNodes(stored->orfp, stored->ranker.get(), graph);
+}
+
+}  // namespace
+
+absl::Status ModelShelf::EraseFromStored(GraphKey graph) {
+  const MutexLock lock(change_mutex_);
+  const auto latest = LatestGraph(graph);
+  // A model may have been stored just after its graph was deleted.
+  if (!latest.ok()) return store_.DropModels(graph);
+  LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
+  const std::shared_ptr<const Entry> entry = Get(graph);
+  for (const v1::ModelInfo& info : entry->index.models()) {
+    LINKREC_ASSIGN_OR_RETURN(const std::optional<std::string> body,
+                             CleanedModel(store_, graph, info.version(), **latest));
+    if (!body) continue;
+    LINKREC_RETURN_IF_ERROR(store_.ChangeModels(
+        graph, {EncodeModelIndex(entry->index), info.version(), *body, {info.version()}}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ModelShelf::EraseFromServed(const Progress& progress) {
+  absl::Status all;
+  for (const auto& [graph, entry] : AllEntries()) {
+    const auto& [for_orfp, for_auto] = entry->served;
+    if (!LatestGraph(graph).ok()) {
+      const MutexLock changing(change_mutex_);
+      const MutexLock lock(entries_mutex_);
+      entries_.erase(graph);
+      continue;
+    }
+    if (for_orfp != nullptr) all.Update(EraseFromServed(graph, *for_orfp, progress));
+    if (for_auto != nullptr && for_auto != for_orfp)
+      all.Update(EraseFromServed(graph, *for_auto, progress));
+  }
+  return all;
+}
+
+absl::Status ModelShelf::EraseFromServed(GraphKey graph, const LiveModel& model,
+                                         const Progress& progress) {
+  const auto latest = LatestGraph(graph);
+  const orfp::Parameters& orfp = model.orfp().parameters();
+  if (!latest.ok() || !KnowsDeletedNodes(orfp, **latest)) return absl::OkStatus();
+  LINKREC_RETURN_IF_ERROR(CheckMemory(
+      "cleaning a model",
+      2.0 * orfp.nodes.size() * sizeof(float) * (orfp.positions.rows() + orfp.coupling.rows())));
+  LiveModel rest(model.info(), WithoutDeletedNodes(orfp, model.ranker(), **latest));
+  // One thread leaves the other cores to the requests.
+  LINKREC_RETURN_IF_ERROR(rest.CatchUp(*latest, 1, progress));
+
+  const MutexLock lock(change_mutex_);
+  // What has changed meanwhile must not be missing from the answers for a moment.
+  LINKREC_RETURN_IF_ERROR(rest.CatchUp(LatestGraph(graph).value_or(*latest), 1, progress));
+  const auto cleaned = std::make_shared<const LiveModel>(std::move(rest));
+  Entry entry = *Get(graph);
+  for (auto* served : {&entry.served.for_orfp, &entry.served.for_auto}) {
+    if (*served != nullptr && &(*served)->orfp().parameters() == &orfp) *served = cleaned;
+  }
+  Publish(graph, std::move(entry));
+  return absl::OkStatus();
+}
+
+absl::Status ModelShelf::CopyTo(Store& other, const CatalogEntry& graph,
+                                std::vector<std::string>& losses) {
+  // The graphs must be saved even if their models cannot be.
+  if (const absl::Status loaded = EnsureLoaded(graph.key); !loaded.ok())
+    losses.emplace_back(loaded.message());
+  const std::shared_ptr<const Entry> entry = Get(graph.key);
+  const std::string index = EncodeModelIndex(entry->index);
+  for (const v1::ModelInfo& info : entry->index.models()) {
+    absl::StatusOr<LearnedModel> model = ReadModel(store_, graph.key, info.version());
+    for (int attempt = 1; absl::IsUnavailable(model.status()) && attempt < kReadAttempts; ++attempt)
+      model = ReadModel(store_, graph.key, info.version());
+    std::string body;
+    if (model.ok())
+      body = EncodeWithoutDeletedNodes(model->orfp, model->ranker.get(), *graph.graph);
+    for (const auto& served : {entry->served.for_orfp, entry->served.for_auto}) {
+      if (!body.empty() || served == nullptr || served->info().version() != info.version())
+        continue;
+      body = EncodeWithoutDeletedNodes(served->orfp().parameters(), served->ranker(), *graph.graph);
+    }
+    if (body.empty())
+      losses.push_back(fmt::format("model {}: {}", info.version(), MessageOf(model.status())));
+    LINKREC_RETURN_IF_ERROR(other.ChangeModels(graph.key, {index, info.version(), body}));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace linkrec

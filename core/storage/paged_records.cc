@@ -1,0 +1,153 @@
+#include "core/storage/paged_records.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "core/base/bytes.h"
+#include "core/storage/records.h"
+
+namespace linkrec::records {
+namespace {
+
+using PageNumberVisitor = absl::FunctionRef<void(size_t)>;
+
+// One part of a graph's state.
+struct PagedPart {
+  char tag;
+  // Visits, in ascending order, at least the pages that have changed.
+  void (*for_each_edited)(const CatalogEntry& before, const CatalogEntry& after,
+                          PageNumberVisitor visit);
+  // Takes any page, and returns an empty string for one without contents.
+  std::string (*encode)(const CatalogEntry& graph, size_t page);
+  bool (*load)(size_t page, std::string_view value, PagedParts& parts);
+};
+
+constexpr PagedPart kHashKey = {
+    'k',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.erased_ids != after.erased_ids) visit(0);
+    },
+    [](const CatalogEntry& graph, size_t /*page*/) { return graph.erased_ids->key(); },
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      parts.erased_ids.set_key(std::string(value));
+      return page == 0;
+    }};
+
+constexpr PagedPart kErasedIds = {
+    't',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.erased_ids != after.erased_ids)
+        after.erased_ids->ForEachEditedBucket(*before.erased_ids, visit);
+    },
+    [](const CatalogEntry& graph, size_t bucket) {
+      std::string value;
+      for (const uint64_t entry : graph.erased_ids->Bucket(bucket)) PutBigEndian(value, entry);
+      return value;
+    },
+    [](size_t bucket, std::string_view value, PagedParts& parts) {
+      ByteReader reader(value);
+      std::vector<uint64_t> entries(value.size() / sizeof(uint64_t));
+      for (uint64_t& entry : entries) entry = reader.BigEndian<uint64_t>();
+      if (!reader.complete() || bucket >= ErasedIds::kBuckets || !std::ranges::is_sorted(entries))
+        return false;
+      parts.erased_ids.SetBucket(bucket, std::move(entries));
+      return true;
+    }};
+
+constexpr PagedPart kArrivals = {
+    'v',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.graph != after.graph && after.graph->names().reuse_count() > 0)
+        after.graph->names().ForEachEditedPage(before.graph->names(), visit);
+    },
+    [](const CatalogEntry& graph, size_t page) {
+      const NameTable& names = graph.graph->names();
+      const size_t end = std::min((page + 1) * NameTable::kPageSize, names.size());
+      std::string value;
+      for (size_t node = page * NameTable::kPageSize; node < end; ++node)
+        PutVarint(value, names.Arrival(node) - node);
+      // Only the varint of 0 ends in a zero byte.
+      value.erase(value.find_last_not_of('\0') + 1);
+      return value;
+    },
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      ByteReader reader(value);
+      const size_t end = std::min((page + 1) * NameTable::kPageSize, parts.names.size());
+      for (size_t node = page * NameTable::kPageSize; node < end && reader.remaining() > 0; ++node)
+        parts.names.RestoreArrival(node, node + reader.Varint());
+      return reader.complete();
+    }};
+
+constexpr std::array kPagedParts = {kHashKey, kErasedIds, kArrivals};
+
+std::string EncodeReceipt(const Receipt& receipt) {
+  std::string value;
+  if (receipt.result.revision == 0) return value;
+  PutBigEndian(value, receipt.key.first);
+  PutBigEndian(value, receipt.key.second);
+  PutVarint(value, receipt.time);
+  const auto& [added, removed, unchanged, skipped] = receipt.result.counts;
+  for (const uint64_t number : {receipt.result.revision, added, removed, unchanged, skipped})
+    PutVarint(value, number);
+  return value;
+}
+
+void VisitIfChanged(std::string prefix, uint32_t page, const std::string& before,
+                    const std::string& after, PageVisitor visit) {
+  if (before == after) return;
+  PutBigEndian(prefix, page);
+  visit(prefix, before, after);
+}
+
+void ForEachChangedPage(const CatalogEntry& before, const CatalogEntry& after, PageVisitor visit) {
+  for (const PagedPart& part : kPagedParts) {
+    part.for_each_edited(before, after, [&](size_t page) {
+      VisitIfChanged(GraphPrefix(after.key) + part.tag, page, part.encode(before, page),
+                     part.encode(after, page), visit);
+    });
+  }
+}
+
+}  // namespace
+
+void ForEachPage(const CatalogEntry& graph, PageVisitor visit) {
+  ForEachChangedPage(CatalogEntry{.graph = std::make_shared<const Graph>()}, graph, visit);
+}
+
+void ForEachChangedPage(const Catalog& before, const Catalog& after, PageVisitor visit) {
+  for (const auto& [name, entry] : after.graphs) {
+    if (const CatalogEntry* old = SameGraph(before, name, entry.key)) {
+      ForEachChangedPage(*old, entry, visit);
+    } else {
+      ForEachPage(entry, visit);
+    }
+  }
+  after.receipts.ForEachEditedSlot(before.receipts, [&](size_t slot) {
+    VisitIfChanged({kReceiptPrefix}, slot, EncodeReceipt(before.receipts.At(slot)),
+                   EncodeReceipt(after.receipts.At(slot)), visit);
+  });
+}
+
+bool LoadPage(char tag, uint32_t page, std::string_view value, PagedParts& parts) {
+  const auto* part = std::ranges::find(kPagedParts, tag, &PagedPart::tag);
+  return part != kPagedParts.end() && part->load(page, value, parts);
+}
+
+bool LoadReceipt(std::string_view key, std::string_view value, Receipts& receipts) {
+  ByteReader key_reader(key.substr(1));
+  const auto slot = key_reader.BigEndian<uint32_t>();
+  ByteReader reader(value);
+  const Receipt receipt{
+      {reader.BigEndian<uint64_t>(), reader.BigEndian<uint64_t>()},
+      static_cast<Time>(reader.Varint()),
+      {reader.Varint(), {reader.Varint(), reader.Varint(), reader.Varint(), reader.Varint()}}};
+  if (!key_reader.complete() || !reader.complete() ||
+      slot != Receipts::SlotOf(receipt.result.revision))
+    return false;
+  receipts.Set(slot, receipt);
+  return true;
+}
+
+}  // namespace linkrec::records
