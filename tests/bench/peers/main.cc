@@ -31,6 +31,7 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
   }
   if (wanted("giants")) BenchGiants(settings);
   if (wanted("replicas")) BenchReplicas(settings);
+  if (wanted("erasure")) BenchErasure(settings);
   if (wanted("scale")) BenchScale(settings);
 }
 
@@ -40,7 +41,7 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
 int main(int argc, char** argv) {
   linkrec::StopDeadlockDetection();
   linkrec::Words files;
-  linkrec::Words sections = {"lists", "serving", "giants", "replicas", "scale"};
+  linkrec::Words sections = {"lists", "serving", "giants", "replicas", "erasure", "scale"};
   linkrec::BenchSettings settings;
   CLI::App app("Measures linkrec beside its peers, and prints a table of ratios as tsv.",
                "benchmark");
@@ -56,12 +57,14 @@ int main(int argc, char** argv) {
   app.add_option("--seconds", settings.seconds, "The length of each load")
       ->check(CLI::Range(0.1, 3600.0));
   app.add_option("--links", settings.links,
-                 "The size of generated graphs; scale also takes ten times that")
+                 "The size of generated graphs; erasure and scale also take ten times that")
       ->check(CLI::Range(10'000, 20'000'000));
   app.add_option("--followers", settings.followers, "A giant's followers")
       ->check(CLI::Range(10'000, 10'000'000));
   app.add_option("--churn", settings.churn_edits, "The adds and removes to watch memory through")
       ->check(CLI::Range(1000, 1'000'000'000));
+  app.add_option("--churn-nodes", settings.churn_nodes, "The nodes to create and delete")
+      ->check(CLI::Range(4000, 1'000'000'000));
   app.add_flag_callback("--serve-empty-calls", linkrec::ServeEmptyCalls)->group("");
   CLI11_PARSE(app, argc, argv);
   try {

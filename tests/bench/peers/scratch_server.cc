@@ -79,16 +79,17 @@ double ScratchServer::StatusBytes(const std::string& field) const {
   return 1024 * std::stod(status.substr(status.find(field) + field.size()));
 }
 
-void ScratchServer::AwaitRest() const {
+double ScratchServer::ProcessorSeconds() const {
   clockid_t clock = 0;
   clock_getcpuclockid(process_->pid(), &clock);
-  const auto busy_seconds = [&] {
-    timespec time{};
-    clock_gettime(clock, &time);
-    return time.tv_sec + 1e-9 * time.tv_nsec;
-  };
-  for (double before = -1; busy_seconds() - before > 0.02;) {
-    before = busy_seconds();
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec + 1e-9 * time.tv_nsec;
+}
+
+void ScratchServer::AwaitRest() const {
+  for (double before = -1; ProcessorSeconds() - before > 0.02;) {
+    before = ProcessorSeconds();
     std::this_thread::sleep_for(std::chrono::milliseconds(500));
   }
 }

@@ -49,6 +49,7 @@ class ScratchServer {
 
   double ResidentBytes() const { return StatusBytes("VmRSS:"); }
   double PeakBytes() const { return StatusBytes("VmHWM:"); }
+  double ProcessorSeconds() const;
 
   // Waits until it has finished its background work.
   void AwaitRest() const;

@@ -15,12 +15,14 @@ struct BenchSettings {
   uint64_t links = 1'000'000;  // of the smaller graph for scaling; the larger has ten times that
   uint64_t followers = 1'000'000;    // of a giant
   uint64_t churn_edits = 3'600'000;  // an hour at 1,000 a second
+  uint64_t churn_nodes = 2'000'000;  // that are created and deleted
 };
 
 void BenchLists(const std::string& name, const Graph& graph);
 void BenchServing(const std::string& name, const Graph& graph, const BenchSettings& settings);
 void BenchGiants(const BenchSettings& settings);
 void BenchReplicas(const BenchSettings& settings);
+void BenchErasure(const BenchSettings& settings);
 void BenchScale(const BenchSettings& settings);
 
 // One line of the table: `ours` over `theirs` should be at least, or at most, the target.
