@@ -46,6 +46,13 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "The new model is much worse than the last. See `linkrec models`."}
 
+      # Raise this if you raise --erase-within.
+      - alert: LinkrecErasureIsLate
+        expr: linkrec_pending_erasure_age_seconds > 3600
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: "A deleted node has been in the files for over an hour. The server's log says why."}
+
       - alert: LinkrecReplicaLags
         expr: linkrec_log_lag_seconds > 30
         for: 1m
