@@ -33,10 +33,10 @@ class Committer final : public CatalogSource {
   // Replaces all contents by a snapshot of another store.
   absl::Status Install(std::string_view snapshot);
 
-  // The latest durable catalog. Never waits for a commit.
+  // Returns the latest durable catalog. It never waits for a commit.
   std::shared_ptr<const Catalog> Current() const override;
 
-  // Why commits are refused, if they are. Never waits for a commit.
+  // Returns why commits are refused, if they are. It never waits for a commit.
   absl::Status failure() const;
 
   // Returns once the commit that is under way, if any, has ended. All that the store held when this

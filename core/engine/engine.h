@@ -52,8 +52,8 @@ class Engine {
   absl::StatusOr<BackupInfo> BackUp(const Backups& backups, uint32_t kept,
                                     const Progress& progress);
 
-  // The latest revision of a graph. Fails if there is no such graph, or if the store has not
-  // reached `min_revision`.
+  // Returns the latest revision of a graph. Fails if there is no such graph, or if the store has
+  // not reached `min_revision`.
   absl::StatusOr<View> Pin(std::string_view graph, Revision min_revision = 0) const;
 
   std::shared_ptr<const Catalog> catalog() const { return committer_.Current(); }
@@ -63,7 +63,7 @@ class Engine {
     return SameGraph(*catalog(), graph, revision) != nullptr;
   }
 
-  // Why all writes are refused, if they are.
+  // Returns why all writes are refused, if they are.
   absl::Status WriteFailure() const;
   void ObserveCommits(std::function<void(double)> observer) {
     committer_.Observe(std::move(observer));

@@ -9,8 +9,8 @@
 namespace linkrec {
 
 struct StoreReport {
-  std::vector<std::string> contents;        // for people, a line each
-  std::vector<std::string> damaged_models;  // likewise; a server does without those
+  std::vector<std::string> contents;        // These are lines for people to read.
+  std::vector<std::string> damaged_models;  // So are these. A server does without such models.
 };
 
 // Reads all of a store that no server is using, and changes nothing. Fails if its graphs are

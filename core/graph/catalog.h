@@ -54,7 +54,7 @@ class CatalogSource {
 
 absl::Status GraphNotFound(std::string_view name);
 
-// The graph of `catalog` that has this name and key, or null.
+// Returns the graph of `catalog` that has this name and key, or null.
 const CatalogEntry* SameGraph(const Catalog& catalog, const std::string& name, GraphKey key);
 
 // Sets the public graphs of `after`, which is an edited copy of `before`, or new if that is empty.

@@ -47,7 +47,7 @@ class Graph {
     return member_count() * (member_count() - 1.0) / (undirected_ ? 2 : 1);
   }
 
-  // kNoNode if the graph has never seen the name.
+  // Returns kNoNode if the graph does not have the name.
   NodeId Find(std::string_view name) const { return names_.Find(name); }
   std::string_view Name(NodeId node) const { return names_.Name(node); }
   const NameTable& names() const { return names_; }
@@ -55,7 +55,7 @@ class Graph {
   bool IsMember(NodeId node) const {
     return (names_.Flags(node) & NameTable::kOnlyInRules) == 0 && !Name(node).empty();
   }
-  // kNoNode unless the name is a member's.
+  // Returns kNoNode unless the name is a member's.
   NodeId FindMember(std::string_view name) const {
     const NodeId node = Find(name);
     return node != kNoNode && IsMember(node) ? node : kNoNode;
@@ -63,7 +63,8 @@ class Graph {
   bool IsHidden(NodeId node) const { return (names_.Flags(node) & NameTable::kHidden) != 0; }
   bool IsVisible(NodeId node) const { return names_.Flags(node) == 0 && !Name(node).empty(); }
 
-  // Not for kHidden. An undirected graph has each unfollowed pair once, from the lower number.
+  // The kind is not kHidden. An undirected graph has each unfollowed pair once, from the lower
+  // number.
   const PairRules& rules(RuleKind kind) const { return rules_[IndexOf(kind)]; }
 
   // Whether either has blocked the other. Both may be kNoNode.
@@ -72,9 +73,10 @@ class Graph {
     return blocked.From(node).Contains(other) || blocked.To(node).Contains(other);
   }
 
-  // Whom the node follows, with the links' times.
+  // Returns those whom the node follows, with the links' times.
   const NeighborList& Out(NodeId node) const { return out_[node]; }
-  // Who follows the node. The times are only in Out. For an undirected graph the two are the same.
+  // Returns those who follow the node. The times are only in Out. For an undirected graph the two
+  // are the same.
   const NeighborList& In(NodeId node) const { return undirected_ ? out_[node] : in_[node]; }
 
   uint32_t OutDegree(NodeId node) const { return out_degrees_[node]; }
@@ -121,7 +123,7 @@ class Graph {
   // rule kUnfollowed; an add or a plain removal clears it.
   EditCounts Apply(Batch batch);
 
-  // The same for edits in this graph's own numbers, none of them a self-link.
+  // Does the same with edits in this graph's own numbers, none of which is a self-link.
   EditCounts Apply(std::vector<LinkEdit> edits);
 
   // Applies the edits in order. Setting a rule makes room for its names, but no members.
@@ -138,13 +140,13 @@ class Graph {
   // Removes those things of the given nodes, and returns how many there were. It takes any numbers.
   uint64_t RemoveExpired(std::vector<NodeId> nodes, Time now);
 
-  // This graph without the follows of its hidden nodes, which are private; if undirected, without
-  // all their links. Its nodes, rules and count of edits are the same.
+  // Returns this graph without its hidden nodes' follows, which are private, or if undirected
+  // without all their links. Its nodes, rules and count of edits are the same.
   Graph Public() const;
-  // The same for a graph that was copied from `before` and edited, at the cost of those edits.
+  // Does the same for a graph that was copied from `before` and edited, at the cost of those edits.
   Graph Public(const Graph& before, const Graph& public_before) const;
 
-  // A node that can have links, but is no member.
+  // Adds a node that can have links, but is no member.
   NodeId AddNamelessNode();
 
  private:
@@ -157,7 +159,7 @@ class Graph {
   bool IsUnusedId(NodeId node) const;
   // Erases the names of nodes that have no links or rules. They ascend.
   void EraseNames(const std::vector<NodeId>& nodes);
-  // For the names that are new.
+  // Grows the arrays for the names that have come since there were `old_count` numbers.
   void MakeRoomFrom(size_t old_count);
 
   bool undirected_;

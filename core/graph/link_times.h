@@ -8,8 +8,8 @@
 
 namespace linkrec {
 
-// The links' times, ascending, with kNoTime first. Of a large graph, an even sample of them that
-// ends with the latest.
+// Returns the links' times, ascending, with kNoTime first. For a large graph it is an even sample
+// that ends with the latest.
 inline std::vector<Time> SortedTimes(const Graph& graph) {
   const uint64_t stride = graph.link_count() / 1'000'000 + 1;
   std::vector<Time> times;

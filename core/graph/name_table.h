@@ -43,7 +43,7 @@ class NameTable {
   uint64_t arrival_count() const { return size_ + reuses_; }
   uint64_t erased_count() const { return arrival_count() - named_count(); }
 
-  // Only meaningful for a node with a name. It equals the number until a number has been reused.
+  // The node must have a name. Its arrival equals the number until a number has been reused.
   uint64_t Arrival(NodeId node) const { return node + arrival_offsets_[node]; }
   // Whether the number has a name that it already had when arrival_count() was `count`. It takes
   // any number, kNoNode too.
@@ -55,20 +55,23 @@ class NameTable {
   // Returns whether that changed it.
   bool SetFlag(NodeId node, Flag flag, bool value);
 
-  // Empty for a nameless node. Valid until this table is edited or destroyed.
+  // Returns an empty string for a nameless node. The result is valid until this table is edited or
+  // destroyed.
   std::string_view Name(NodeId node) const {
     const Page& page = *pages_[node / kPageSize];
     const size_t slot = node % kPageSize;
     return {page.bytes.data() + page.offsets[slot], page.bytes.data() + page.offsets[slot + 1]};
   }
 
-  // kNoNode if the name is unknown.
+  // Returns kNoNode if the name is unknown.
   NodeId Find(std::string_view name) const;
 
-  // The name's number, a new one with `flags` if it is unknown. 1 to kMaxIdBytes long.
+  // Returns the name's number. An unknown name is added with `flags`. It has 1 to kMaxIdBytes
+  // bytes.
   NodeId Intern(std::string_view name, uint8_t flags = 0);
 
-  // The same for many names in turn. Faster, as their lookups wait for memory together.
+  // Does the same for many names in turn. That is faster, as their lookups wait for memory
+  // together.
   void InternAll(std::span<const std::string_view> names, NodeId* nodes);
 
   NodeId AddNameless();
@@ -114,11 +117,12 @@ class NameTable {
   void SetName(NodeId node, std::string_view name);
   void Rehash(size_t slot_count);
 
-  // The slot that holds `name`, or the free one where it belongs.
+  // Returns the slot that holds `name`, or the free one where it belongs.
   size_t Probe(std::string_view name, uint32_t hash) const;
 
   CowArray<std::shared_ptr<Page>, 6> pages_;
-  // Linear probing. The size is 0 or a power of two, and at least a quarter of the slots are free.
+  // This is a hash table with linear probing. The size is 0 or a power of two, and at least a
+  // quarter of the slots are free.
   CowArray<Slot, 8> slots_;
   // Each node's arrival less its number. It takes no memory while no number has been reused.
   CowArray<uint64_t, 6> arrival_offsets_;

@@ -32,7 +32,7 @@ const NodeId* LastUpTo(std::span<const NodeId> nodes, NodeId node) {
   return last;
 }
 
-// The same for kGroup nodes at once, whose searches then wait for memory together.
+// This does the same for kGroup nodes at once, whose searches then wait for memory together.
 constexpr size_t kGroup = 8;
 std::array<uint32_t, kGroup> LastUpToEach(std::span<const NodeId> nodes,
                                           const std::array<NodeId, kGroup>& sought) {

@@ -51,7 +51,7 @@ class NeighborList {
   // Joins non-empty lists that follow each other in order, and keeps their runs as they are.
   static NeighborList Join(std::span<const NeighborList> parts);
 
-  // This list with each edit's target put in, at the edit's time, or taken out. The targets
+  // Returns this list with each edit's target put in, at the edit's time, or taken out. The targets
   // strictly ascend.
   NeighborList With(std::span<const LinkEdit> edits) const;
 
@@ -61,7 +61,8 @@ class NeighborList {
   // Whether one is a copy of the other. Lists made apart can be equal without that.
   bool SharesAllWith(const NeighborList& other) const { return part_ == other.part_; }
 
-  // The time of the link to `node`, which may be kNoTime; nothing if there is no such link.
+  // Returns the time of the link to `node`, which may be kNoTime, or nothing if there is no such
+  // link.
   std::optional<Time> Find(NodeId node) const;
   bool Contains(NodeId node) const { return !empty() && Find(node).has_value(); }
 
@@ -96,10 +97,11 @@ class NeighborList {
   // reached the end.
   bool ForEachFrom(NodeId first, absl::FunctionRef<bool(NodeId, Time)> visit) const;
 
-  // All neighbours in one span, which points into `buffer` only if the list has several runs.
+  // Returns all neighbours in one span, which points into `buffer` only if the list has several
+  // runs.
   std::span<const NodeId> Flatten(std::vector<NodeId>& buffer) const;
 
-  // Flatten, but of a list longer than `most` only that many, evenly spaced.
+  // Like Flatten, but of a list longer than `most` it returns only that many, evenly spaced.
   std::span<const NodeId> Sample(size_t most, std::vector<NodeId>& buffer) const;
 
   // Visits, ascending, the nodes that `other` has too. Looks up the nodes of the shorter list in

@@ -44,7 +44,7 @@ class PairRules {
   const NeighborList& From(NodeId node) const { return ListOf(from_, node); }
   const NeighborList& To(NodeId node) const { return ListOf(to_, node); }
 
-  // Sets or removes pairs, in order; setting one again replaces its time. Returns how many of the
+  // Sets or removes pairs, in order. Setting one again replaces its time. Returns how many of the
   // edits changed something.
   uint64_t Apply(std::vector<LinkEdit> edits, size_t node_count);
 

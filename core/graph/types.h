@@ -22,7 +22,7 @@ struct NodePair {
 using Time = int64_t;
 inline constexpr Time kNoTime = std::numeric_limits<Time>::min();
 
-// For the end of a rule, which is kNoTime if it has none.
+// Whether a rule that lasts `until` then has ended. That is kNoTime for a rule without an end.
 inline bool HasEnded(Time until, Time now) { return until != kNoTime && until <= now; }
 
 // Counts the writes to a store, over all its graphs.

@@ -20,7 +20,7 @@ struct View {
   ServedModels models;
 };
 
-// A view without the models.
+// Returns a view that has no models, or fails if the catalog has no such graph.
 inline absl::StatusOr<View> PinGraph(const Catalog& catalog, std::string_view name) {
   const auto found = catalog.graphs.find(name);
   if (found == catalog.graphs.end()) return GraphNotFound(name);

@@ -13,13 +13,14 @@ namespace linkrec {
 // another takes over once it has seen that value stand still for ten. So no clocks need agree.
 //
 // A holder that is paused can go on for a moment after losing it, so the work must be safe, if
-// wasteful, to do twice. For one thread. The log must outlive it.
+// wasteful, to do twice. One thread at a time may use it. The log must outlive it.
 class Lease {
  public:
   Lease(Log& log, std::string key) : log_(log), key_(std::move(key)) {}
 
-  // Nothing if another has the lease. Otherwise the result of `work`, which gets `progress`,
-  // cancelled also if the lease is lost. If the work throws, that is its failure.
+  // Returns nothing if another has the lease, and otherwise the result of `work`. That gets
+  // `progress`, which is also cancelled if the lease is lost. If the work throws, that is its
+  // failure.
   std::optional<absl::Status> TryToHold(const Progress& progress,
                                         absl::FunctionRef<absl::Status(const Progress&)> work);
 

@@ -22,7 +22,7 @@ struct Stretch {
   uint64_t end = 0;
 };
 
-// Of the log of that identity, in order.
+// Returns the remembered stretches of the log of that identity, in order.
 absl::StatusOr<std::vector<Stretch>> Stretches(Log& log, const std::string& identity) {
   LINKREC_ASSIGN_OR_RETURN(const std::vector<Log::Object> objects, log.ListObjects());
   std::vector<Stretch> stretches;
@@ -38,7 +38,8 @@ absl::StatusOr<std::vector<Stretch>> Stretches(Log& log, const std::string& iden
   return stretches;
 }
 
-// The entries that the log has from `from` on and before `end`.
+// Stores the fingerprints of the entries from `from` on and before `end`, and deletes their
+// objects.
 absl::Status Remember(Log& log, const std::string& identity, uint64_t from, uint64_t end) {
   LINKREC_ASSIGN_OR_RETURN(auto reader, log.Read(from));
   std::string bytes;

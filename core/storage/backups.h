@@ -27,7 +27,7 @@ class Backups {
   absl::StatusOr<BackupInfo> Create(const Store& store, Store::Filler from_memory, uint32_t kept,
                                     const Progress& progress = {}) const;
 
-  // Oldest first.
+  // Returns the backups, oldest first.
   absl::StatusOr<std::vector<BackupInfo>> List() const;
 
   // Restores a backup, the newest for id 0, into a data folder that no server is using. Changes

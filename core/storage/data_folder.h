@@ -50,7 +50,7 @@ absl::Status CreatePrivateFolder(rocksdb::Env& env, const std::filesystem::path&
 // Fails unless the folder holds a store of this format or an earlier one.
 absl::Status CheckVersion(rocksdb::Env& env, const std::filesystem::path& folder);
 
-// The same for a store that is open, where a wrong version can only be damage.
+// Does the same for a store that is open, where a wrong version can only be damage.
 absl::Status CheckFormatFile(rocksdb::Env& env, const std::filesystem::path& folder);
 
 // Makes the store in the folder one of this format, if it is not; see format.h. It is atomic, and
@@ -73,7 +73,7 @@ inline constexpr char kRebuildingFolder[] = "rebuilding";
 absl::Status ReplaceByRebuiltStore(rocksdb::Env& env, const std::filesystem::path& folder);
 // Finishes that if it was interrupted, and otherwise does nothing.
 absl::Status AdoptRebuiltStore(rocksdb::Env& env, const std::filesystem::path& folder);
-// The folder itself, or the rebuilt store that is about to take its place.
+// Returns the folder itself, or the rebuilt store that is about to take its place.
 std::filesystem::path FolderOfCurrentStore(const std::filesystem::path& folder);
 
 // Fails if the folder holds a store, or a part of one, unless `replace` is set.

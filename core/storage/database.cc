@@ -42,7 +42,7 @@ rocksdb::Options DatabaseOptions() {
   // Recovery stops at the first bad record of the log. RevisionMark tells a torn write from damage.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   options.compression = rocksdb::kLZ4Compression;
-  // Both bound the log that a restart replays.
+  // These two bound the log that a restart replays.
   options.write_buffer_size = 32 << 20;
   options.max_total_wal_size = 64 << 20;
   // Space that is reserved ahead would make a disk full early.

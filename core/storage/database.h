@@ -1,7 +1,8 @@
 #pragma once
 
-// RocksDB as a store uses it. For this folder alone. An exception would leave RocksDB broken, so
-// every call into it runs under OnNoMemory::kWait, as the methods here do by themselves.
+// RocksDB as a store uses it. Only this folder includes this header. An exception would leave
+// RocksDB broken, so every call into it runs under OnNoMemory::kWait, as the methods here do by
+// themselves.
 
 #include <filesystem>
 #include <memory>
@@ -87,20 +88,20 @@ class Database {
 
   rocksdb::DB* operator->() const { return db_.get(); }
   rocksdb::DB* get() const { return db_.get(); }
-  // Where a read-only database has no such family, the other, which has no model.
+  // A read-only database may lack this family. It then gives the other, which has no model.
   rocksdb::ColumnFamilyHandle* models() const { return handles_.back(); }
 
-  // From the family that the key belongs to. Nothing if there is no such record.
+  // Reads from the family that the key belongs to. Returns nothing if there is no such record.
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
   Cursor Scan(rocksdb::ColumnFamilyHandle* family) const;
-  // A cursor for each family, both of the same moment.
+  // Returns a cursor for each family, both of the same moment.
   absl::StatusOr<std::vector<Cursor>> ScanAll() const;
   rocksdb::ColumnFamilyHandle* FamilyOf(std::string_view key) const;
 
   absl::StatusOr<Revision> ReadRevision() const;
-  // Nothing unless there is one for the store's revision.
+  // Returns nothing unless there is a checksum for the store's revision.
   absl::StatusOr<std::optional<records::Checksum>> ReadChecksum() const;
-  // The file names of the tables that are in use.
+  // Returns the file names of the tables that are in use.
   std::set<std::string> Tables() const;
 
   absl::Status WriteSynced(RecordBatch& batch) const;

@@ -18,7 +18,8 @@ class GraphLoader {
  public:
   explicit GraphLoader(records::About about);
 
-  // `key` is what follows the graph's prefix. False if the record is malformed or out of place.
+  // `key` is what follows the graph's prefix. Returns false if the record is malformed or out of
+  // place.
   bool Add(ByteReader key, std::string_view value);
 
   // Returns the graph, without its public graph, or nothing if names, links or rules are missing.

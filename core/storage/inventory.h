@@ -17,12 +17,12 @@ namespace linkrec {
 // The sums are over the contents, however those are coded, and are part of the store's format.
 class Inventory {
  public:
-  // Of an empty store.
+  // Makes the inventory of an empty store.
   Inventory() = default;
 
   // Takes account of a commit, in time that grows only with what the two catalogs do not share.
   void ChangeGraphs(const Catalog& before, const Catalog& after);
-  // An empty index is none.
+  // An empty index stands for a graph without models.
   void SetModelIndex(GraphKey graph, std::string_view index);
   void ClearModelIndexes() { index_hashes_.clear(); }
   void set_writes(uint64_t writes) { writes_ = writes; }

@@ -68,7 +68,7 @@ std::string AboutKey(GraphKey graph);
 std::string NamesKey(GraphKey graph, uint32_t page);
 std::string LinksPrefix(GraphKey graph);
 std::string RulesPrefix(GraphKey graph, RuleKind kind);
-// With one of those two prefixes.
+// `prefix` is a LinksPrefix or a RulesPrefix.
 std::string RunKey(std::string prefix, NodeId source, NodeId first);
 std::string ErasureKey(GraphKey graph);
 
@@ -129,7 +129,7 @@ std::string EncodeNames(const NameTable& names, uint32_t page);
 bool DecodeNames(std::string_view value, NameTable& names, std::vector<NodeId>& free);
 
 std::string EncodeRun(Run run);
-// Replaces the contents of `nodes` and `times`. False if the value is malformed.
+// Replaces the contents of `nodes` and `times`. Returns false if the value is malformed.
 bool DecodeRun(NodeId first, std::string_view value, std::vector<NodeId>& nodes,
                std::vector<Time>& times);
 

@@ -13,7 +13,7 @@
 namespace linkrec {
 namespace {
 
-// Always as long, so that it is replaced in place.
+// The text always has the same length, so that it can be replaced in place.
 std::string TextOf(RevisionMark::Reached reached) {
   return fmt::format("{:020}\n{:020} {:020} {:020}\n", reached.revision, reached.revision,
                      reached.writes, reached.revision + reached.writes);

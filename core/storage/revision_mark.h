@@ -26,7 +26,7 @@ class RevisionMark {
   static std::filesystem::path Path(const std::filesystem::path& folder) {
     return folder / "REVISION";
   }
-  // Zeros for what is missing or plainly damaged. Fails if it is there, but cannot be read now.
+  // Returns zeros for what is missing or plainly damaged. Fails if the file cannot be read now.
   static absl::StatusOr<Reached> Read(const std::filesystem::path& folder);
 
   explicit RevisionMark(const std::filesystem::path& folder);

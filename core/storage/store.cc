@@ -17,7 +17,7 @@ namespace {
 
 // A batch of this size is only tried if it fits, so that it does not stop the small ones too.
 constexpr size_t kLargeBatch = 256 << 10;
-// For RocksDB's own files.
+// This much room is left for RocksDB's own files.
 constexpr uint64_t kSpareBytes = 2 << 20;
 
 absl::Status CannotOpen(const std::filesystem::path& folder, const absl::Status& cause) {

@@ -73,10 +73,10 @@ class Store {
   absl::Status NeedsRoom() const;
   absl::StatusOr<Revision> Reopen();
 
-  // The first damage that any call has met in the files. From then on all writes fail with it,
-  // until a Rebuild succeeds.
+  // Returns the first damage that any call has met in the files. From then on all writes fail with
+  // it, until a Rebuild succeeds.
   absl::Status damage() const;
-  // Reads all files, to find damage that would only show at the next start. Slow.
+  // Reads all files, to find damage that would only show at the next start. That is slow.
   absl::Status Verify() const;
   // Has `fill` write a new store beside this one, which then takes its place. A crash leaves either
   // whole. Nothing else may write meanwhile, but `fill` may read this store's models.
@@ -106,13 +106,14 @@ class Store {
   // or else only their index. Left there, they would sooner or later stop all writes.
   absl::Status DropDamagedModelFiles(const Catalog& catalog);
 
-  // All that the store holds at one moment; `mark` stands in for one that it does not have yet.
+  // Returns all that the store holds at one moment. `mark` stands in for one that it does not have
+  // yet.
   absl::StatusOr<StoreSnapshot> Snapshot(const std::optional<LogMark>& mark = std::nullopt) const;
   // Makes the store, which holds `before`, hold that instead, and returns it. Like Commit in all
   // other ways.
   absl::StatusOr<Catalog> Install(std::string_view snapshot, const Catalog& before);
 
-  // For the other parts of this folder. The database stays open meanwhile.
+  // Lends the database to other code in this folder. It stays open during the call.
   absl::Status WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const;
 
  private:

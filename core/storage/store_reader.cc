@@ -192,7 +192,7 @@ absl::Status ManifestLacks(const std::string& table) {
       table));
 }
 
-// For contents that were found to lack something from the middle of their history.
+// Returns the error for contents that lack something from the middle of their history.
 absl::Status ExplainGap(const std::vector<std::string>& unlisted, std::string_view finding) {
   if (!unlisted.empty()) return ManifestLacks(unlisted[0]);
   return Damaged(fmt::format("{}; one of its logs (db/*.log) may be missing or cut", finding));

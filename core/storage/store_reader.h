@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading a whole database, and proving that nothing of it is lost. For this folder alone.
+// Reading a whole database, and proving that nothing of it is lost. Only this folder uses it.
 
 #include <filesystem>
 #include <map>
@@ -24,14 +24,14 @@ struct StoreContents {
 // Reads every graph. Fails rather than return a part of one.
 absl::StatusOr<StoreContents> ReadContents(const Database& db);
 
-// The same for the database of a data folder, which must be open only for reading. Also fails, as
-// damaged, unless it holds all that was ever acknowledged. Only then may RocksDB open it for
+// Does the same for the database of a data folder, which must be open only for reading. Also fails,
+// as damaged, unless it holds all that was ever acknowledged. Only then may RocksDB open it for
 // writing, because that deletes the tables and logs that it does not know to need.
 absl::StatusOr<StoreContents> ReadAndProveWhole(const Database& db,
                                                 const std::filesystem::path& folder);
 
-// The intact tables in the folder that the database does not list. A crash leaves such tables, but
-// so does damage to the list.
+// Returns the intact tables in the folder that the database does not list. A crash leaves such
+// tables, but so does damage to the list.
 absl::StatusOr<std::vector<std::string>> UnlistedTables(const Database& db);
 
 absl::StatusOr<PendingErasures> ReadPendingErasures(const Database& db);

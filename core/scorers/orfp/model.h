@@ -13,7 +13,7 @@
 
 namespace linkrec::orfp {
 
-// Enough about a node's links to tell later whether they changed, and by about how much.
+// Holds enough about a node's links to tell later whether they changed, and by about how much.
 struct LinkDigest {
   static LinkDigest Of(const Graph& graph, NodeId node);
   bool operator==(const LinkDigest&) const = default;
@@ -24,7 +24,7 @@ struct LinkDigest {
 
 // What training leaves, by either trainer, and what is stored.
 struct Parameters {
-  // For serving, with the training noise averaged out.
+  // Returns the kernel for serving, in which the training noise is averaged out.
   Kernel ServingKernel() const { return kernel.Blurred(noise); }
 
   bool undirected = false;
@@ -58,17 +58,17 @@ class Model {
   // Returns the node's place in the parameters, or nothing unless it is one that training has seen.
   std::optional<size_t> PlaceOf(const Graph& graph, NodeId node) const;
 
-  // x for source → target.
+  // Returns the score x of a link from source to target.
   float Score(NodeId source, NodeId target) const { return ScoreWith(Query(source), target); }
 
-  // The same in two steps, for many targets of one source.
+  // These do the same in two steps, for many targets of one source.
   Eigen::VectorXf Query(NodeId source) const { return parameters().coupling * Features(source); }
   float ScoreWith(const Eigen::VectorXf& query, NodeId target) const {
     float score = 0;
     DotEach(query, Features(target).data(), 1, &score);
     return parameters().bias + score;
   }
-  // The same for the kPageSize nodes from `first`, which is a multiple of that.
+  // Scores the kPageSize nodes from `first`, which is a multiple of that.
   static constexpr size_t kPageSize = 64;
   std::array<float, kPageSize> ScorePage(const Eigen::VectorXf& query, NodeId first) const;
 

@@ -16,12 +16,12 @@ namespace linkrec {
 struct LinkClock {
   static LinkClock Of(const Graph& graph);
 
-  // The share of the clock's graph that is newer; nothing for a time later than all of it. Links
-  // with equal times are put in an arbitrary but fixed order, so that ages are spread evenly
-  // however coarse the times are.
+  // Returns the share of the clock's graph that is newer, or nothing for a time later than all of
+  // it. Links with equal times are put in an arbitrary but fixed order, so that ages are spread
+  // evenly however coarse the times are.
   std::optional<float> AgeWhenSet(const LinkEdit& link) const;
 
-  // By what share the graph has grown since the clock was set.
+  // Returns the share by which the graph has grown since the clock was set.
   float Growth(const Graph& graph) const;
 
   float Age(const LinkEdit& link, float growth) const {

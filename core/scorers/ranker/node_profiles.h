@@ -52,9 +52,9 @@ class NodeProfiles {
     return clock_->Age({source, target, *graph.Out(source).Find(target)}, growth_);
   }
 
-  // How many of those it follows follow it too.
+  // Returns how many of those whom the node follows follow it too.
   uint32_t Mutual(NodeId node) const { return node < mutual_.size() ? mutual_[node] : 0; }
-  // The worth of the follows that it has got.
+  // Returns the total worth of the follows that the node has got.
   float Earned(NodeId node) const { return node < earned_.size() ? earned_[node] : 0; }
   Recency Following(NodeId node) const { return RecencyOf(following_, node); }
   // Follows without worth count only as far as those with worth match them.

@@ -19,7 +19,7 @@ struct Trust {
   // Takes time and memory in proportion to the graph's size. Null for an undirected graph.
   static std::shared_ptr<const Trust> Of(const Graph& graph);
 
-  // From 0 to 1, which is what an ordinary account's follow has; 0 for an account that came later.
+  // Returns a worth from 0 to 1. An ordinary account's is 1, and that of one that came later is 0.
   // What the account had is divided among those whom it follows in `graph`, their number rounded
   // up to a power of two, so the worth changes only when they have doubled.
   float WorthOfFollowBy(const Graph& graph, NodeId node) const;
