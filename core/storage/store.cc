@@ -222,8 +222,9 @@ absl::Status Store::SettleWriteInDoubt() {
   // opening would delete a table.
   LINKREC_ASSIGN_OR_RETURN(const std::vector<std::string> unlisted, UnlistedTables(*db_));
   if (!unlisted.empty()) {
+    const Database& db = *db_;
     const absl::Status proven =
-        Attempt("checking the store", [&] { return ReadAndProveWhole(*db_, folder_).status(); });
+        Attempt("checking the store", [&] { return ReadAndProveWhole(db, folder_).status(); });
     LINKREC_RETURN_IF_ERROR(proven);
   }
   LINKREC_ASSIGN_OR_RETURN(const Revision revision, db_->ReadRevision());
