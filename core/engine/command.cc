@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
+#include "core/base/bytes.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 
@@ -82,6 +83,11 @@ Command FreeIdsCommand(std::string_view graph, const std::vector<std::string>& n
   Command command = Command::For(graph);
   command.message.mutable_free_ids()->mutable_names()->Add(names.begin(), names.end());
   return command;
+}
+
+RequestKey RequestKeyOf(const internal::Command& command) {
+  ByteReader reader(command.request_key());
+  return {reader.BigEndian<uint64_t>(), reader.BigEndian<uint64_t>()};
 }
 
 std::optional<std::vector<RuleEdit>> RuleEditsOf(const EditRules& action) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/graph/batch.h"
+#include "core/graph/receipts.h"
 #include "linkrec/internal/command.pb.h"
 
 namespace linkrec {
@@ -30,6 +31,9 @@ Command EditLinksCommand(std::string_view graph, Batch links,
 Command EditRulesCommand(std::string_view graph, const std::vector<RuleEdit>& edits);
 Command DeleteNodesCommand(std::string_view graph, const std::vector<std::string>& names);
 Command FreeIdsCommand(std::string_view graph, const std::vector<std::string>& names);
+
+// Returns zeros for a command that has no request key.
+RequestKey RequestKeyOf(const internal::Command& command);
 
 // Returns nothing if an edit has an unknown kind or an invalid id.
 std::optional<std::vector<RuleEdit>> RuleEditsOf(const internal::EditRules& action);

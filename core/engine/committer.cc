@@ -119,12 +119,20 @@ absl::Status Committer::Fail(const absl::Status& cause, std::shared_ptr<const Ca
 
 void Committer::AwaitCommit() { const MutexLock lock(commit_mutex_); }
 
+std::optional<WriteResult> Committer::FindReceipt(const RequestKey& key, Time now) {
+  const MutexLock lock(commit_mutex_);
+  const std::shared_ptr<const Catalog> catalog = Current();
+  if (!receipt_index_) receipt_index_.emplace(catalog->receipts);
+  return receipt_index_->Find(catalog->receipts, key, now);
+}
+
 void Committer::Recover() {
   if (store_.NeedsRoom().ok()) return;
   const MutexLock lock(commit_mutex_);
   const absl::StatusOr<Revision> stored = store_.Reopen();
   if (!stored.ok()) return Publish(nullptr, Refusal(stored.status()));
   const std::shared_ptr<const Catalog> doubted = std::exchange(in_doubt_, nullptr);
+  receipt_index_.reset();
   if (*stored == Current()->revision) return Publish(nullptr, absl::OkStatus());
   if (doubted != nullptr && *stored == doubted->revision) return Publish(doubted, absl::OkStatus());
   Publish(

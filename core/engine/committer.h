@@ -43,6 +43,9 @@ class Committer final : public CatalogSource {
   // was called is then visible.
   void AwaitCommit();
 
+  // Returns the answer that a recent request with that key has got. It waits for a commit.
+  std::optional<WriteResult> FindReceipt(const RequestKey& key, Time now);
+
   // Resumes writes if the disk was full and has room again. The store's keeper calls it regularly.
   void Recover();
 

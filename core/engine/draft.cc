@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
@@ -122,9 +121,8 @@ absl::StatusOr<EditCounts> RemoveExpired(Draft& draft, const internal::Command& 
   }
   for (const uint32_t bucket : action.erased_id_buckets())
     counts.removed += draft.EditableErasedIds(*entry).RemoveEnded(bucket, command.time());
-  // A receipt has a hash of a request that may have named one of those ids.
-  if (!action.erased_id_buckets().empty())
-    draft.receipt_index().RemoveExpired(command.time(), draft.mutable_catalog().receipts);
+  // A receipt has a hash of a request that may have named an erased id.
+  draft.receipt_index().RemoveExpired(command.time(), draft.mutable_catalog().receipts);
   return counts;
 }
 
@@ -165,8 +163,7 @@ absl::Status CheckDirection(const Catalog& catalog, std::string_view name, bool 
 absl::StatusOr<WriteResult> Draft::Apply(Command command) {
   const internal::Command& message = command.message;
   const bool has_key = !message.request_key().empty();
-  ByteReader reader(message.request_key());
-  const RequestKey key{reader.BigEndian<uint64_t>(), reader.BigEndian<uint64_t>()};
+  const RequestKey key = RequestKeyOf(message);
   if (has_key) {
     if (const auto first = receipts_.Find(catalog_.receipts, key, message.time())) return *first;
   }

@@ -61,7 +61,9 @@ absl::StatusOr<WriteResult> Engine::Write(Command command, std::string_view retr
   // Training starts at once, so that the importer finds the job.
   if (imports) keeper_.TrainWhereDue();
   if (deletes_graph) {
-    keeper_.jobs().CancelIf([&](const v1::Job& job) { return job.graph() == graph; });
+    // After a retry, the name may belong to a new graph.
+    if (!catalog()->graphs.contains(graph))
+      keeper_.jobs().CancelIf([&](const v1::Job& job) { return job.graph() == graph; });
     LINKREC_RETURN_IF_ERROR(eraser_.EraseWhatIsDue());
   }
   return result;
@@ -76,7 +78,10 @@ absl::Status Engine::EraseNow(std::string_view graph) {
 absl::StatusOr<BackupInfo> Engine::BackUp(const Backups& backups, uint32_t kept,
                                           const Progress& progress) {
   // A store that cannot be written to needs its backup all the more.
-  eraser_.EraseNow().IgnoreError();
+  if (const absl::Status erased = eraser_.EraseNow(); !erased.ok()) {
+    options_.models.log(Severity::kError,
+                        fmt::format("the backup may hold deleted nodes: {}", MessageOf(erased)));
+  }
   return store_keeper_.BackUp(backups, kept, progress);
 }
 
@@ -97,8 +102,9 @@ absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) 
   }
   // A model says nothing about a graph that has lost nearly all that it was trained on.
   for (auto* model : {&view.models.for_auto, &view.models.for_orfp}) {
-    if (*model != nullptr &&
-        kMostShrinking * view.public_graph->link_count() < (*model)->info().graph_links())
+    if (*model == nullptr) continue;
+    if (kMostShrinking * view.public_graph->link_count() < (*model)->info().graph_links() ||
+        kMostShrinking * (*model)->surviving_nodes() < (*model)->orfp().parameters().nodes.size())
       *model = nullptr;
   }
   return view;

@@ -1,34 +1,44 @@
 #include "core/engine/eraser.h"
 
+#include <algorithm>
 #include <ctime>
 #include <vector>
 
 #include "core/base/attempt.h"
 #include "core/base/error.h"
-#include "core/base/limits.h"
 #include "core/base/ticker.h"
 
 namespace linkrec {
 namespace {
 
 constexpr std::chrono::milliseconds kTickInterval(250);
+// The work of a command is counted in the dismissals and hashes that it looks at.
+constexpr size_t kMostWorkPerCommand = 100'000;
+constexpr size_t kWorkPerNode = 10;
 
 // Returns the commands that remove all that has expired in the graph, each of them a short write.
 std::vector<Command> CommandsToRemoveExpired(const std::string& name, const CatalogEntry& entry,
-                                             Time now) {
+                                             bool has_old_receipts, Time now) {
   std::vector<Command> commands;
-  size_t items = 0;
-  const auto action_with_room = [&]() -> internal::RemoveExpired& {
-    if (items++ % kMaxBatchSize == 0)
+  size_t work = 0;
+  const auto action_with_room_for = [&](size_t more) -> internal::RemoveExpired& {
+    if (commands.empty() || (work += more) > kMostWorkPerCommand) {
       commands.emplace_back(Command::For(name)).message.set_time(now);
+      work = more;
+    }
     return *commands.back().message.mutable_remove_expired();
   };
+  const PairRules& dismissed = entry.graph->rules(RuleKind::kDismissed);
   for (NodeId node = 0; node < entry.graph->node_count(); ++node) {
-    if (entry.graph->HasExpired(node, now)) action_with_room().add_nodes(node);
+    if (entry.graph->HasExpired(node, now))
+      action_with_room_for(kWorkPerNode + dismissed.From(node).size()).add_nodes(node);
   }
-  for (size_t bucket = 0; bucket < ErasedIds::kBuckets && entry.erased_ids->size() > 0; ++bucket) {
-    if (entry.erased_ids->HasEnded(bucket, now)) action_with_room().add_erased_id_buckets(bucket);
+  const ErasedIds& erased = *entry.erased_ids;
+  for (size_t bucket = 0; bucket < ErasedIds::kBuckets && erased.size() > 0; ++bucket) {
+    if (erased.HasEnded(bucket, now))
+      action_with_room_for(erased.Bucket(bucket).size()).add_erased_id_buckets(bucket);
   }
+  if (has_old_receipts && commands.empty()) action_with_room_for(0);
   return commands;
 }
 
@@ -53,10 +63,13 @@ absl::Status Eraser::EraseNow(std::optional<GraphKey> graph) {
 }
 
 absl::Status Eraser::EraseWhatIsDue(const Progress& progress) {
-  const auto is_due = [&](GraphKey, const records::PendingErasure& pending) {
+  const auto is_due = [&](GraphKey graph, const records::PendingErasure& pending) {
+    const std::shared_ptr<const Catalog> catalog = state_.committer.Current();
+    const bool is_deleted = std::ranges::none_of(
+        catalog->graphs, [&](const auto& named) { return named.second.key == graph; });
     const Time now = std::time(nullptr);
     // After the clock has been set back, nobody knows how long it has been pending.
-    return pending.urgent || now >= pending.since + delay_.count() || now < pending.since;
+    return is_deleted || now >= pending.since + delay_.count() || now < pending.since;
   };
   return EraseChosen(is_due, progress);
 }
@@ -90,11 +103,13 @@ absl::Status Eraser::EraseChosen(Selector chosen, const Progress& progress) {
     // The store can be a deletion ahead of the graphs against which the models are cleaned.
     state_.committer.AwaitCommit();
     absl::Status all;
-    for (const auto& [graph, pending] : erasures) all.Update(EraseFromFiles(graph, pending));
-    // Memory is cleaned again in each round, so a failure here loses nothing.
-    Attempt("cleaning the served models", [&] {
-      return state_.shelf.EraseFromServed(progress);
-    }).IgnoreError();
+    for (const auto& [graph, pending] : erasures) {
+      all.Update(EraseFromFiles(graph, pending));
+      // Memory is cleaned again in each round, so a failure here loses nothing.
+      Attempt("cleaning the served models", [&, key = graph] {
+        return state_.shelf.EraseFromServed(key, progress);
+      }).IgnoreError();
+    }
     return all;
   });
   if (status.ok()) return absl::OkStatus();
@@ -121,8 +136,12 @@ absl::Status Eraser::EraseFromFiles(GraphKey graph, const records::PendingErasur
 
 absl::Status Eraser::RemoveExpired(const Progress& progress) {
   const std::shared_ptr<const Catalog> catalog = state_.committer.Current();
+  const Time now = std::time(nullptr);
+  // Receipts belong to no graph, and a command for any graph removes them.
+  bool has_old_receipts = !ExpiredSlots(catalog->receipts, now).empty();
   for (const auto& [name, entry] : catalog->graphs) {
-    for (Command& command : CommandsToRemoveExpired(name, entry, std::time(nullptr))) {
+    for (Command& command :
+         CommandsToRemoveExpired(name, entry, std::exchange(has_old_receipts, false), now)) {
       LINKREC_RETURN_IF_ERROR(progress.Report(0));
       const absl::Status written = sequencer_.Write(std::move(command)).status();
       if (!HasReason(written, Reason::kGraphNotFound)) LINKREC_RETURN_IF_ERROR(written);

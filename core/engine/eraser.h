@@ -25,7 +25,7 @@ class Eraser {
   // Returns once all that has been deleted from that graph, or from any, has left the store's
   // files.
   absl::Status EraseNow(std::optional<GraphKey> graph = std::nullopt);
-  // Does the same for the graphs whose time has come, which that of a deleted graph has at once.
+  // Does the same for the graphs that have been deleted, and those whose erasure is due.
   absl::Status EraseWhatIsDue(const Progress& progress = {});
 
  private:

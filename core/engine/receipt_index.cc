@@ -1,40 +1,46 @@
 #include "core/engine/receipt_index.h"
 
-#include <algorithm>
-
 namespace linkrec {
 
-ReceiptIndex::ReceiptIndex(const Receipts& receipts) {
+std::vector<size_t> ExpiredSlots(const Receipts& receipts, Time now) {
+  constexpr Time kDay = 86'400;
+  std::vector<size_t> slots;
   receipts.ForEachEditedSlot({}, [&](size_t slot) {
-    const Receipt receipt = receipts.At(slot);
-    Revision& latest = revisions_[receipt.key];
-    latest = std::max(latest, receipt.result.revision);
+    if (now - receipts.At(slot).time > kDay) slots.push_back(slot);
   });
+  return slots;
+}
+
+ReceiptIndex::ReceiptIndex(const Receipts& receipts) {
+  receipts.ForEachEditedSlot({}, [&](size_t slot) { slots_[receipts.At(slot).key] = slot; });
 }
 
 std::optional<WriteResult> ReceiptIndex::Find(const Receipts& receipts, const RequestKey& key,
                                               Time now) const {
-  const auto found = revisions_.find(key);
-  if (found == revisions_.end()) return std::nullopt;
-  const Receipt receipt = receipts.At(Receipts::SlotOf(found->second));
+  const auto found = slots_.find(key);
+  if (found == slots_.end()) return std::nullopt;
+  const Receipt receipt = receipts.At(found->second);
   return now - receipt.time > kRetrySeconds ? std::nullopt : std::optional(receipt.result);
 }
 
-void ReceiptIndex::RemoveExpired(Time now, Receipts& receipts) {
-  const Receipts before = receipts;
-  before.ForEachEditedSlot({}, [&](size_t slot) {
-    if (now - before.At(slot).time > kRetrySeconds) receipts.Set(slot, {});
-  });
-  *this = ReceiptIndex(receipts);
+void ReceiptIndex::Add(const Receipt& receipt, Receipts& receipts) {
+  if (const auto older = slots_.find(receipt.key); older != slots_.end())
+    Clear(older->second, receipts);
+  const size_t slot = Receipts::SlotOf(receipt.result.revision);
+  Clear(slot, receipts);
+  receipts.Set(slot, receipt);
+  slots_[receipt.key] = slot;
 }
 
-void ReceiptIndex::Add(const Receipt& receipt, Receipts& receipts) {
-  const size_t slot = Receipts::SlotOf(receipt.result.revision);
-  const Receipt replaced = receipts.At(slot);
-  const auto old = revisions_.find(replaced.key);
-  if (old != revisions_.end() && old->second == replaced.result.revision) revisions_.erase(old);
-  receipts.Set(slot, receipt);
-  revisions_[receipt.key] = receipt.result.revision;
+void ReceiptIndex::RemoveExpired(Time now, Receipts& receipts) {
+  for (const size_t slot : ExpiredSlots(receipts, now)) Clear(slot, receipts);
+}
+
+void ReceiptIndex::Clear(size_t slot, Receipts& receipts) {
+  const Receipt receipt = receipts.At(slot);
+  if (receipt == Receipt()) return;
+  slots_.erase(receipt.key);
+  receipts.Set(slot, {});
 }
 
 }  // namespace linkrec

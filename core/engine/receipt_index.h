@@ -1,11 +1,16 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "core/graph/receipts.h"
 
 namespace linkrec {
+
+// Returns the slots of the receipts that are more than a day old. On a busy store later writes take
+// their slots long before that, so removing them costs nothing there.
+std::vector<size_t> ExpiredSlots(const Receipts& receipts, Time now);
 
 // Finds a catalog's receipts by their keys. It stays right as long as all changes of those receipts
 // go through it. One thread at a time may use it.
@@ -17,14 +22,16 @@ class ReceiptIndex {
   // `now`.
   std::optional<WriteResult> Find(const Receipts& receipts, const RequestKey& key, Time now) const;
 
-  // Stores the receipt in `receipts`, and remembers where.
+  // Stores the receipt in `receipts`, in place of any older one with its key.
   void Add(const Receipt& receipt, Receipts& receipts);
 
-  // Removes the receipts that are too old at `now` for a retry to be recognised by them.
+  // Removes the receipts of ExpiredSlots.
   void RemoveExpired(Time now, Receipts& receipts);
 
  private:
-  absl::flat_hash_map<RequestKey, Revision> revisions_;
+  void Clear(size_t slot, Receipts& receipts);
+
+  absl::flat_hash_map<RequestKey, size_t> slots_;
 };
 
 }  // namespace linkrec

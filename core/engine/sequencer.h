@@ -22,7 +22,7 @@ struct Contents {
 struct ReplicaStatus {
   bool ready = false;  // It is far enough to answer calls.
   uint64_t lag_entries = 0;
-  double lag_seconds = 0;  // So long ago it last knew that it had applied the whole log.
+  double lag_seconds = 0;  // This is the time since it was last known to be up to date.
   absl::Status fault;      // This says why it refuses writes, if it does.
 };
 
@@ -53,8 +53,8 @@ class Sequencer : public ModelSequencer {
   // `checkpoint` of 0 makes a new one.
   virtual absl::StatusOr<Contents> Checkpoint(uint64_t checkpoint) = 0;
 
-  // Gives a revision that another replica has acknowledged a few seconds to come. Fails if it may
-  // exist, but has not come.
+  // Waits a few seconds for a revision that another replica has acknowledged. Fails if that
+  // revision may exist, but has not come.
   virtual absl::Status AwaitRevision(Revision /*revision*/) { return absl::OkStatus(); }
 
   // Returns nothing on a single server.

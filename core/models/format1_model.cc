@@ -61,12 +61,10 @@ bool ReadOrfp(ByteReader reader, orfp::Parameters& orfp) {
   for (NodeId node = 0; node < nodes; ++node) {
     const orfp::LinkDigest digest{static_cast<uint32_t>(reader.Varint()),
                                   reader.BigEndian<uint32_t>()};
-    if (digest.degree == kDegreeOfDeleted) continue;
-    orfp.positions.col(orfp.nodes.size()) = orfp.positions.col(node).eval();
-    orfp.digests.push_back(digest);
-    orfp.nodes.push_back(node);
+    const bool deleted = digest.degree == kDegreeOfDeleted;
+    orfp.digests.push_back(deleted ? orfp::LinkDigest() : digest);
+    orfp.nodes.push_back(deleted ? kNoNode : node);
   }
-  orfp.positions.conservativeResize(Eigen::NoChange, orfp.nodes.size());
   // No number was ever used twice.
   orfp.arrivals = nodes;
   return reader.complete();

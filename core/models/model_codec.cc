@@ -121,7 +121,9 @@ internal::NodeBlock BlockOf(const orfp::Parameters& orfp, const Trust* trust, si
     block.add_nodes(orfp.nodes[place]);
     block.add_degrees(orfp.digests[place].degree);
     block.add_link_hashes(orfp.digests[place].hash);
-    if (trust != nullptr) block.mutable_trust_codes()->push_back(trust->codes[orfp.nodes[place]]);
+    if (trust == nullptr) continue;
+    const NodeId node = orfp.nodes[place];
+    block.mutable_trust_codes()->push_back(node < trust->codes.size() ? trust->codes[node] : 0);
   }
   return block;
 }
@@ -139,10 +141,10 @@ bool AddBlock(const internal::NodeBlock& block, bool has_trust, orfp::Parameters
   orfp.positions.middleCols(orfp.nodes.size(), count) = positions;
   for (int i = 0; i < count; ++i) {
     const NodeId node = block.nodes(i);
-    if (node >= std::min<uint64_t>(orfp.arrivals, kMaxNodes)) return false;
+    if (node != kNoNode && node >= std::min<uint64_t>(orfp.arrivals, kMaxNodes)) return false;
     orfp.nodes.push_back(node);
     orfp.digests.push_back({block.degrees(i), block.link_hashes(i)});
-    if (!has_trust) continue;
+    if (!has_trust || node == kNoNode) continue;
     if (node >= trust.codes.size()) trust.codes.resize(node + 1);
     trust.codes[node] = block.trust_codes()[i];
   }
@@ -221,11 +223,7 @@ absl::StatusOr<v1::ModelIndex> DecodeModelIndex(std::string_view bytes) {
     return Parse(bytes, index) ? absl::StatusOr<v1::ModelIndex>(index) : damaged;
   internal::ModelList list;
   if (!Parse(bytes.substr(1), list)) return damaged;
-  for (const internal::ModelRecord& record : list.models()) {
-    std::optional<v1::ModelInfo> info = InfoOf(record);
-    if (!info) return damaged;
-    *index.add_models() = *std::move(info);
-  }
+  for (const internal::ModelRecord& record : list.models()) *index.add_models() = InfoOf(record);
   index.set_orfp_version(list.orfp_version());
   index.set_auto_version(list.auto_version());
   index.set_last_change(list.last_change());

@@ -32,41 +32,54 @@ absl::StatusOr<std::optional<std::string>> CleanedModel(const Store& store, Grap
 }  // namespace
 
 absl::Status ModelShelf::EraseFromStored(GraphKey graph) {
-  const MutexLock lock(change_mutex_);
-  const auto latest = LatestGraph(graph);
-  // A model may have been stored just after its graph was deleted.
-  if (!latest.ok()) return store_.DropModels(graph);
+  MutexLock lock(change_mutex_);
   LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
   const std::shared_ptr<const Entry> entry = Get(graph);
-  for (const v1::ModelInfo& info : entry->index.models()) {
-    LINKREC_ASSIGN_OR_RETURN(const std::optional<std::string> body,
-                             CleanedModel(store_, graph, info.version(), **latest));
-    if (!body) continue;
-    LINKREC_RETURN_IF_ERROR(store_.ChangeModels(
-        graph, {EncodeModelIndex(entry->index), info.version(), *body, {info.version()}}));
-  }
+  // A model may have been stored just after its graph was deleted, or have lost its list to damage.
+  if (!LatestGraph(graph).ok() || entry->index.models().empty()) return store_.DropModels(graph);
+  // A model that is added from now on is clean already. The served ones catch up between two
+  // others.
+  lock.Unlock();
+  for (const v1::ModelInfo& info : entry->index.models())
+    LINKREC_RETURN_IF_ERROR(EraseFromStored(graph, info.version()));
   return absl::OkStatus();
+}
+
+absl::Status ModelShelf::EraseFromStored(GraphKey graph, uint64_t version) {
+  const MutexLock lock(change_mutex_);
+  const auto latest = LatestGraph(graph);
+  // The graph's deletion has an erasure of its own.
+  if (!latest.ok()) return absl::OkStatus();
+  LINKREC_ASSIGN_OR_RETURN(const std::optional<std::string> body,
+                           CleanedModel(store_, graph, version, **latest));
+  if (!body) return absl::OkStatus();
+  LINKREC_RETURN_IF_ERROR(EnsureLoaded(graph));
+  return store_.ChangeModels(graph,
+                             {EncodeModelIndex(Get(graph)->index), version, *body, {version}});
 }
 
 absl::Status ModelShelf::EraseFromServed(const Progress& progress) {
   absl::Status all;
-  for (const auto& [graph, entry] : AllEntries()) {
-    const auto& [for_orfp, for_auto] = entry->served;
-    if (!LatestGraph(graph).ok()) {
-      const MutexLock changing(change_mutex_);
-      const MutexLock lock(entries_mutex_);
-      entries_.erase(graph);
-      continue;
-    }
-    if (for_orfp != nullptr) all.Update(EraseFromServed(graph, *for_orfp, progress));
-    if (for_auto != nullptr && for_auto != for_orfp)
-      all.Update(EraseFromServed(graph, *for_auto, progress));
-  }
+  for (const auto& [graph, entry] : AllEntries()) all.Update(EraseFromServed(graph, progress));
   return all;
 }
 
-absl::Status ModelShelf::EraseFromServed(GraphKey graph, const LiveModel& model,
-                                         const Progress& progress) {
+absl::Status ModelShelf::EraseFromServed(GraphKey graph, const Progress& progress) {
+  // These copies make sure that the models are freed outside the locks.
+  const auto [for_orfp, for_auto] = Get(graph)->served;
+  if (!LatestGraph(graph).ok()) {
+    const MutexLock changing(change_mutex_);
+    const MutexLock lock(entries_mutex_);
+    entries_.erase(graph);
+    return absl::OkStatus();
+  }
+  if (for_orfp != nullptr) LINKREC_RETURN_IF_ERROR(ReplaceByCleaned(graph, *for_orfp, progress));
+  if (for_auto == nullptr || for_auto == for_orfp) return absl::OkStatus();
+  return ReplaceByCleaned(graph, *for_auto, progress);
+}
+
+absl::Status ModelShelf::ReplaceByCleaned(GraphKey graph, const LiveModel& model,
+                                          const Progress& progress) {
   const auto latest = LatestGraph(graph);
   const orfp::Parameters& orfp = model.orfp().parameters();
   if (!latest.ok() || !KnowsDeletedNodes(orfp, **latest)) return absl::OkStatus();

@@ -149,8 +149,7 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
   const auto shelved = shelf_.Get(entry.key);
   if (shelf_.IsPostponed(entry.key) || IsRolledBack(shelved->index)) return false;
   const std::shared_ptr<const LiveModel>& model = shelved->served.for_auto;
-  if (model != nullptr && model->has_outdated_ranker() && !attempted_.contains(entry.key))
-    return true;
+  if (model != nullptr && model->is_outdated() && !attempted_.contains(entry.key)) return true;
   Size then;
   if (model != nullptr) then = {model->info().graph_edits(), model->info().graph_links()};
   if (const auto attempt = attempted_.find(entry.key);

@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <optional>
-
 #include "linkrec/internal/model.pb.h"
 #include "linkrec/v1/models.pb.h"
 
@@ -11,7 +9,7 @@ namespace linkrec {
 
 internal::ModelRecord RecordOf(const v1::ModelInfo& info);
 
-// Returns nothing if the record names a scorer or a setting that this version does not have.
-std::optional<v1::ModelInfo> InfoOf(const internal::ModelRecord& record);
+// A scorer or a setting that this version does not have becomes UNSPECIFIED.
+v1::ModelInfo InfoOf(const internal::ModelRecord& record);
 
 }  // namespace linkrec

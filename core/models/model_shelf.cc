@@ -136,7 +136,7 @@ absl::StatusOr<std::vector<std::string>> ModelShelf::LoadAll(
   for (const auto& [name, entry] : catalog->graphs) {
     const absl::Status status = LoadOrPostpone(entry.key);
     const auto model = Get(entry.key)->served.for_auto;
-    if (model != nullptr && model->has_outdated_ranker()) {
+    if (model != nullptr && model->is_outdated()) {
       faults.push_back(fmt::format(
           "the ranker of graph {} needs features that this version does not have, so a formula "
           "answers until the graph is trained again",
@@ -223,7 +223,7 @@ absl::Status ModelShelf::Load(GraphKey graph) {
 }
 
 absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<const LiveModel> model,
-                               std::string_view body) {
+                               std::string_view body, std::vector<uint64_t> dropped) {
   const uint64_t version = model->info().version();
   if (model->info().has_ranker()) {
     entry.index.set_auto_version(version);
@@ -231,7 +231,7 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
   }
   entry.index.set_orfp_version(version);
   entry.served.for_orfp = std::move(model);
-  std::vector<uint64_t> dropped = Prune(entry.index);
+  for (const uint64_t old : Prune(entry.index)) dropped.push_back(old);
   absl::Status stored = store_.ChangeModels(
       graph, {EncodeModelIndex(entry.index), version, body, std::move(dropped)});
   // What is stored must also be served.
@@ -270,18 +270,21 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
   Entry entry = *Get(graph);
   entry.index.set_last_change(change);
   model.set_version(std::max(model.info().version(), NextVersion(graph)));
+  std::vector<uint64_t> damaged;
   if (entry.served.for_orfp == nullptr) {
     // Those that were set aside as damaged were only kept for their version numbers.
     auto& models = *entry.index.mutable_models();
     for (auto old = models.begin(); old != models.end();) {
       const absl::Status read = ReadModel(store_, graph, old->version()).status();
       if (!read.ok() && !absl::IsDataLoss(read)) return read;
+      if (!read.ok()) damaged.push_back(old->version());
       old = read.ok() ? old + 1 : models.erase(old);
     }
   }
   const v1::ModelInfo info = *entry.index.add_models() = model.info();
-  LINKREC_RETURN_IF_ERROR(
-      Serve(graph, std::move(entry), std::make_shared<const LiveModel>(std::move(model)), body));
+  LINKREC_RETURN_IF_ERROR(Serve(graph, std::move(entry),
+                                std::make_shared<const LiveModel>(std::move(model)), body,
+                                std::move(damaged)));
   return info;
 }
 

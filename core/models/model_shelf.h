@@ -71,8 +71,10 @@ class ModelShelf {
   // Takes the graph's deleted nodes out of its stored models, or drops those if the graph is
   // deleted.
   absl::Status EraseFromStored(GraphKey graph);
-  // Takes all deleted nodes out of the served models, which are built anew for that while the old
-  // ones go on answering and catching up.
+  // Takes the graph's deleted nodes out of its served models, which are built anew for that while
+  // the old ones go on answering and catching up.
+  absl::Status EraseFromServed(GraphKey graph, const Progress& progress);
+  // Does the same for all graphs.
   absl::Status EraseFromServed(const Progress& progress);
 
   // Writes a graph's models into another store, without its deleted nodes. A model that cannot be
@@ -90,12 +92,15 @@ class ModelShelf {
   // Fails if the graph's loading was postponed and still does not work.
   absl::Status EnsureLoaded(GraphKey graph) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
 
-  // Stores and publishes `entry`, with `model` served and, if `body` is not empty, added.
+  // Stores and publishes `entry`, with `model` served and, if `body` is not empty, added. The
+  // models of the versions in `dropped` are deleted.
   absl::Status Serve(GraphKey graph, Entry entry, std::shared_ptr<const LiveModel> model,
-                     std::string_view body) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
+                     std::string_view body, std::vector<uint64_t> dropped = {})
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
   void Publish(GraphKey graph, Entry entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(change_mutex_);
 
-  absl::Status EraseFromServed(GraphKey graph, const LiveModel& model, const Progress& progress);
+  absl::Status EraseFromStored(GraphKey graph, uint64_t version);
+  absl::Status ReplaceByCleaned(GraphKey graph, const LiveModel& model, const Progress& progress);
 
   Entries AllEntries() const;
   // Returns the graph's latest public graph, and fails if the graph has been deleted.

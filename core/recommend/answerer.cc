@@ -27,11 +27,11 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
       if (models.for_orfp != nullptr) return Answerer{asked, models.for_orfp};
       return Error(
           Reason::kModelNotFound,
-          "scorer: the graph has no ORFP model yet; train one with `linkrec train orfp` or "
-          "ModelService.Train");
+          "scorer: the graph has no ORFP model yet, or has lost nearly all that its model was "
+          "trained on; train one with `linkrec train orfp` or ModelService.Train");
     case ScorerKind::kRanker:
       if (Answerer choice = ServersChoice(models); choice.scorer == asked) return choice;
-      if (models.for_auto != nullptr && models.for_auto->has_outdated_ranker()) {
+      if (models.for_auto != nullptr && models.for_auto->is_outdated()) {
         return Error(Reason::kModelNotFound,
                      "scorer: the graph's ranker is from a version with other features; use auto "
                      "until it is trained again, which `linkrec train` does now");
@@ -39,7 +39,8 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
       return Error(
           Reason::kModelNotFound, "scorer: the graph has no ranker, {}",
           models.for_auto == nullptr
-              ? "yet; train one with `linkrec train` or ModelService.Train"
+              ? "yet, or has lost nearly all that it was trained on; train one with `linkrec "
+                "train` or ModelService.Train"
               : "because training found it too small for one or a formula as good; use auto");
   }
   return ServersChoice(models);

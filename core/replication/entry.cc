@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "core/base/bytes.h"
+#include "core/base/limits.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/replication/format1_entry.h"
@@ -77,8 +78,12 @@ bool IsValid(const LogEntry& entry) {
   if (entry.message.kind_case() == internal::Entry::KIND_NOT_SET) return false;
   if (!entry.message.has_command()) return true;
   const internal::Command& command = entry.message.command();
-  if (command.action_case() == internal::Command::ACTION_NOT_SET ||
-      !RuleEditsOf(command.edit_rules()))
+  const auto is_key_or_none = [](const std::string& key) {
+    return key.empty() || key.size() == 16;
+  };
+  if (command.action_case() == internal::Command::ACTION_NOT_SET || command.time() < 0 ||
+      command.time() > kMaxTime || !is_key_or_none(command.request_key()) ||
+      !is_key_or_none(command.delete_nodes().hash_key()) || !RuleEditsOf(command.edit_rules()))
     return false;
   return std::ranges::all_of(entry.links.edits, [&](const LinkEdit& edit) {
     return std::max(edit.source, edit.target) < entry.links.names.size() &&

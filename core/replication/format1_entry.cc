@@ -75,7 +75,7 @@ void ReadRules(ByteReader& reader, EditRules& action) {
   }
 }
 
-// This is no switch, as new kinds of commands are none of its business.
+// This is not a switch, so that a new kind of command needs no case here.
 bool PutCommand(std::string& bytes, const internal::Command& command, const Batch& links) {
   PutString(bytes, command.graph());
   if (command.has_create_graph()) {

@@ -238,16 +238,16 @@ absl::Status LogApplier::Apply(const std::vector<Log::Entry>& entries) {
 absl::Status LogApplier::AddModel(const LogEntry& entry, const LogMark& mark,
                                   EntryOutcome& outcome) {
   const internal::NewModel& added = entry.message.new_model();
-  const std::optional<v1::ModelInfo> info = InfoOf(added.record());
+  const v1::ModelInfo info = InfoOf(added.record());
   absl::StatusOr<LearnedModel> learned = DecodeModel(entry.model_body, added.record().version());
-  if (!info || !learned.ok()) {
+  if (!learned.ok()) {
     return Mismatch(fmt::format(
         "it cannot read the model of entry {}, which may be from a later version", mark.position));
   }
   const auto stored =
-      state_.shelf.Add(added.graph(), LiveModel(*info, *std::move(learned)), {}, mark.fingerprint);
+      state_.shelf.Add(added.graph(), LiveModel(info, *std::move(learned)), {}, mark.fingerprint);
   outcome.status = stored.status();
-  outcome.model_version = stored.value_or(*info).version();
+  outcome.model_version = stored.value_or(info).version();
   return absl::OkStatus();
 }
 

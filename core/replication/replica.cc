@@ -23,6 +23,7 @@ constexpr std::chrono::minutes kNoRoomInterval(5);
 // The log's format is raised once no replica of an earlier version has been seen for this long. One
 // that only restarts, or reconnects, is back sooner.
 constexpr std::chrono::seconds kOlderReplicaPatience(10);
+constexpr std::chrono::minutes kUpgradeNoticeInterval(10);
 
 absl::Status UpgradeUnfinished() {
   return Error(Reason::kLogUnavailable,
@@ -42,9 +43,17 @@ class Replica final : public Sequencer {
         log_keeper_(Every(milliseconds(1000), [=, this] { TendLog(snapshot_entries); })) {}
 
   absl::StatusOr<WriteResult> Write(Command command) override {
-    if (!command.message.request_key().empty()) LINKREC_RETURN_IF_ERROR(LearnOfRecentWrites());
-    LINKREC_ASSIGN_OR_RETURN(const EntryOutcome outcome, Submit(LogEntry::Of(std::move(command))));
-    return outcome.write;
+    const bool has_key = !command.message.request_key().empty();
+    const RequestKey key = RequestKeyOf(command.message);
+    const Time time = command.message.time();
+    if (has_key) LINKREC_RETURN_IF_ERROR(LearnOfRecentWrites());
+    const absl::StatusOr<EntryOutcome> outcome = Submit(LogEntry::Of(std::move(command)));
+    if (outcome.ok()) return outcome->write;
+    // A restart forgets the outcomes of the entries, but not the receipts.
+    if (has_key && HasReason(outcome.status(), Reason::kCatchingUp)) {
+      if (const auto first = state_.committer.FindReceipt(key, time)) return *first;
+    }
+    return outcome.status();
   }
 
   absl::StatusOr<v1::ModelInfo> AddModel(GraphKey graph, LiveModel model,
@@ -175,8 +184,17 @@ class Replica final : public Sequencer {
   // One entry of this version's format raises that of the log, on each replica as it applies it.
   void RaiseFormatIfAllCanRead() {
     const auto now = ReplicaProgress::Clock::now();
-    if (log_->HasOlderReaders().value_or(true)) {
+    if (const absl::StatusOr<bool> older = log_->HasOlderReaders(); older.value_or(true)) {
       no_older_replica_since_.reset();
+      if (now < next_upgrade_notice_) return;
+      next_upgrade_notice_ = now + kUpgradeNoticeInterval;
+      state_.log(
+          Severity::kError,
+          fmt::format("the upgrade is unfinished, so this replica does not train, make "
+                      "snapshots or protect erased ids: {}; see docs/replicas.md",
+                      older.ok()
+                          ? "a replica of an earlier version, or another program, reads the log"
+                          : MessageOf(older.status())));
       return;
     }
     if (!no_older_replica_since_) no_older_replica_since_ = now;
@@ -226,7 +244,9 @@ class Replica final : public Sequencer {
   ReplicaProgress progress_;
   Lease training_lease_;
   LogApplier applier_;
-  // Only the thread below uses these three.
+  // Only the thread below uses these four.
+  ReplicaProgress::Clock::time_point next_upgrade_notice_ =
+      ReplicaProgress::Clock::now() + 6 * kOlderReplicaPatience;
   std::optional<ReplicaProgress::Clock::time_point> no_older_replica_since_;
   absl::Status snapshot_fault_;
   ReplicaProgress::Clock::time_point next_snapshot_;

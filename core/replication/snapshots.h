@@ -38,9 +38,11 @@ class Snapshots {
   // The value "snapshots-<identity>": its fields in this order, as varints and strings.
   struct Record {
     std::string first_digest;
-    std::array<Snapshot, 2> kept;  // the newer first
-    uint64_t format = 1;           // of the newer one's log; format 1 ends before this
-    uint64_t version = 0;          // of the value itself, and not part of it
+    std::array<Snapshot, 2> kept;  // The newer one comes first.
+    // The log had this format at the newer snapshot. A value of format 1 ends before this field.
+    uint64_t format = 1;
+    // This is the version that the log gives the value, and is not stored in it.
+    uint64_t version = 0;
   };
 
   absl::StatusOr<Record> ReadRecord(const std::string& identity);

@@ -6,24 +6,20 @@
 namespace linkrec {
 
 bool KnowsDeletedNodes(const orfp::Parameters& parameters, const Graph& graph) {
-  return !std::ranges::all_of(parameters.nodes, [&](NodeId node) {
-    return graph.names().ArrivedBefore(node, parameters.arrivals);
+  return std::ranges::any_of(parameters.nodes, [&](NodeId node) {
+    return node != kNoNode && !graph.names().ArrivedBefore(node, parameters.arrivals);
   });
 }
 
 LearnedModel WithoutDeletedNodes(const orfp::Parameters& parameters, const Ranker* ranker,
                                  const Graph& graph) {
   LearnedModel rest{parameters};
-  size_t kept = 0;
   for (size_t place = 0; place < parameters.nodes.size(); ++place) {
-    if (!graph.names().ArrivedBefore(parameters.nodes[place], parameters.arrivals)) continue;
-    rest.orfp.positions.col(kept) = parameters.positions.col(place);
-    rest.orfp.digests[kept] = parameters.digests[place];
-    rest.orfp.nodes[kept++] = parameters.nodes[place];
+    if (graph.names().ArrivedBefore(parameters.nodes[place], parameters.arrivals)) continue;
+    rest.orfp.positions.col(place).setZero();
+    rest.orfp.digests[place] = {};
+    rest.orfp.nodes[place] = kNoNode;
   }
-  rest.orfp.positions.conservativeResize(Eigen::NoChange, kept);
-  rest.orfp.digests.resize(kept);
-  rest.orfp.nodes.resize(kept);
   if (ranker == nullptr) return rest;
 
   Ranker cleaned = *ranker;

@@ -36,6 +36,7 @@ absl::Status LiveModel::CatchUp(std::shared_ptr<const Graph> graph, int threads,
   profiles_.AppendRevalued(*graph_, *graph, edited);
   graph->ForEachRelabelledNode(*graph_, [&](NodeId node) {
     edited.push_back(node);
+    if (orfp_.PlaceOf(*graph_, node) && !orfp_.PlaceOf(*graph, node)) --surviving_nodes_;
     // Fold-in leaves out hidden partners, so hiding a node changes its followers too.
     if (graph->IsHidden(node) != graph_->IsHidden(node))
       graph->In(node).ForEach([&](NodeId follower) { edited.push_back(follower); });
@@ -43,6 +44,7 @@ absl::Status LiveModel::CatchUp(std::shared_ptr<const Graph> graph, int threads,
   // A model that is loaded may know of nodes that have lost all their links, or been deleted.
   if (graph_->node_count() == 0) {
     for (const NodeId node : orfp_.parameters().nodes) {
+      if (orfp_.PlaceOf(*graph, node)) ++surviving_nodes_;
       if (node < graph->node_count() && !graph->HasLinks(node)) edited.push_back(node);
     }
   }

@@ -35,18 +35,26 @@ class LiveModel {
   // Returns a copy that knows of one node's links in `graph`, an edited copy of the model's own.
   LiveModel WithNode(const Graph& graph, NodeId node) const;
 
+  // Returns how many of the nodes that training saw were still there at the last catch-up.
+  size_t surviving_nodes() const { return surviving_nodes_; }
+
   // Describes the model as it was trained.
   const v1::ModelInfo& info() const { return info_; }
   void set_version(uint64_t version) { info_.set_version(version); }
   void set_graph_edits(uint64_t edits) { info_.set_graph_edits(edits); }
 
-  // Whether training chose a ranker that needs features which this version no longer has.
-  bool has_outdated_ranker() const {
-    return ranker_ == nullptr && info_.ranker().scorer() == v1::SCORER_RANKER;
+  // Whether training chose a ranker whose features this version does not all have, or a formula
+  // that it does not have.
+  bool is_outdated() const {
+    const v1::Scorer chosen = info_.ranker().scorer();
+    return info_.has_ranker() && ranker_ == nullptr &&
+           (chosen == v1::SCORER_RANKER || chosen == v1::SCORER_UNSPECIFIED);
   }
-  // Returns what `auto` stands for. The best formula takes the place of an outdated ranker.
+  // Returns what `auto` stands for. For an outdated model that is the best formula that is known.
   v1::Scorer auto_scorer() const {
-    return has_outdated_ranker() ? info_.ranker().best_closed_form() : info_.ranker().scorer();
+    if (!is_outdated()) return info_.ranker().scorer();
+    const v1::Scorer best = info_.ranker().best_closed_form();
+    return best == v1::SCORER_UNSPECIFIED ? v1::SCORER_PI : best;
   }
 
   const orfp::Model& orfp() const { return orfp_; }
@@ -60,6 +68,7 @@ class LiveModel {
   orfp::Model orfp_;
   std::shared_ptr<const Ranker> ranker_;
   NodeProfiles profiles_;
+  size_t surviving_nodes_ = 0;
   std::shared_ptr<const Graph> graph_;
   std::shared_ptr<const Graph> cleared_for_;  // This is graph_, or a later state of it.
 };

@@ -87,9 +87,11 @@ struct ScorerRow {
 inline constexpr auto kScorers = std::to_array<ScorerRow>({
     {Scorer::kAuto, "auto", v1::SCORER_AUTO, ScorerKind::kAutomatic},
     {Scorer::kPi, "pi", v1::SCORER_PI,
-     Formula{.method = Formula::kPi, .is_probability_index = true}},
+     Formula{.method = Formula::Method::kPi, .is_probability_index = true}},
     {Scorer::kPiAll, "pi-all", v1::SCORER_PI_ALL,
-     Formula{.method = Formula::kPiAll, .is_probability_index = true, .rewards_following = true}},
+     Formula{.method = Formula::Method::kPiAll,
+             .is_probability_index = true,
+             .rewards_following = true}},
     {Scorer::kCommonNeighbors, "common-neighbors", v1::SCORER_COMMON_NEIGHBORS, Formula{}},
     {Scorer::kSalton, "salton", v1::SCORER_SALTON,
      Formula{.normalise = [](double m, double a, double b) { return m / std::sqrt(a * b); }}},
@@ -108,7 +110,7 @@ inline constexpr auto kScorers = std::to_array<ScorerRow>({
     {Scorer::kJaccard, "jaccard", v1::SCORER_JACCARD,
      Formula{.normalise = [](double m, double a, double b) { return m / (a + b - m); }}},
     {Scorer::kPopularity, "popularity", v1::SCORER_POPULARITY,
-     Formula{.method = Formula::kInDegree}},
+     Formula{.method = Formula::Method::kInDegree}},
     {Scorer::kOrfp, "orfp", v1::SCORER_ORFP, ScorerKind::kOrfp},
     {Scorer::kRanker, "ranker", v1::SCORER_RANKER, ScorerKind::kRanker},
 });

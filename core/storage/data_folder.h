@@ -8,8 +8,9 @@
 // A new store starts with FORMAT.new, which is renamed once db/ exists. So a crash during creation
 // is told apart from a store that has lost a part.
 //
-// A store that replaces a damaged one is written in rebuilding/. Renaming that to rebuilt/ decides
-// for it; its parts are then moved up one by one, which the next start finishes after a crash.
+// A store that replaces a damaged one is written in rebuilding/. Once that is renamed to rebuilt/,
+// it is the store that counts. Its parts are then moved up one by one, which the next start
+// finishes after a crash.
 
 #pragma once
 
@@ -29,7 +30,7 @@ enum class FolderState { kNew, kExisting };
 // Keeps other processes that ask for it out of a folder, until it is destroyed.
 class FolderLock {
  public:
-  // Fails at once if another has it.
+  // Fails at once if another process holds the lock.
   static absl::StatusOr<FolderLock> Take(const std::filesystem::path& folder);
 
   FolderLock(FolderLock&& other) noexcept : file_(std::exchange(other.file_, -1)) {}

@@ -6,9 +6,9 @@
 //
 // A later format only adds to an earlier one, and a record whose coding changes says which coding
 // it has. So every store of an earlier format is also a valid store of this one, whose old records
-// are converted as they are read. Migrating needs neither time nor room, and is one atomic step:
-// once the store has been proven whole, and before anything is written to it, its FORMAT file is
-// replaced, which keeps out the versions that would misread what comes next.
+// are converted as they are read. Migrating rewrites no data, and is one atomic step: just before
+// the first write to the store, its FORMAT file is replaced, which keeps out the versions that
+// would misread what comes next.
 
 #pragma once
 

@@ -1,6 +1,7 @@
 // The parts of a catalog that are stored as numbered pages, each of which is one record. The store,
-// its checksum, its snapshots and the replicas' digest all take these records from here, so a new
-// part of a graph's state needs only a row in the table in paged_records.cc.
+// its checksum, its snapshots and the replicas' digest all take these records from here, so none of
+// them changes for a new part of a graph's state. That needs a row in the table in
+// paged_records.cc, and a member here that GraphLoader::Finish hands on.
 //
 // A page's bytes depend on the contents alone, and a page with no contents has no record.
 //

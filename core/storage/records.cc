@@ -64,6 +64,10 @@ std::string ModelPieceKey(GraphKey graph, uint64_t version, uint32_t piece) {
   return key;
 }
 
+GraphKey GraphOfKey(std::string_view key) {
+  return ByteReader(key.substr(1)).BigEndian<GraphKey>();
+}
+
 std::string EncodeAbout(const std::string& name, const CatalogEntry& entry) {
   const Graph& graph = *entry.graph;
   std::string value;
@@ -111,7 +115,6 @@ std::string EncodePendingErasure(const PendingErasure& pending) {
   PutVarint(value, pending.revision);
   PutVarint(value, pending.since);
   PutVarint(value, pending.nodes);
-  PutVarint(value, pending.urgent ? 1 : 0);
   return value;
 }
 
@@ -119,8 +122,8 @@ PendingErasure DecodePendingErasure(std::string_view value) {
   ByteReader reader(value);
   const Revision revision = reader.Varint();
   // In format 1 the value ends here, and only outlasted the deletion if the server was killed.
-  if (reader.complete()) return {.revision = revision, .since = std::time(nullptr), .urgent = true};
-  return {revision, static_cast<Time>(reader.Varint()), reader.Varint(), reader.Varint() == 1};
+  if (reader.complete()) return {revision, std::time(nullptr)};
+  return {revision, static_cast<Time>(reader.Varint()), reader.Varint()};
 }
 
 std::string EncodeLogMark(const LogMark& mark) {

@@ -79,6 +79,9 @@ std::string ModelsPrefix(GraphKey graph);
 std::string ModelIndexKey(GraphKey graph);
 std::string ModelPieceKey(GraphKey graph, uint64_t version, uint32_t piece);
 
+// Returns the graph of a key that belongs to a graph, its models or its pending erasure.
+GraphKey GraphOfKey(std::string_view key);
+
 struct About {
   std::string name;
   bool undirected = false;
@@ -114,7 +117,6 @@ struct PendingErasure {
   Revision revision = 0;  // The latest such deletion has this revision.
   Time since = 0;         // The first one was then.
   uint64_t nodes = 0;
-  bool urgent = false;  // The files are to be cleaned at once.
 };
 
 std::string EncodePendingErasure(const PendingErasure& pending);

@@ -154,8 +154,6 @@ absl::Status Store::OpenForReading(const std::filesystem::path& folder) {
 }
 
 absl::Status Store::OpenForWriting(FolderState state) {
-  if (state == FolderState::kExisting)
-    LINKREC_RETURN_IF_ERROR(NoteFault(MigrateFolder(env_, folder_)));
   auto writable = Database::Open(
       env_, folder_, state == FolderState::kNew ? Database::Mode::kCreate : Database::Mode::kWrite);
   if (!writable.ok()) return NoteFault(writable.status());
@@ -246,6 +244,11 @@ absl::Status Store::Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)
     LINKREC_RETURN_IF_ERROR(CheckRoom(2 * bytes));
     LINKREC_RETURN_IF_ERROR(CheckMemory("storing this", 1.5 * bytes + kTableWritingMemory));
   }
+  if (!migrated_) {
+    const OnNoMemory waiting(OnNoMemory::kWait);
+    LINKREC_RETURN_IF_ERROR(NoteFault(MigrateFolder(env_, folder_)));
+    migrated_ = true;
+  }
   Inventory next = inventory_;
   change(next);
   next.set_writes(next.writes() + 1);
@@ -268,6 +271,7 @@ absl::Status Store::Write(RecordBatch& batch, absl::FunctionRef<void(Inventory&)
 
 absl::Status Store::WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const {
   const ReaderLock lock(db_mutex_);
+  const MutexLock no_rewriting(compaction_mutex_);
   return use(*db_);
 }
 

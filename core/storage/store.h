@@ -51,9 +51,9 @@ class Store {
   using Filler = absl::FunctionRef<absl::Status(Store& empty)>;
 
   // Creates the store if `folder` is missing or empty. Otherwise it reads every graph, and fails
-  // with the folder unchanged unless nothing is lost. A store of an earlier format is then
-  // migrated. On a full disk the store opens, but NeedsRoom. `env`, if given, replaces the file
-  // system and must outlive the store.
+  // with the folder unchanged unless nothing is lost. A store of an earlier format is migrated by
+  // its first write. On a full disk the store opens, but NeedsRoom. `env`, if given, replaces the
+  // file system and must outlive the store.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
                                                      rocksdb::Env* env = nullptr);
   // Changes nothing in the folder, and cannot be written to.
@@ -109,11 +109,12 @@ class Store {
   // Returns all that the store holds at one moment. `mark` stands in for one that it does not have
   // yet.
   absl::StatusOr<StoreSnapshot> Snapshot(const std::optional<LogMark>& mark = std::nullopt) const;
-  // Makes the store, which holds `before`, hold that instead, and returns it. Like Commit in all
-  // other ways.
+  // Replaces the contents, which are `before`, by those of a snapshot, and returns the new ones. It
+  // is atomic and synced, as Commit is.
   absl::StatusOr<Catalog> Install(std::string_view snapshot, const Catalog& before);
 
-  // Lends the database to other code in this folder. It stays open during the call.
+  // Lends the database to other code in this folder. During the call it stays open, and
+  // RewriteFiles waits, as RocksDB deletes no file while it makes a backup.
   absl::Status WithDatabase(absl::FunctionRef<absl::Status(const Database&)> use) const;
 
  private:
@@ -159,6 +160,7 @@ class Store {
 
   Mutex write_mutex_;
   Inventory inventory_ ABSL_GUARDED_BY(write_mutex_);
+  bool migrated_ ABSL_GUARDED_BY(write_mutex_) = false;  // FORMAT is known to name this format.
   // This is false from an Install until the snapshot has been read back.
   bool inventory_is_current_ ABSL_GUARDED_BY(write_mutex_) = true;
   // What the last write would have made the inventory, if that write failed.

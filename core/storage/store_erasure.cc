@@ -31,12 +31,13 @@ PendingErasures Store::ErasuresAfter(const Catalog& before, const Catalog& after
     const uint64_t nodes = kept == nullptr
                                ? names.named_count()
                                : kept->graph->names().erased_count() - names.erased_count();
-    if (kept != nullptr && nodes == 0) continue;
+    // The hash of an id that is freed, or has expired, must leave the files too.
+    if (kept != nullptr && nodes == 0 && kept->erased_ids->size() >= entry.erased_ids->size())
+      continue;
     records::PendingErasure pending{.since = std::time(nullptr)};
     const MutexLock lock(status_mutex_);
     if (pending_erasures_.contains(entry.key)) pending = pending_erasures_.at(entry.key);
-    erasures[entry.key] = {after.revision, pending.since, pending.nodes + nodes,
-                           pending.urgent || kept == nullptr};
+    erasures[entry.key] = {after.revision, pending.since, pending.nodes + nodes};
   }
   return erasures;
 }

@@ -18,10 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The number that follows the first byte of a graph's, a model's or a pending erasure's key.
-GraphKey GraphOfKey(std::string_view key) {
-  return ByteReader(key.substr(1)).BigEndian<GraphKey>();
-}
+using records::GraphOfKey;
 
 // Reads the graph whose first record `cursor` is at, and leaves it after the last.
 absl::Status LoadGraph(Cursor& cursor, Catalog& catalog) {

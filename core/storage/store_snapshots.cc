@@ -3,6 +3,7 @@
 // A snapshot is the format version as a varint, and then for each record its key and its value,
 // each with its length in front. The checksum is left out, as each store keeps its own.
 
+#include <algorithm>
 #include <ctime>
 
 #include "core/base/bytes.h"
@@ -46,16 +47,26 @@ absl::StatusOr<Catalog> Store::Install(std::string_view snapshot, const Catalog&
   batch->DeleteRange(records::ModelsPrefix(0), std::string(1, records::kModelsPrefix + 1));
   batch->DeleteRange(std::string{records::kReceiptPrefix},
                      std::string{records::kReceiptPrefix + 1});
+  // Nodes or graphs may have been deleted in the entries that are skipped.
+  PendingErasures erasures = pending_erasures();
+  const records::PendingErasure from_now{before.revision, std::time(nullptr)};
+  for (const auto& [name, entry] : before.graphs) erasures.try_emplace(entry.key, from_now);
   while (reader.remaining() > 0 && reader.ok()) {
     const std::string_view key = reader.String();
-    batch->Put(key, reader.String());
+    const std::string_view value = reader.String();
+    if (key.starts_with(records::kErasurePrefix)) {
+      const records::PendingErasure theirs = records::DecodePendingErasure(value);
+      records::PendingErasure& own =
+          erasures.try_emplace(records::GraphOfKey(key), theirs).first->second;
+      own = {std::max(own.revision, theirs.revision), std::min(own.since, theirs.since),
+             std::max(own.nodes, theirs.nodes)};
+    } else {
+      batch->Put(key, value);
+    }
   }
   if (!reader.ok()) return Error(Reason::kLogMismatch, "the log's snapshot is cut short");
-  // Nodes or graphs may have been deleted in the entries that are skipped.
-  const std::string urgent = records::EncodePendingErasure(
-      {.revision = before.revision, .since = std::time(nullptr), .urgent = true});
-  for (const auto& [name, entry] : before.graphs)
-    batch->Put(records::ErasureKey(entry.key), urgent);
+  for (const auto& [graph, pending] : erasures)
+    batch->Put(records::ErasureKey(graph), records::EncodePendingErasure(pending));
 
   const MutexLock writing(write_mutex_);
   // What the snapshot holds is only known once it has been read back.

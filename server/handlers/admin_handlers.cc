@@ -66,7 +66,7 @@ absl::Status AdminHandlers::GetStats(const v1::GetStatsRequest& request,
     *response.mutable_auto_model() = model->info();
     v1::RankerReport& ranker = *response.mutable_auto_model()->mutable_ranker();
     ranker.set_scorer(model->auto_scorer());
-    if (model->has_outdated_ranker()) ranker.clear_forecast();
+    if (model->is_outdated()) ranker.clear_forecast();
   }
   response.set_edits(view.graph->edit_count());
   response.set_rolled_back(IsRolledBack(engine_.keeper().shelf().Get(view.key)->index));

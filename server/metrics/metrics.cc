@@ -39,6 +39,8 @@ class EngineGauges : public prometheus::Collectable {
     if (const auto replica = engine_.replica_status()) {
       set("linkrec_log_position", "The last entry of the log that is applied",
           catalog->log.position);
+      set("linkrec_log_format", "The format of the entries that this replica writes",
+          catalog->log.format);
       set("linkrec_log_lag_entries", "Entries that are known of and not applied",
           replica->lag_entries);
       set("linkrec_log_lag_seconds", "Since the whole log was last known to be applied",

@@ -141,9 +141,10 @@ TEST_F(ErasureTest, LateWritesAreSkippedAndCountedForThirtyDays) {
 TEST_F(ErasureTest, AFreedIdIsANewNode) {
   ASSERT_OK(Edit({{"carol", "bob"}}));
   ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kHidden, "carol"}})));
-  ASSERT_OK(engine_->Write(DeleteNodesCommand("g", {"carol"})));
+  ASSERT_OK(DeleteAndErase("carol"));
   EXPECT_EQ(Must(engine_->Write(FreeIdsCommand("g", {"carol", "carol", "bob"}))).counts,
             (EditCounts{.removed = 1, .unchanged = 2}));
+  EXPECT_THAT(engine_->pending_erasures(), testing::SizeIs(1)) << "its hash is still in the files";
   EXPECT_EQ(Must(Edit({{"bob", "carol"}})).counts.added, 1);
   const View view = Pin();
   EXPECT_TRUE(view.graph->IsVisible(view.graph->Find("carol")));
@@ -205,6 +206,51 @@ TEST_F(ErasureTest, AnswersAfterChurnAreTheSameAfterARestart) {
     Reopen();
     EXPECT_EQ(lists(), before);
   }
+}
+
+TEST_F(ErasureTest, CleaningAModelHardlyChangesItsAnswers) {
+  ASSERT_OK(Edit(PlantedLinks({.nodes = 2000, .links = 10'000})));
+  Train();
+  constexpr int kNewcomers = 50;
+  for (int i = 0; i < kNewcomers; ++i)
+    ASSERT_OK(Edit({{"new" + std::to_string(i), "n" + std::to_string(i)}}));
+  const View trained = Pin();
+  const auto& parameters = trained.models.for_orfp->orfp().parameters();
+  // The least connected nodes stand in for unknown ones, so the leaver is not one of those.
+  const size_t busiest =
+      std::ranges::max_element(parameters.digests, {}, &orfp::LinkDigest::degree) -
+      parameters.digests.begin();
+  ASSERT_OK(engine_->Write(
+      DeleteNodesCommand("g", {std::string(trained.graph->Name(parameters.nodes[busiest]))})));
+  const View before = PinCaughtUp();
+  ASSERT_OK(engine_->EraseNow("g"));
+  const View after = PinCaughtUp();
+  int unchanged = 0;
+  for (int i = 0; i < kNewcomers; ++i) {
+    const NodeId node = after.graph->Find("new" + std::to_string(i));
+    unchanged += before.models.for_orfp->orfp().Features(node) ==
+                 after.models.for_orfp->orfp().Features(node);
+  }
+  // Only those change that had drawn the leaver as one of their 480 nodes without a link.
+  EXPECT_GT(unchanged, kNewcomers / 2);
+}
+
+TEST_F(ErasureTest, AModelWhoseNodesAreAllGoneIsNotServedForThoseThatReplaceThem) {
+  const std::vector<NamedEdit> links = PlantedLinks();
+  ASSERT_OK(Edit(links));
+  Train();
+  std::vector<std::string> everyone;
+  std::vector<NamedEdit> others;
+  for (const NamedEdit& link : links) {
+    everyone.insert(everyone.end(), {link.source, link.target});
+    others.push_back({"other-" + link.source, "other-" + link.target});
+  }
+  ASSERT_OK(engine_->Write(DeleteNodesCommand("g", everyone)));
+  ASSERT_OK(Edit(others));
+  EXPECT_TRUE(Eventually([&] { return Pin().models.for_orfp == nullptr; }));
+  ASSERT_OK(engine_->EraseNow("g"));
+  Reopen();
+  EXPECT_EQ(Pin().models.for_orfp, nullptr);
 }
 
 TEST_F(ErasureTest, TrainingSeesTheLiveNodesAlone) {

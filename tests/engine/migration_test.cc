@@ -3,6 +3,7 @@
 
 #include "core/base/bytes.h"
 #include "core/models/model_codec.h"
+#include "core/models/model_records.h"
 #include "core/recommend/answerer.h"
 #include "core/storage/format.h"
 #include "google/protobuf/text_format.h"
@@ -26,6 +27,12 @@ class MigrationTest : public EngineFixture {
              fs::copy_options::recursive);
   }
 
+  // Any write migrates a store.
+  static absl::Status Migrate(Store& store) {
+    const Catalog catalog = store.TakeOpenedCatalog();
+    return store.Commit(catalog, catalog);
+  }
+
   void ExpectWhole() {
     const View view = Pin("default");
     EXPECT_EQ(view.graph->member_count(), 699);
@@ -33,6 +40,7 @@ class MigrationTest : public EngineFixture {
     EXPECT_NE(view.graph->Find("é"), kNoNode);
     ASSERT_NE(view.models.for_auto, nullptr);
     EXPECT_NE(view.models.for_auto->ranker(), nullptr);
+    ASSERT_OK(Edit({{"a", "b"}}));
     EXPECT_EQ(ReadFile(folder_.path() / "FORMAT"),
               fmt::format("linkrec store format {}\n", kStoreFormat));
   }
@@ -62,22 +70,27 @@ class MigrationTest : public EngineFixture {
 
 TEST_F(MigrationTest, APowerCutAtAnyStepLeavesAStoreThatMigratesAgain) {
   for (const bool fails_renames : {false, true}) {
-    bool opened = false;
-    for (int step = 0; !opened && !HasFailure(); ++step) {
+    bool finished = false;
+    for (int step = 0; !finished && !HasFailure(); ++step) {
       LayFormat1();
       FaultyDisk disk;
       fails_renames ? disk.FailRenamesAfter(step) : disk.FailSyncsAfter(step);
       {
         const auto store = Store::Open(folder_.path(), disk.env());
-        opened = store.ok();
+        finished = store.ok() && Migrate(**store).ok();
         disk.FailSyncs(true);
       }
-      EXPECT_TRUE(step > 0 || !opened);
+      EXPECT_TRUE(step > 0 || !finished);
       disk.DropUnsynced();
       Reopen();
       ExpectWhole();
     }
   }
+}
+
+TEST_F(MigrationTest, AStartThatWritesNothingLeavesTheStoreToTheEarlierVersion) {
+  ASSERT_OK(Store::Open(folder_.path()));
+  EXPECT_EQ(ReadFile(folder_.path() / "FORMAT"), "linkrec store format 1\n");
 }
 
 TEST_F(MigrationTest, OnAFullDiskTheOldStoreIsServedAndMigratedOnceThereIsRoom) {
@@ -132,7 +145,7 @@ TEST_F(MigrationTest, ARankerWhoseFeatureIsGoneGivesWayToAFormulaAndIsTrainedAga
   engine_.reset();
   engine_ = Must(Engine::Open({.data = folder_.path(), .models = {.auto_train = true}}));
   ASSERT_TRUE(Eventually([&] { return Pin("default").models.for_auto->info().version() == 2; }));
-  EXPECT_FALSE(Pin("default").models.for_auto->has_outdated_ranker());
+  EXPECT_FALSE(Pin("default").models.for_auto->is_outdated());
 }
 
 // Sets every field, also of the messages inside, to a value that is not its default.
@@ -157,6 +170,17 @@ TEST(ModelRecords, KeepEveryFieldThatTheApiShows) {
   FillEveryField(index);
   EXPECT_EQ(Must(DecodeModelIndex(EncodeModelIndex(index))).DebugString(), index.DebugString());
   EXPECT_NE(EncodeModelIndex(index), index.SerializeAsString());
+}
+
+TEST_F(MigrationTest, AFormulaThatThisVersionLacksGivesWayToPi) {
+  const std::unique_ptr<Store> store = Must(Store::Open(folder_.path()));
+  const GraphKey key = store->TakeOpenedCatalog().graphs.at("default").key;
+  internal::ModelRecord record = RecordOf(Must(ReadModelIndex(*store, key)).models(0));
+  record.mutable_ranker()->set_scorer("SCORER_OF_A_LATER_VERSION");
+  record.mutable_ranker()->set_best_closed_form("SCORER_OF_A_LATER_VERSION");
+  const LiveModel model(InfoOf(record), {Must(ReadModel(*store, key, 1)).orfp});
+  EXPECT_TRUE(model.is_outdated());
+  EXPECT_EQ(model.auto_scorer(), v1::SCORER_PI);
 }
 
 }  // namespace

@@ -1,9 +1,14 @@
+#include <ctime>
+
 #include "tests/engine/engine_fixture.h"
+#include "tests/support/eventually.h"
+#include "tests/support/planted_graph.h"
 
 namespace linkrec {
 namespace {
 
-constexpr Time kStart = 1'800'000'000;
+// This is far ahead, so that the engine does not remove the receipts as old.
+constexpr Time kStart = 200'000'000'000;
 
 class RetryTest : public EngineFixture {
  protected:
@@ -41,6 +46,24 @@ TEST_F(RetryTest, AWriteThatWasRefusedLeavesNoReceipt) {
   disk_.SetRoom(FaultyDisk::kPlenty);
   EXPECT_EQ(Must(engine_->Write(command, "key")).counts.added, 50'000);
   EXPECT_EQ(Pin().graph->link_count(), 50'000);
+}
+
+TEST_F(RetryTest, ARepeatedDeletionOfAGraphLeavesItsSuccessorAndItsJobsAlone) {
+  ASSERT_OK(Add(""));
+  ASSERT_OK(engine_->Write(DeleteGraphCommand("g"), "key"));
+  ASSERT_OK(Edit(PlantedLinks()));
+  ModelKeeper& keeper = engine_->keeper();
+  const uint64_t job = Must(keeper.StartTraining("g", {.orfp_only = true}));
+  ASSERT_OK(engine_->Write(DeleteGraphCommand("g"), "key"));
+  EXPECT_OK(keeper.jobs().Watch(job, [](const v1::Job&) { return true; }));
+}
+
+TEST_F(RetryTest, ReceiptsGoAfterADay) {
+  ASSERT_OK(Add("old", std::time(nullptr) - 2 * 86'400));
+  ASSERT_OK(Add("new", std::time(nullptr)));
+  Reopen();
+  EXPECT_TRUE(Eventually([&] { return engine_->catalog()->receipts.At(1) == Receipt(); }));
+  EXPECT_EQ(engine_->catalog()->receipts.At(2).result.revision, 2);
 }
 
 TEST(ReceiptIndex, ForgetsAReceiptWhoseSlotIsTakenAndAgreesWithOneThatIsBuiltAnew) {

@@ -238,14 +238,25 @@ TEST_F(ReplicasTest, ADeletedNodeLeavesTheFilesOfNats) {
   Ask({0, 1}, {"replicas", "--compare"});
 }
 
-TEST_F(ReplicasTest, AModelWhoseDescriptionIsMalformedIsNotApplied) {
+TEST_F(ReplicasTest, ARestartedReplicaAnswersARetryAsBefore) {
+  v1::CreateGraphRequest request;
+  request.set_request_id("before the restart");
+  for (int run = 0; run < 2; ++run) {
+    ASSERT_TRUE(Start({0}));
+    EXPECT_EQ(Must(Client({.address = cluster_.Addresses({0})}).CreateGraph(request)).revision(),
+              1);
+    cluster_.KillReplica(0);
+  }
+}
+
+TEST_F(ReplicasTest, AModelThatIsMalformedIsNotApplied) {
   ASSERT_TRUE(Start({0}));
   Ask({0}, {"import", "-"}, Graph(100));
   Ask({0}, {"train", "orfp"});
   const auto log = Must(OpenNatsLog({.urls = cluster_.NatsUrls()}));
   const Log::Extent extent = Must(log->GetExtent());
   LogEntry entry = LogEntry::Decode(Must(log->Get(extent.last))).value();
-  entry.message.mutable_new_model()->mutable_record()->mutable_orfp()->set_tuned_for("GOAL_LATER");
+  entry.model_body.pop_back();
   ASSERT_OK(log->Append(extent.identity, "malformed", entry.Encode().value()));
   EXPECT_TRUE(AwaitFault(0, "cannot read the model of entry"));
   EXPECT_EQ(StatusOf(0).position(), extent.last);

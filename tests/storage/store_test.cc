@@ -55,7 +55,7 @@ class StoreTest : public testing::Test {
 };
 
 // Stores that users hold depend on these bytes.
-TEST_F(StoreTest, WritesFormatVersionOne) {
+TEST_F(StoreTest, WritesTheRecordsOfFormatOneAsBefore) {
   Graph stored = GraphOf({{"a", "b", 100}, {"a", "c"}, {"a", "dé", 98}, {"c", "a"}, {"e", "a"}});
   stored.Apply(
       std::vector<RuleEdit>{{RuleKind::kDismissed, "b", "f", 1}, {RuleKind::kHidden, "c"}});
@@ -179,12 +179,11 @@ TEST_F(StoreTest, AnErasedGraphLeavesTheDisk) {
   ASSERT_OK(store->Commit(store->TakeOpenedCatalog(), {2, {}}));
   const records::PendingErasure pending = store->pending_erasures().at(1);
   EXPECT_EQ(pending.nodes, 2);
-  EXPECT_TRUE(pending.urgent);
   ASSERT_OK(store->RewriteFiles(1));
   // An erasure that began before the last deletion does not finish it.
   ASSERT_OK(store->FinishErasure(1, {.revision = 1, .nodes = 1}, 77));
-  EXPECT_EQ(store->pending_erasures().at(1), (records::PendingErasure{2, 77, 1, true}));
-  ASSERT_OK(store->FinishErasure(1, {2, 77, 1, true}, 78));
+  EXPECT_EQ(store->pending_erasures().at(1), (records::PendingErasure{2, 77, 1}));
+  ASSERT_OK(store->FinishErasure(1, {2, 77, 1}, 78));
   EXPECT_THAT(store->pending_erasures(), testing::IsEmpty());
   for (const auto& [path, contents] : Files()) {
     EXPECT_EQ(contents.find("secret"), std::string::npos) << path;

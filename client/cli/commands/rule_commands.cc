@@ -113,6 +113,12 @@ absl::Status DeleteNodes(const Session& session, const DeleteArguments& argument
     deleted += response.deleted();
     revision = response.revision();
   }
+  if (deleted < count) {
+    Note(fmt::format(
+        "ids that the graph did not have are also kept out for {} days; if one was misspelt, undo "
+        "that with `linkrec free-id`",
+        kErasedIdDays));
+  }
   return PrintRecord(session.FormatOr(),
                      {{"deleted", deleted}, {"unknown", count - deleted}, {"revision", revision}});
 }
@@ -213,8 +219,10 @@ void DeclareRuleCommands(CommandSpec& root) {
       .Choice("--kind K", listed.kind, WordsFor<v1::RuleKind>(), "Only this kind")
       .Examples({"linkrec rules", "linkrec rules --node alice --kind blocked"});
 
-  CommandSpec erase =
-      root.Subcommand("delete-node", "Erase a node, its links and its rules for good");
+  CommandSpec erase = root.Subcommand(
+      "delete-node",
+      fmt::format("Erase a node, its links and its rules, and keep its id out for {} days",
+                  kErasedIdDays));
   auto& deletion = erase.Runs(DeleteNodes);
   erase.Flag(
       "--wait", deletion.wait,

@@ -21,7 +21,7 @@ namespace linkrec {
 // Describes one closed-form scorer. The defaults count the paths j → k → i.
 struct Formula {
   // Says what is summed. TwoHopWalk implements each method for lists, and PairStrength for pairs.
-  enum Method {
+  enum class Method {
     kWeightedPaths,  // Each path j → k → i adds the weight of k.
     kPi,
     kPiAll,
@@ -32,7 +32,7 @@ struct Formula {
     return middle_weight == nullptr ? 1 : middle_weight(graph.OutDegree(middle));
   }
 
-  Method method = kWeightedPaths;
+  Method method = Method::kWeightedPaths;
   // Returns the positive weight of a middle node. If it is null, every weight is 1.
   double (*middle_weight)(uint32_t out_degree) = nullptr;
   // Turns a positive sum into the positive strength. If it is null, the sum is the strength.
@@ -61,7 +61,7 @@ inline constexpr double kRoundingMargin = 0x1p-38;
 // is 0.
 inline double Strength(const Graph& graph, const Formula& formula, NodeId source, NodeId target,
                        double sum) {
-  if (formula.method == Formula::kInDegree) return graph.InDegree(target);
+  if (formula.method == Formula::Method::kInDegree) return graph.InDegree(target);
   if (sum == 0) return 0;
   if (formula.normalise == nullptr) return Rounded(sum);
   return Rounded(formula.normalise(sum, graph.OutDegree(source), graph.InDegree(target)));

@@ -40,16 +40,16 @@ double PiAllSum(const Graph& graph, NodeId source, NodeId target, WorkBudget& bu
 double Sum(const Graph& graph, const Formula& formula, NodeId source, NodeId target,
            WorkBudget& budget) {
   switch (formula.method) {
-    case Formula::kWeightedPaths:
+    case Formula::Method::kWeightedPaths:
       return SumOverPaths(graph, source, target, budget,
                           [&](NodeId middle) { return formula.WeightOf(graph, middle); });
-    case Formula::kPi:
+    case Formula::Method::kPi:
       return SumOverPaths(graph, source, target, budget, [&](NodeId middle) {
         return PiTerm(Variance(graph.InDegree(middle)), Variance(graph.InDegree(target)));
       });
-    case Formula::kPiAll:
+    case Formula::Method::kPiAll:
       return PiAllSum(graph, source, target, budget);
-    case Formula::kInDegree:
+    case Formula::Method::kInDegree:
       break;
   }
   return 0;

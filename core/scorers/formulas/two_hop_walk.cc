@@ -11,19 +11,19 @@ void TwoHopWalk::Run(const Graph& graph, const Formula& formula, NodeId source,
   if (source == kNoNode) return;
   std::span<const Middle> middles;
   switch (formula.method) {
-    case Formula::kWeightedPaths:
+    case Formula::Method::kWeightedPaths:
       middles = Start(graph, source, FirstHop::kForwards, budget);
       WalkWeighted(graph, formula, middles);
       break;
-    case Formula::kPi:
+    case Formula::Method::kPi:
       middles = Start(graph, source, FirstHop::kForwards, budget);
       WalkPi(graph, middles);
       break;
-    case Formula::kPiAll:
+    case Formula::Method::kPiAll:
       middles = Start(graph, source, FirstHop::kBothWays, budget);
       WalkPiAll(graph, source, middles);
       break;
-    case Formula::kInDegree:
+    case Formula::Method::kInDegree:
       return;
   }
 

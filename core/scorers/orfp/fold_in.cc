@@ -148,7 +148,8 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
     examples.KeepFirst(links.size());
     for (int i = 0; i < kZeroLinks; ++i) {
       const Partner zero{trained.nodes[random.Below(trained.nodes.size())], i % 2 == 0};
-      if (!(zero.is_target ? graph.Out(node) : graph.In(node)).Contains(zero.node)) {
+      if (zero.node != kNoNode &&
+          !(zero.is_target ? graph.Out(node) : graph.In(node)).Contains(zero.node)) {
         examples.Add(model, zero, false, trained.zero_link_weight / kZeroLinks);
       }
     }

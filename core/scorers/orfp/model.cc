@@ -1,6 +1,7 @@
 #include "core/scorers/orfp/model.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/base/random.h"
 #include "core/scorers/orfp/probit.h"
@@ -10,17 +11,20 @@ namespace {
 
 Eigen::VectorXf MeanOfLeastConnected(const Parameters& parameters, const Kernel& kernel) {
   Eigen::VectorXf features = Eigen::VectorXf::Zero(parameters.coupling.rows());
-  if (parameters.digests.empty()) return features;
-  const uint32_t least = std::ranges::min(parameters.digests, {}, &LinkDigest::degree).degree;
+  uint32_t least = std::numeric_limits<uint32_t>::max();
+  for (size_t place = 0; place < parameters.nodes.size(); ++place) {
+    if (parameters.nodes[place] != kNoNode)
+      least = std::min(least, parameters.digests[place].degree);
+  }
   Eigen::VectorXd sum = Eigen::VectorXd::Zero(features.size());
   double count = 0;
-  for (size_t node = 0; node < parameters.digests.size(); ++node) {
-    if (parameters.digests[node].degree != least) continue;
-    kernel.Features(parameters.positions.col(node), features);
+  for (size_t place = 0; place < parameters.nodes.size(); ++place) {
+    if (parameters.nodes[place] == kNoNode || parameters.digests[place].degree != least) continue;
+    kernel.Features(parameters.positions.col(place), features);
     sum += features.cast<double>();
     ++count;
   }
-  return (sum / count).cast<float>();
+  return (sum / std::max(count, 1.0)).cast<float>();
 }
 
 }  // namespace
@@ -42,7 +46,7 @@ Model::Model(Parameters parameters) {
   trained.unknown = MeanOfLeastConnected(parameters, kernel);
   trained.unknown_page = std::make_shared<Eigen::MatrixXf>(trained.unknown.replicate(1, kPageSize));
   const std::vector<NodeId>& nodes = parameters.nodes;
-  trained.places.Grow(nodes.empty() ? 0 : std::ranges::max(nodes) + 1);
+  for (const NodeId node : nodes) trained.places.Grow(node == kNoNode ? 0 : node + 1);
   trained.pages.Grow((trained.places.size() + kPageSize - 1) / kPageSize);
   for (size_t page = 0; page < trained.pages.size(); ++page)
     trained.pages.Edit(page) = trained.unknown_page;
@@ -52,6 +56,7 @@ Model::Model(Parameters parameters) {
     kernel.Features(parameters.positions.middleCols(first, count), features.leftCols(count));
     for (size_t i = 0; i < count; ++i) {
       const NodeId node = nodes[first + i];
+      if (node == kNoNode) continue;
       Unshare(trained.pages.Edit(node / kPageSize)).col(node % kPageSize) = features.col(i);
       trained.places.Edit(node) = first + i + 1;
     }

@@ -36,7 +36,9 @@ struct Parameters {
   float sampled_share = 1;     // β
   float zero_link_weight = 0;  // of the 0-links that touch one node in a sweep, on average
 
-  // These three have an entry for each node that the model has learned of, in the same order.
+  // These three have an entry for each node that the model has learned of, in the same order. An
+  // erased node leaves zeros and kNoNode. It keeps its place, because fold-in draws nodes by their
+  // places, and erasing one node must not change the draws of all others.
   Eigen::MatrixXf positions;  // U, with a column for each
   std::vector<LinkDigest> digests;
   std::vector<NodeId> nodes;
