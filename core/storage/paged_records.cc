@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
+#include <iterator>
+#include <span>
 #include <vector>
 
 #include "core/base/bytes.h"
@@ -35,21 +36,40 @@ constexpr PagedPart kHashKey = {
       return page == 0;
     }};
 
+// A bucket is stored as several pages, by the top bits of its entries, so a deletion writes little.
+constexpr int kBucketPageBits = 4;
+constexpr size_t kPagesPerBucket = 1 << kBucketPageBits;
+
+size_t PageInBucket(uint64_t entry) { return entry >> (64 - kBucketPageBits); }
+
 constexpr PagedPart kErasedIds = {
     't',
     [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
-      if (before.erased_ids != after.erased_ids)
-        after.erased_ids->ForEachEditedBucket(*before.erased_ids, visit);
+      if (before.erased_ids == after.erased_ids) return;
+      after.erased_ids->ForEachEditedBucket(*before.erased_ids, [&](size_t bucket) {
+        std::vector<uint64_t> changed;
+        std::ranges::set_symmetric_difference(before.erased_ids->Bucket(bucket),
+                                              after.erased_ids->Bucket(bucket),
+                                              std::back_inserter(changed));
+        changed.erase(std::ranges::unique(changed, {}, PageInBucket).begin(), changed.end());
+        for (const uint64_t entry : changed) visit(bucket * kPagesPerBucket + PageInBucket(entry));
+      });
     },
-    [](const CatalogEntry& graph, size_t bucket) {
+    [](const CatalogEntry& graph, size_t page) {
+      const std::span<const uint64_t> bucket = graph.erased_ids->Bucket(page / kPagesPerBucket);
       std::string value;
-      for (const uint64_t entry : graph.erased_ids->Bucket(bucket)) PutBigEndian(value, entry);
+      for (const uint64_t entry :
+           std::ranges::equal_range(bucket, page % kPagesPerBucket, {}, PageInBucket))
+        PutBigEndian(value, entry);
       return value;
     },
-    [](size_t bucket, std::string_view value, PagedParts& parts) {
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      const size_t bucket = page / kPagesPerBucket;
+      const std::span<const uint64_t> earlier = parts.erased_ids.Bucket(bucket);
+      std::vector<uint64_t> entries(earlier.size() + value.size() / sizeof(uint64_t));
       ByteReader reader(value);
-      std::vector<uint64_t> entries(value.size() / sizeof(uint64_t));
-      for (uint64_t& entry : entries) entry = reader.BigEndian<uint64_t>();
+      std::generate(std::ranges::copy(earlier, entries.begin()).out, entries.end(),
+                    [&] { return reader.BigEndian<uint64_t>(); });
       if (!reader.complete() || bucket >= ErasedIds::kBuckets || !std::ranges::is_sorted(entries))
         return false;
       parts.erased_ids.SetBucket(bucket, std::move(entries));

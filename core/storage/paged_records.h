@@ -7,8 +7,9 @@
 //
 //   'g' graph:8 'k' 0:4
 //       The key of the graph's hashes of erased ids.
-//   'g' graph:8 't' bucket:4
-//       One bucket of ErasedIds, with 8 big-endian bytes for each entry.
+//   'g' graph:8 't' page:4
+//       The entries of bucket page / 16 of ErasedIds whose top four bits are page % 16, each as 8
+//       big-endian bytes.
 //   'g' graph:8 'v' page:4
 //       For up to 64 nodes from page * 64, each one's arrival less its number, as varints. Zeros at
 //       the end are left out.

@@ -72,7 +72,7 @@ TEST_F(KeptStoresTest, TheBackupOfEveryFormatRestoresWholeAndLaterOnesCanJoinIt)
     Stop(SIGTERM);
     Start({"--no-auto-train", "--backup-dir", backups});
     Tsv({"backup"});
-    EXPECT_EQ(std::ranges::count(Tsv({"backups"}), '\n'), 3);
+    EXPECT_EQ(std::ranges::count(Tsv({"backup", "list"}), '\n'), 3);
   }
 }
 

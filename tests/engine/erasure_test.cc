@@ -138,6 +138,21 @@ TEST_F(ErasureTest, LateWritesAreSkippedAndCountedForThirtyDays) {
   EXPECT_EQ(WriteAt(now + 31 * kDay, links), (EditCounts{.added = 2, .unchanged = 1}));
 }
 
+TEST_F(ErasureTest, ManyErasedIdsAreAllRememberedAfterARestart) {
+  ASSERT_OK(Edit({{"a", "b"}}));
+  std::vector<NamedEdit> late;
+  for (int round = 0; round < 6; ++round) {
+    std::vector<std::string> ids;
+    for (int i = 0; i < 10'000; ++i)
+      late.push_back({ids.emplace_back(std::to_string(late.size())), "a"});
+    ASSERT_OK(engine_->Write(DeleteNodesCommand("g", ids)));
+    ids.resize(1000);
+    ASSERT_OK(engine_->Write(FreeIdsCommand("g", ids)));
+  }
+  CutThePower();
+  EXPECT_EQ(Must(Edit(late)).counts, (EditCounts{.added = 6000, .skipped = 54'000}));
+}
+
 TEST_F(ErasureTest, AFreedIdIsANewNode) {
   ASSERT_OK(Edit({{"carol", "bob"}}));
   ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kHidden, "carol"}})));

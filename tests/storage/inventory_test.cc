@@ -16,7 +16,7 @@ uint64_t SumOf(const Catalog& catalog) {
 
 Catalog CatalogOf(const Graph& graph) { return {1, {{"g", {1, std::make_shared<Graph>(graph)}}}}; }
 
-TEST(InventoryTest, FollowingTheChangesGivesTheSumOfTheWhole) {
+TEST(InventoryTest, AddingUpTheChangesGivesTheSumOfTheWhole) {
   std::mt19937 random(12);
   const auto any_node = [&] { return "n" + std::to_string(random() % 40); };
   Inventory inventory;
