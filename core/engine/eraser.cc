@@ -22,7 +22,8 @@ std::vector<Command> CommandsToRemoveExpired(const std::string& name, const Cata
   std::vector<Command> commands;
   size_t work = 0;
   const auto action_with_room_for = [&](size_t more) -> internal::RemoveExpired& {
-    if (commands.empty() || (work += more) > kMostWorkPerCommand) {
+    work += more;
+    if (commands.empty() || work > kMostWorkPerCommand) {
       commands.emplace_back(Command::For(name)).message.set_time(now);
       work = more;
     }

@@ -126,5 +126,42 @@ TEST_F(ConcurrencyTest, ModelsAreTrainedFoldedInAndSwappedUnderReadersAndWriters
   done = true;
 }
 
+TEST_F(ConcurrencyTest, NodesComeAndGoAndAreErasedUnderReadersAndTraining) {
+  ASSERT_OK(Edit(PlantedLinks({.timed = true})));
+  const auto train = [&] {
+    TrainingPlan plan;
+    plan.orfp.set_sweeps(5);
+    ModelKeeper& keeper = engine_->keeper();
+    EXPECT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
+                                  [](const v1::Job&) { return true; }));
+  };
+  train();
+  Recommender recommender;
+  const auto read = [&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const View view = Pin();
+      const Answerer answerer = Must(Answerer::Choose(view.models, Scorer::kAuto));
+      for (const NodeId node :
+           recommender.TopNodes(*view.graph, answerer, view.graph->Find("n0"), 10))
+        EXPECT_TRUE(view.graph->IsMember(node));
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  };
+  const std::jthread first_reader(read);
+  const std::jthread second_reader(read);
+  {
+    const std::jthread trainer(train);
+    for (int i = 100; i < 200; ++i) {
+      const std::string leaver = "n" + std::to_string(i);
+      EXPECT_OK(i % 20 == 0 ? DeleteAndErase(leaver)
+                            : engine_->Write(DeleteNodesCommand("g", {leaver})).status());
+      EXPECT_OK(Edit({{"after-" + leaver, "n1", 1'800'000'000}}));
+    }
+  }
+  ASSERT_OK(engine_->EraseNow("g"));
+  EXPECT_THAT(engine_->pending_erasures(), testing::IsEmpty());
+  EXPECT_EQ(Pin().models.for_auto->info().version(), 2);
+}
+
 }  // namespace
 }  // namespace linkrec

@@ -272,10 +272,10 @@ TEST_F(ErasureTest, TrainingSeesTheLiveNodesAlone) {
   const std::vector<NamedEdit> links = PlantedLinks({.nodes = 640, .links = 5000});
   ASSERT_OK(Edit(links, "fresh"));
   // The first half of the links takes high numbers, and the second half those that come free.
-  std::vector<NamedEdit> crowd;
+  std::vector<NamedEdit> crowd(20'000);
   std::vector<std::string> leavers;
-  for (int i = 0; i < 20'000; ++i)
-    crowd.push_back({leavers.emplace_back(std::to_string(i)), "hub"});
+  for (NamedEdit& link : crowd)
+    link = {leavers.emplace_back(std::to_string(leavers.size())), "hub"};
   leavers.emplace_back("hub");
   ASSERT_OK(Edit(crowd));
   ASSERT_OK(Edit({links.begin(), links.begin() + 300}));

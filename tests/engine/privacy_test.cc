@@ -28,6 +28,7 @@ class PrivacyTest : public EngineFixture, public testing::WithParamInterface<boo
     ASSERT_OK(engine_->Write(EditLinksCommand(name, BatchOf(edits), GetParam())));
     if (name != "g") return;
     std::vector<RuleEdit> rules;
+    rules.reserve(hidden_.size());
     for (const std::string& node : hidden_) rules.push_back({RuleKind::kHidden, node});
     ASSERT_OK(engine_->Write(EditRulesCommand(name, rules)));
   }
