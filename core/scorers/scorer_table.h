@@ -18,7 +18,7 @@
 
 namespace linkrec {
 
-// Identifies a row of kScorers. The numbers are never stored or sent; names and API values are.
+// Identifies a row of kScorers. Its numbers are never stored or sent.
 enum class Scorer {
   kAuto,
   kPi,
@@ -76,7 +76,7 @@ struct ScorerRow {
   }
 
   Scorer scorer;
-  std::string_view name;  // Users type this name and stored models keep it, so it never changes.
+  std::string_view name;  // Users type this name, so it never changes.
   v1::Scorer api_value;
   ScorerKind kind;
   std::optional<Formula> formula;  // Exactly the closed forms have one.
@@ -117,12 +117,6 @@ inline constexpr auto kScorers = std::to_array<ScorerRow>({
 
 constexpr const ScorerRow& RowOf(Scorer scorer) { return kScorers[static_cast<size_t>(scorer)]; }
 constexpr std::string_view NameOf(Scorer scorer) { return RowOf(scorer).name; }
-
-// Returns null if no scorer has that name.
-constexpr const ScorerRow* FindScorer(std::string_view name) {
-  const auto* row = std::ranges::find(kScorers, name, &ScorerRow::name);
-  return row == kScorers.end() ? nullptr : row;
-}
 
 // Returns null for SCORER_UNSPECIFIED and for a value that this version of the API lacks.
 constexpr const ScorerRow* FindScorer(v1::Scorer api_value) {

@@ -20,13 +20,11 @@ TEST(ScorerTable, EveryScorerOfTheApiHasARowOfTheSameName) {
     const std::string name(row->name);
     EXPECT_EQ("SCORER_" + absl::StrReplaceAll(absl::AsciiStrToUpper(name), {{"-", "_"}}),
               v1::Scorer_Name(value));
-    EXPECT_EQ(FindScorer(name), row);
     EXPECT_EQ(RequestedScorer(value), row->scorer);
   }
 }
 
 TEST(ScorerTable, FindsNothingForAnUnknownScorer) {
-  EXPECT_EQ(FindScorer("katz"), nullptr);
   EXPECT_EQ(FindScorer(v1::SCORER_UNSPECIFIED), nullptr);
   EXPECT_EQ(RequestedScorer(v1::SCORER_UNSPECIFIED), Scorer::kAuto);
   EXPECT_EQ(RequestedScorer(static_cast<v1::Scorer>(v1::Scorer_MAX + 1)), std::nullopt);
