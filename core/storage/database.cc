@@ -166,6 +166,15 @@ void RecordBatch::Delete(std::string_view key) {
 }
 
 void RecordBatch::DeleteRange(std::string_view begin, std::string_view end) {
+  // RocksDB 7.8 aborts if a sync fails in a compaction that has a range deletion and keeps no
+  // record. The other family always keeps the revision, but that of the models can end up empty. It
+  // has few keys, so they are deleted one by one, unless they cannot be read.
+  if (db_.FamilyOf(begin) != db_->DefaultColumnFamily()) {
+    Cursor cursor = db_.Scan(db_.models());
+    for (cursor.Seek(begin); cursor.IsAt() && cursor.key() < end; cursor.Next())
+      Delete(cursor.key());
+    if (cursor.status().ok()) return;
+  }
   MakeRoom(begin.size() + end.size());
   batch_.DeleteRange(db_.FamilyOf(begin), begin, end);
 }
