@@ -63,8 +63,9 @@ TEST_F(ResourcesTest, ADeletionJustAboveTheUsualMemoryEndsNeitherTheServerNorIts
     EXPECT_TRUE(deletion.status == 0 || testing::Value(deletion.err, HasSubstr("memory")))
         << deletion.err;
     EXPECT_THAT(Linkrec({"node", std::to_string(megabytes)}).err, HasSubstr("no node"));
+    // While a model is cleaned in the background, any call may find no memory for a moment.
     EXPECT_TRUE(Eventually([&] { return Linkrec({"add", "a", "b"}).status == 0; }));
-    Tsv({"recommend", "1"});
+    EXPECT_TRUE(Eventually([&] { return Linkrec({"recommend", "1"}).status == 0; }));
     const int signal = megabytes % 8 == 0 ? SIGTERM : SIGKILL;
     const Outcome ended = Stop(signal);
     ASSERT_EQ(ended.status, signal == SIGTERM ? 0 : 128 + SIGKILL) << ended.err;
