@@ -123,7 +123,8 @@ TEST_F(ResourcesTest, AFatalSignalLeavesItsNameAndAStackInTheLog) {
   Process server({"prlimit", "--core=0", PathOf("linkrecd"), "--data", data_, "--listen",
                   "127.0.0.1:0", "--log-format", "json"});
   server.AwaitLog("listening on ");
-  server.Signal(SIGABRT);
+  // A signal for the whole process could reach another thread, whose stack has no main.
+  ASSERT_EQ(tgkill(server.pid(), server.pid(), SIGABRT), 0);
   const Outcome outcome = server.Wait();
   EXPECT_EQ(outcome.status, 128 + SIGABRT);
   std::istringstream log(outcome.err);
