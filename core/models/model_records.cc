@@ -39,6 +39,7 @@ void CopySettings(const auto& from, auto& to) {
   to.set_noise(from.noise());
   to.set_prior(from.prior());
   to.set_zero_links(from.zero_links());
+  if (from.has_near_share()) to.set_near_share(from.near_share());
 }
 
 void CopyOrfpReport(const auto& from, auto& to) {

@@ -42,7 +42,8 @@ absl::Status CheckOrfp(std::string_view prefix, const v1::OrfpSettings& settings
                               {"amplitude", settings.amplitude(), 0.01, 100},
                               {"noise", settings.noise(), 0.001, 3},
                               {"prior", settings.prior(), 0.001, 100},
-                              {"zero_links", settings.zero_links(), 0.1, 20}});
+                              {"zero_links", settings.zero_links(), 0.1, 20},
+                              {"near_share", settings.near_share(), 0, 0.9}});
 }
 
 absl::Status CheckEvaluation(const v1::EvaluationSettings& settings) {
