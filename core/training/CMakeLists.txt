@@ -3,6 +3,7 @@ linkrec_library(training
     evaluator.cc
     members_only.cc
     model_training.cc
+    orfp/calibration.cc
     orfp/games.cc
     orfp/local_block.cc
     orfp/local_trainer.cc

@@ -55,6 +55,7 @@ orfp::Settings SettingsFrom(const v1::OrfpSettings& given, orfp::Settings base) 
   take(given.noise(), base.noise);
   take(given.prior(), base.prior);
   take(given.zero_links(), base.zero_links);
+  if (given.has_near_share()) base.near_share = given.near_share();
   return base;
 }
 
@@ -74,6 +75,7 @@ v1::OrfpSettings MessageFrom(const orfp::Settings& settings) {
   message.set_noise(settings.noise);
   message.set_prior(settings.prior);
   message.set_zero_links(settings.zero_links);
+  if (settings.near_share) message.set_near_share(*settings.near_share);
   return message;
 }
 

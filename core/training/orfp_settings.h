@@ -1,4 +1,5 @@
-// ORFP's settings in the API's form, where 0 means "not given", and in the trainer's.
+// ORFP's settings in the API's form, where 0 means "not given" unless the field is optional, and in
+// the trainer's.
 
 #pragma once
 

@@ -18,14 +18,6 @@ size_t ListCount(const Graph& graph) {
   return std::clamp<size_t>(500'000'000 / (graph.node_count() + 1), 100, 2000);
 }
 
-// Good top-10 lists need a sharper, larger model than a good AUC, at several times the cost.
-Settings SharpSettings(const Graph& graph) {
-  Settings sharp{
-      .dimension = 32, .centres = 64, .amplitude = 10, .noise = 0.1, .prior = 0.1, .zero_links = 3};
-  sharp.sweeps = 2 * orfp::WithDefaults(sharp, graph).sweeps;
-  return sharp;
-}
-
 using Change = std::function<void(Settings&)>;
 
 // Each group holds the alternatives for one setting.
@@ -53,12 +45,20 @@ std::vector<std::vector<Change>> Alternatives(const v1::OrfpSettings& given, int
 }  // namespace
 
 OrfpValidation::OrfpValidation(const Graph& whole, const Split& split, uint64_t seed)
-    : known_(split.known), auc_(whole, split.hidden, seed), lists_(split, ListCount(whole), seed) {}
+    : whole_(whole),
+      known_(split.known),
+      auc_(whole, split.hidden, seed),
+      lists_(split, ListCount(whole), seed) {}
+
+Settings OrfpValidation::WithDimension(Settings settings) const {
+  settings.dimension = orfp::WithDefaults(settings, whole_).dimension;
+  return settings;
+}
 
 absl::StatusOr<ValidatedOrfp> OrfpValidation::Run(const Settings& settings,
                                                   const Progress& progress) const {
   LINKREC_ASSIGN_OR_RETURN(const orfp::Training training,
-                           orfp::Train(known_, settings, progress.Part(0, 0.9)));
+                           orfp::Train(known_, WithDimension(settings), progress.Part(0, 0.9)));
   const orfp::Model& model = training.model;
   const auto list_for = [&](NodeId user) {
     const CandidateFilter filter(known_, user);
@@ -74,14 +74,10 @@ absl::StatusOr<ValidatedOrfp> OrfpValidation::Run(const Settings& settings,
 
 absl::StatusOr<ValidatedOrfp> OrfpValidation::Tune(const v1::OrfpSettings& given, v1::Goal goal,
                                                    int threads, const Progress& progress) const {
-  const bool for_recall = goal == v1::GOAL_RECALL;
-  Settings start = for_recall ? SharpSettings(known_) : Settings();
-  if (given.inference() == v1::INFERENCE_LOCAL) start.sweeps = 0;
-  start = SettingsFrom(given, start);
-  start.threads = threads;
+  const Settings start = WithDimension(SettingsFrom(given, {.threads = threads}));
   const auto groups = Alternatives(given, start.dimension);
   const size_t trials = 1 + 2 * groups.size();
-  const auto figure = for_recall ? &ValidatedOrfp::recall : &ValidatedOrfp::auc;
+  const auto figure = goal == v1::GOAL_RECALL ? &ValidatedOrfp::recall : &ValidatedOrfp::auc;
 
   size_t trial = 0;
   LINKREC_ASSIGN_OR_RETURN(ValidatedOrfp best, Run(start, progress.Step(trial++, trials)));

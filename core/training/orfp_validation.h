@@ -36,6 +36,11 @@ class OrfpValidation {
                                      const Progress& progress) const;
 
  private:
+  // Fills in the whole graph's default dimension, so that a twin is of the same kind as the model
+  // that it stands for.
+  orfp::Settings WithDimension(orfp::Settings settings) const;
+
+  const Graph& whole_;
   const Graph& known_;
   AucTest auc_;
   ListTest lists_;

@@ -3,7 +3,10 @@
 #include "core/evaluation/auc.h"
 #include "core/models/model_codec.h"
 #include "core/scorers/orfp/fold_in.h"
+#include "core/training/orfp/calibration.h"
 #include "core/training/orfp/trainer.h"
+#include "core/training/orfp_settings.h"
+#include "core/training/orfp_validation.h"
 #include "tests/support/planted_graph.h"
 #include "tests/support/status.h"
 
@@ -14,6 +17,18 @@ std::vector<NodeId> AllNodes(const Graph& graph) {
   std::vector<NodeId> nodes(graph.node_count());
   std::iota(nodes.begin(), nodes.end(), 0);
   return nodes;
+}
+
+// Returns the sum of all pairs' probabilities, divided by the number of links.
+double PromisedShareOfLinks(const Graph& graph, const Model& model) {
+  double promised = 0;
+  for (NodeId source = 0; source < graph.node_count(); ++source) {
+    const Eigen::VectorXf query = model.Query(source);
+    for (NodeId target = 0; target < graph.node_count(); ++target) {
+      if (source != target) promised += model.Probability(model.ScoreWith(query, target));
+    }
+  }
+  return promised / graph.link_count() / (graph.undirected() ? 2 : 1);
 }
 
 class TrainingTest : public testing::TestWithParam<bool> {
@@ -48,10 +63,12 @@ TEST_P(TrainingTest, TheSharedTrainerLearnsFromARandomStart) {
 }
 
 TEST_P(TrainingTest, TheSeedAloneDecidesTheModel) {
-  for (const Inference inference : {Inference::kShared, Inference::kLocal}) {
+  for (Settings settings : {Settings{.dimension = 8}, Settings{.dimension = 32},
+                            Settings{.inference = Inference::kLocal}}) {
     const auto trained = [&](uint64_t seed, int threads) {
-      const Settings settings{
-          .inference = inference, .sweeps = 2, .seed = seed, .threads = threads};
+      settings.sweeps = 2;
+      settings.seed = seed;
+      settings.threads = threads;
       return EncodeModel(Must(Train(graph_, settings)).model.parameters(), nullptr);
     };
     EXPECT_TRUE(trained(1, 1) == trained(1, 3));
@@ -61,13 +78,73 @@ TEST_P(TrainingTest, TheSeedAloneDecidesTheModel) {
 
 TEST_P(TrainingTest, ProbabilitiesAddUpToAboutTheLinks) {
   const Model model = Must(Train(graph_, {.dimension = 2, .sweeps = 100})).model;
-  double expected_links = 0;
-  for (const NodeId source : AllNodes(graph_)) {
-    for (const NodeId target : AllNodes(graph_)) {
-      if (source != target) expected_links += model.Probability(model.Score(source, target));
-    }
-  }
-  EXPECT_NEAR(expected_links / graph_.link_count() / (GetParam() ? 2 : 1), 1, 0.35);
+  EXPECT_NEAR(PromisedShareOfLinks(graph_, model), 1, 0.35);
+}
+
+TEST_P(TrainingTest, ProbabilitiesAddUpToTheLinksDespiteNearZeroLinks) {
+  const Settings settings{.dimension = 16, .sweeps = 60, .near_share = 0.5};
+  EXPECT_NEAR(PromisedShareOfLinks(graph_, Must(Train(graph_, settings)).model), 1, 0.01);
+  // Only a sample of this graph's nodes are sources in the calibration.
+  const Graph larger = GraphOf(PlantedLinks({.nodes = 1600, .links = 6000}), GetParam());
+  EXPECT_NEAR(PromisedShareOfLinks(larger, Must(Train(larger, settings)).model), 1, 0.1);
+}
+
+TEST(Calibration, GivesNothingIfItsSourcesHaveNoLink) {
+  std::vector<NamedEdit> edits = {{"a", "b"}, {"a", "b", LinkEdit::kRemoval}};
+  for (int i = 0; i < 3000; ++i) edits.push_back({"b", std::to_string(i)});
+  const Graph star = GraphOf(edits);
+  const Model model = Must(Train(star, {.sweeps = 1, .near_share = 0.5})).model;
+  EXPECT_EQ(CalibratedShare(star, model.parameters(), 1), std::nullopt);
+  EXPECT_GT(model.Probability(0), 0);
+}
+
+TEST_P(TrainingTest, TheDefaultsMakeBetterListsThanASmoothModelAndKeepItsAuc) {
+  const Graph graph =
+      GraphOf(PlantedLinks({.nodes = 1500, .links = 12'000, .communities = 100}), GetParam());
+  const Split split = RandomSplit(graph, 0, 10, 1);
+  const OrfpValidation validation(graph, split, 1);
+  const ValidatedOrfp sharp = Must(validation.Run({}, {}));
+  const ValidatedOrfp smooth = Must(validation.Run({.dimension = 8}, {}));
+  EXPECT_GT(sharp.recall, smooth.recall + 0.05);
+  EXPECT_GT(sharp.auc, smooth.auc - 0.005);
+}
+
+// Returns a graph with exactly that many links.
+Graph Chain(int links) {
+  std::vector<NamedEdit> edits(links);
+  for (int i = 0; i < links; ++i)
+    edits[i] = {std::to_string(i / 10), std::to_string(i / 10 + 1 + i % 10)};
+  return GraphOf(edits);
+}
+
+TEST(Defaults, FollowTheGraphsSizeAndTheDimension) {
+  const auto summary = [](const Settings& asked, int links) {
+    const Settings settings = WithDefaults(asked, Chain(links));
+    return std::tuple(settings.dimension, settings.centres, settings.zero_links,
+                      settings.near_share);
+  };
+  EXPECT_EQ(summary({}, 4999), std::tuple(8, 32, 1, 0));
+  EXPECT_EQ(summary({}, 5000), std::tuple(32, 48, 3, 0.1));
+  EXPECT_EQ(summary({.dimension = 8}, 5000), std::tuple(8, 32, 1, 0));
+  EXPECT_EQ(summary({.dimension = 64}, 10), std::tuple(64, 64, 3, 0.1));
+  EXPECT_EQ(summary({.inference = Inference::kLocal}, 5000), std::tuple(8, 32, 1, 0));
+}
+
+TEST(Defaults, LeaveANearShareOfZeroThatWasAskedFor) {
+  const Graph graph = Chain(5000);
+  v1::OrfpSettings given;
+  EXPECT_EQ(MessageFrom(WithDefaults(SettingsFrom(given), graph)).near_share(), 0.1);
+  given.set_near_share(0);
+  const v1::OrfpSettings reported = MessageFrom(WithDefaults(SettingsFrom(given), graph));
+  EXPECT_TRUE(reported.has_near_share());
+  EXPECT_EQ(reported.near_share(), 0);
+}
+
+TEST(Defaults, GiveATwinTheDimensionOfTheWholeGraph) {
+  const Graph graph = Chain(5000);
+  const Split split = RandomSplit(graph, 0, 10, 1);
+  const ValidatedOrfp twin = Must(OrfpValidation(graph, split, 1).Run({.sweeps = 1}, {}));
+  EXPECT_EQ(twin.model.parameters().positions.rows(), 32);
 }
 
 TEST_P(TrainingTest, AStoredModelGivesTheSameScoresAndACutOneIsRefused) {
@@ -111,6 +188,19 @@ TEST_P(TrainingTest, ANewNodeIsFoldedIntoItsCommunityWhateverTheOrderOfWrites) {
   }
 }
 
+TEST_P(TrainingTest, ANewNodeIsFoldedIntoItsCommunityOfASharpModel) {
+  Model model = Must(Train(graph_, {.dimension = 32, .sweeps = 144})).model;
+  Graph grown = graph_;
+  grown.Apply(BatchOf({{"new", "n3"}, {"new", "n19"}, {"n35", "new"}, {"new", "n51"}}));
+  FoldIn(grown, AllNodes(grown), model);
+  const auto score = [&](const char* name) {
+    return model.Score(grown.Find("new"), grown.Find(name));
+  };
+  for (const char* stranger : {"n64", "n65", "n66", "n68", "n69"}) {
+    EXPECT_GT(score("n67"), score(stranger));
+  }
+}
+
 TEST_P(TrainingTest, OddGraphsGiveFiniteScoresOrAClearError) {
   std::vector<NamedEdit> star(30, {"", "hub"});
   std::vector<NamedEdit> complete;
@@ -125,6 +215,7 @@ TEST_P(TrainingTest, OddGraphsGiveFiniteScoresOrAClearError) {
     for (const Settings& settings :
          {Settings{}, Settings{.dimension = 1}, Settings{.dimension = 64, .sweeps = 3},
           Settings{.inference = Inference::kLocal}, Settings{.game = Game::kCoAuthor},
+          Settings{.inference = Inference::kLocal, .near_share = 0.9},
           Settings{.gamma = 100, .sampling = Sampling::kGrid, .amplitude = 100}}) {
       const auto training = Train(graph, settings);
       if (settings.game != Game::kNone && !training.ok()) {

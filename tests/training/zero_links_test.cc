@@ -1,5 +1,7 @@
 #include "core/training/orfp/zero_links.h"
 
+#include <map>
+
 #include "gtest/gtest.h"
 #include "tests/support/naive_graph.h"
 
@@ -99,7 +101,7 @@ class ZeroLinksTest : public testing::Test {
   // The 0-links of 200 sweeps.
   std::vector<Example> Draw(const Settings& settings) {
     std::vector<Example> drawn;
-    const ZeroLinks zero_links(graph_, settings);
+    const ZeroLinks zero_links(graph_, WithDefaults(settings, graph_));
     for (int sweep = 0; sweep < 200; ++sweep) {
       zero_links.Draw(0, graph_.node_count(), 1, random_, drawn);
     }
@@ -130,12 +132,60 @@ TEST_F(ZeroLinksTest, EachSamplingDrawsAsManyAsThereAreLinksAndNoLink) {
 
 TEST_F(ZeroLinksTest, AGameDropsOrWeighsWhatItDoubts) {
   const Games games(graph_);
-  const ZeroLinkCounts counts = ZeroLinks(graph_, {}).counts();
+  const ZeroLinkCounts counts = ZeroLinks(graph_, WithDefaults({}, graph_)).counts();
   const double kept = Draw({.game = Game::kCoAuthor}).size() / 200.0;
   EXPECT_GT(kept, 0);
   EXPECT_NEAR(kept, counts.kept_by_co_author, 4 * std::sqrt(kept));
   for (const Example& pair : Draw({.game = Game::kConnections, .doubted_weight = 0.25})) {
     ASSERT_EQ(pair.weight, games.Keeps(Game::kConnections, pair.source, pair.target) ? 1 : 0.25);
+  }
+}
+
+// Returns how many of the walks along two links end at each 0-link, if as many set out from each
+// node as it has links.
+std::map<std::pair<NodeId, NodeId>, double> NaiveWalks(const Graph& graph) {
+  std::map<std::pair<NodeId, NodeId>, double> walks;
+  for (NodeId source = 0; source < graph.node_count(); ++source) {
+    graph.Out(source).ForEach([&](NodeId middle) {
+      graph.Out(middle).ForEach([&](NodeId target) {
+        if (target != source && !graph.HasLink(source, target)) {
+          walks[{source, target}] += 1.0 / graph.OutDegree(middle);
+        }
+      });
+    });
+  }
+  return walks;
+}
+
+TEST(NearZeroLinks, AreDrawnAsOftenAsWalksEndAtThemAndWeighLessThanFarOnes) {
+  constexpr int kSweeps = 2000;
+  for (const bool undirected : {false, true}) {
+    std::mt19937 seeded(7);
+    const Graph graph = GraphOf(RandomEdits(seeded, 80, 40, 0), undirected);
+    const ZeroLinks zero_links(
+        graph, WithDefaults({.dimension = 32, .zero_links = 4, .near_share = 0.25}, graph));
+    Random random{1};
+    std::vector<Example> drawn;
+    zero_links.Draw(0, graph.node_count(), kSweeps, random, drawn);
+
+    std::map<std::pair<NodeId, NodeId>, double> near;
+    double far = 0;
+    for (const Example& pair : drawn) {
+      ASSERT_TRUE(pair.weight == 1 || pair.weight == 4);
+      ++(pair.weight == 1 ? near[{pair.source, pair.target}] : far);
+    }
+    const auto walks = NaiveWalks(graph);
+    ASSERT_GT(walks.size(), 50);
+    EXPECT_EQ(near.size(), walks.size());
+    for (const auto& [pair, count] : walks) {
+      // An undirected link is in the lists of both its ends.
+      const double expected = kSweeps * count / (undirected ? 2 : 1);
+      EXPECT_NEAR(near[pair], expected, 5 * std::sqrt(expected));
+    }
+    EXPECT_NEAR(far / kSweeps / graph.link_count(), 3, 0.05);
+    EXPECT_NEAR(1.0 * drawn.size() / kSweeps / zero_links.counts().drawn, 1, 0.02);
+    const double non_links = graph.pair_count() - graph.link_count();
+    EXPECT_NEAR(4 * far / kSweeps / non_links / zero_links.sampled_share(), 1, 0.02);
   }
 }
 

@@ -10,7 +10,8 @@ void OrfpFlags::Declare(CommandSpec& command) {
   command
       .Number("--seed N", seed, 0, std::numeric_limits<uint64_t>::max(),
               "Decides all that is random")
-      .Number("--dim R", dimension, 1, 64, "ORFP: coordinates of a node's position (8)")
+      .Number("--dim R", dimension, 1, 64,
+              "ORFP: coordinates of a node's position (by the graph's size)")
       .Real("--gamma G", gamma, 0.001, 100, "ORFP: the kernel's sharpness (1 / dim)")
       .Choice("--game G", game, WordsFor<v1::Game>(), "ORFP: which 0-links to doubt")
       .Real("--doubted-weight W", doubted_weight, 0, 1, "ORFP: the weight of a doubted 0-link (0)")
@@ -18,11 +19,13 @@ void OrfpFlags::Declare(CommandSpec& command) {
       .Number("--sweeps N", sweeps, 1, 10'000, "ORFP: passes over the links (by the graph's size)")
       .Choice("--inference I", inference, WordsFor<v1::Inference>(), "ORFP: the trainer")
       .Number("--block-size N", block_size, 1, 100, "ORFP: links in a local trainer's block (5)")
-      .Number("--centres M", centres, 1, 256, "ORFP: the kernel's centres (32)")
+      .Number("--centres M", centres, 1, 256, "ORFP: the kernel's centres (by dim)")
       .Real("--amplitude A", amplitude, 0.01, 100, "ORFP: the process's amplitude (3)")
       .Real("--noise S", noise, 0.001, 3, "ORFP: noise on the positions (by dim)")
-      .Real("--prior L", prior, 0.001, 100, "ORFP: the pull of the positions' prior (0.5)")
-      .Real("--zero-links N", zero_links, 0.1, 20, "ORFP: 0-links drawn for each link (1)");
+      .Real("--prior L", prior, 0.001, 100, "ORFP: the pull of the positions' prior (by dim)")
+      .Real("--zero-links N", zero_links, 0.1, 20, "ORFP: 0-links drawn for each link (by dim)")
+      .Real("--near-share S", near_share, 0, 0.9,
+            "ORFP: the share of them from two hops away (by dim)");
 }
 
 v1::OrfpSettings OrfpFlags::Settings() const {
@@ -41,6 +44,7 @@ v1::OrfpSettings OrfpFlags::Settings() const {
   settings.set_noise(noise);
   settings.set_prior(prior);
   settings.set_zero_links(zero_links);
+  if (near_share >= 0) settings.set_near_share(near_share);
   return settings;
 }
 

@@ -27,6 +27,8 @@ struct OrfpFlags {
   double noise = 0;
   double prior = 0;
   double zero_links = 0;
+  // This is negative unless it is given, because 0 is a share that can be asked for.
+  double near_share = -1;
 };
 
 }  // namespace linkrec

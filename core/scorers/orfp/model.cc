@@ -87,8 +87,7 @@ std::array<float, Model::kPageSize> Model::ScorePage(const Eigen::VectorXf& quer
 }
 
 double Model::Probability(float score) const {
-  const double link = parameters().sampled_share * NormalCdf<double>(score);
-  return link / (link + NormalCdf<double>(-score));
+  return LinkProbability(score, parameters().sampled_share);
 }
 
 void Model::SetFeatures(NodeId node, const Eigen::Ref<const Eigen::VectorXf>& features) {

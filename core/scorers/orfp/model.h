@@ -34,7 +34,7 @@ struct Parameters {
   float bias = 0;              // b
   float prior = 0;             // λ
   float sampled_share = 1;     // β
-  float zero_link_weight = 0;  // of the 0-links that touch one node in a sweep, on average
+  float zero_link_weight = 0;  // of the far 0-links that touch one node in a sweep, on average
 
   // These three have an entry for each node that the model has learned of, in the same order. An
   // erased node leaves zeros and kNoNode. It keeps its place, because fold-in draws nodes by their

@@ -11,6 +11,12 @@ Real NormalCdf(Real x) {
   return std::erfc(-x / std::numbers::sqrt2_v<Real>) / 2;
 }
 
+// Returns the probability whose odds are share · Φ(x)/Φ(−x).
+inline double LinkProbability(double x, double share) {
+  const double link = share * NormalCdf(x);
+  return link / (link + NormalCdf(-x));
+}
+
 // The variational E-step: ⟨z⟩ − x = s·φ(x)/Φ(sx), with s = +1 for a link and −1 for a 0-link. It is
 // also the derivative of the log-likelihood ln Φ(sx).
 template <typename Real>

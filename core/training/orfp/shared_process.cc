@@ -36,7 +36,7 @@ MatrixXf Centres(const MatrixXf& positions, const Settings& settings) {
     }
     centres = sums * counts.cwiseInverse().asDiagonal();
   }
-  return centres;
+  return RecipeFor(settings).centre_scale * centres;
 }
 
 }  // namespace

@@ -16,8 +16,6 @@ using Eigen::MatrixXf;
 
 constexpr int kWarmUpSteps = 20;
 constexpr int kFitSteps = 100;
-constexpr float kPositionRate = 0.1F;
-constexpr float kWeightRate = 0.15F;
 constexpr float kBiasRate = 0.05F;
 
 class Trainer {
@@ -44,7 +42,7 @@ class Trainer {
     const MatrixXf coupling = process_.Coupling(weights_);
     Ascend(noisy_, coupling, pace);
     if (!move_positions) return;
-    position_adam_.NextStep(kPositionRate * pace);
+    position_adam_.NextStep(recipe_.position_rate * pace);
     gradient_.chunks().InParallel(
         gradient_.threads(), [&](size_t chunk, size_t begin, size_t count) {
           const MatrixXf gradient = batches_ * gradient_.ByPositions(chunk, noisy_, coupling) -
@@ -66,7 +64,7 @@ class Trainer {
   void Ascend(const MatrixXf& positions, const MatrixXf& coupling, float pace) {
     gradient_.Compute(positions, coupling, bias_(0),
                       [&](size_t chunk, std::vector<Example>& out) { AppendBatch(chunk, out); });
-    weight_adam_.NextStep(kWeightRate * pace);
+    weight_adam_.NextStep(recipe_.weight_rate * pace);
     weight_adam_.Move(weights_, batches_ * process_.Backward(gradient_.by_coupling()) - weights_);
     // Rounding errors would otherwise make the weights asymmetric.
     if (graph_.undirected()) weights_ = ((weights_ + weights_.transpose()) / 2).eval();
@@ -94,6 +92,7 @@ class Trainer {
 
   const Graph& graph_;
   const Settings& settings_;
+  const Recipe& recipe_ = RecipeFor(settings_);
   const ZeroLinks& zero_links_;
   const int batches_;
   uint64_t step_ = 0;
@@ -101,7 +100,7 @@ class Trainer {
   MatrixXf positions_;
   MatrixXf noisy_ = positions_;
   MatrixXf weights_ = MatrixXf::Zero(settings_.centres, settings_.centres);
-  MatrixXf bias_ = MatrixXf::Zero(1, 1);
+  MatrixXf bias_ = MatrixXf::Constant(1, 1, recipe_.first_bias);
   Adam position_adam_{positions_.rows(), positions_.cols()};
   Adam weight_adam_{weights_.rows(), weights_.cols()};
   Adam bias_adam_{1, 1};

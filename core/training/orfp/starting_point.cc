@@ -17,7 +17,6 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::MatrixXf;
 
-constexpr int kIterations = 40;
 constexpr int kSpareVectors = 8;
 // The eigenvalues are shifted by this, so that the large negative ones of nearly bipartite parts do
 // not dominate.
@@ -113,18 +112,19 @@ class Subspace {
   MatrixXf product_;
 };
 
-// Centres each row, and scales all to a mean square of 1 unless they are constant.
-void Standardise(Eigen::Ref<MatrixXf> rows) {
+// Centres each row, and scales all to the root mean square `wanted` unless they are constant.
+void Standardise(Eigen::Ref<MatrixXf> rows, double wanted) {
   const Eigen::VectorXf mean = rows.cast<double>().rowwise().mean().cast<float>();
   rows.colwise() -= mean;
   const double spread = std::sqrt(rows.cast<double>().squaredNorm() / rows.size());
-  rows *= spread > 1e-5 ? 1 / spread : 0;
+  rows *= spread > 1e-5 ? wanted / spread : 0;
 }
 
 }  // namespace
 
 absl::StatusOr<MatrixXf> StartingPoint(const Graph& graph, const Settings& settings,
                                        const Progress& progress) {
+  const Recipe& recipe = RecipeFor(settings);
   MatrixXf positions(settings.dimension, graph.node_count());
   const int degree_rows = graph.undirected() || settings.dimension == 1 ? 1 : 2;
   for (NodeId node = 0; node < graph.node_count(); ++node) {
@@ -132,21 +132,22 @@ absl::StatusOr<MatrixXf> StartingPoint(const Graph& graph, const Settings& setti
     const bool both = degree_rows == 1 && !graph.undirected();
     positions(0, node) = std::log1p(graph.OutDegree(node) + (both ? graph.InDegree(node) : 0));
   }
-  for (int row = 0; row < degree_rows; ++row) Standardise(positions.middleRows(row, 1));
+  for (int row = 0; row < degree_rows; ++row)
+    Standardise(positions.middleRows(row, 1), recipe.start_spread);
 
   const int spectral_rows = settings.dimension - degree_rows;
   if (spectral_rows == 0) return positions;
   Subspace subspace(
       graph, settings,
       (spectral_rows + kSpareVectors + kVectorWidth - 1) / kVectorWidth * kVectorWidth);
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
-    LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * iteration / kIterations));
+  for (int iteration = 0; iteration < recipe.start_iterations; ++iteration) {
+    LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * iteration / recipe.start_iterations));
     subspace.Iterate();
   }
   auto spectral = positions.bottomRows(spectral_rows);
   spectral = subspace.TopEigenvectors(spectral_rows);
   for (auto node : spectral.colwise()) node /= std::max(node.norm(), 1e-12F);
-  Standardise(spectral);
+  Standardise(spectral, recipe.start_spread);
   return positions;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/training/orfp/calibration.h"
 #include "core/training/orfp/local_trainer.h"
 #include "core/training/orfp/shared_trainer.h"
 #include "core/training/orfp/starting_point.h"
@@ -32,6 +33,11 @@ absl::StatusOr<Training> TrainWith(const Graph& graph, const Settings& asked, Le
   parameters.undirected = graph.undirected();
   parameters.prior = settings.prior;
   parameters.sampled_share = zero_links.sampled_share();
+  // Near 0-links lower the scores of the likeliest pairs by more than the sampled share can undo.
+  if (settings.near_share > 0) {
+    parameters.sampled_share =
+        CalibratedShare(graph, parameters, settings.threads).value_or(parameters.sampled_share);
+  }
   parameters.zero_link_weight = 2 * zero_links.sampled_share() *
                                 (graph.pair_count() - graph.link_count()) / graph.node_count();
   for (NodeId node = 0; node < graph.node_count(); ++node) {
