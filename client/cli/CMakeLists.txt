@@ -20,7 +20,8 @@ add_executable(linkrec
   output/output.cc
   output/progress_bar.cc
   output/report.cc
-  output/svg_chart.cc)
+  output/svg_chart.cc
+  output/verdict.cc)
 target_link_libraries(linkrec
   PRIVATE linkrec_client linkrec_evaluation linkrec_files linkrec_load
           absl::time CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -31,6 +31,9 @@ constexpr size_t MaxBatchNodes(size_t list_length) {
   return std::min<size_t>(1000, 3000 / list_length);
 }
 
+// The links that a caller can give an evaluation to test on.
+inline constexpr size_t kMaxTestLinks = 100'000;
+
 inline constexpr size_t kMaxImportRows = 200'000'000;
 inline constexpr int kMaxRequestBytes = 8 << 20;
 

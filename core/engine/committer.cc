@@ -25,8 +25,9 @@ absl::Status Refusal(const absl::Status& cause) {
 
 }  // namespace
 
-Committer::Committer(Store& store, Catalog loaded)
+Committer::Committer(Store& store, Catalog loaded, Preparer prepare)
     : store_(store),
+      prepare_(std::move(prepare)),
       current_(std::make_shared<const Catalog>(std::move(loaded))),
       failure_(store.NeedsRoom()) {}
 
@@ -46,6 +47,14 @@ void Committer::Publish(std::shared_ptr<const Catalog> catalog, absl::Status fai
   const MutexLock lock(state_mutex_);
   if (catalog != nullptr) current_.swap(catalog);
   failure_ = std::move(failure);
+}
+
+void Committer::Prepare(const Catalog& next) const {
+  if (!prepare_) return;
+  Attempt("preparing for readers", [&] {
+    prepare_(next);
+    return absl::OkStatus();
+  }).IgnoreError();
 }
 
 void Committer::Observe(std::function<void(double)> observer) {
@@ -83,6 +92,7 @@ absl::StatusOr<Committer::Results> Committer::Commit(std::vector<Command> comman
 
   const OnNoMemory waiting(OnNoMemory::kWait);
   if (!stored.ok()) return Fail(stored, std::move(next));
+  Prepare(*next);
   Publish(std::move(next), absl::OkStatus());
   if (observer_)
     observer_(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
@@ -97,6 +107,7 @@ absl::Status Committer::Install(std::string_view snapshot) {
   const OnNoMemory waiting(OnNoMemory::kWait);
   if (const absl::Status& status = installed.status(); !status.ok())
     return HasReason(status, Reason::kLogMismatch) ? status : Fail(status, nullptr);
+  Prepare(*installed);
   Publish(std::make_shared<const Catalog>(*std::move(installed)), absl::OkStatus());
   return absl::OkStatus();
 }

@@ -23,8 +23,11 @@ class Committer final : public CatalogSource {
  public:
   using Results = std::vector<absl::StatusOr<WriteResult>>;
 
-  // `loaded` is what the store holds.
-  Committer(Store& store, Catalog loaded);
+  using Preparer = std::function<void(const Catalog&)>;
+
+  // `loaded` is what the store holds. `prepare`, if given, gets each commit's catalog once that is
+  // durable, and before readers see it. It only saves them work, so it may run out of memory.
+  Committer(Store& store, Catalog loaded, Preparer prepare = nullptr);
 
   // Gives each command's own result, or fails as a whole. `mark` is stored with them.
   absl::StatusOr<Results> Commit(std::vector<Command> commands,
@@ -63,7 +66,10 @@ class Committer final : public CatalogSource {
   void Publish(std::shared_ptr<const Catalog> catalog, absl::Status failure)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(commit_mutex_);
 
+  void Prepare(const Catalog& next) const;
+
   Store& store_;
+  const Preparer prepare_;
 
   // This is held for a whole commit, and is taken before the store's locks.
   Mutex commit_mutex_;

@@ -28,7 +28,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& option
 Engine::Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions& options)
     : options_(options),
       store_(std::move(store)),
-      committer_(*store_, std::move(loaded)),
+      committer_(*store_, std::move(loaded), [this](const Catalog& next) { shelf_.Prepare(next); }),
       shelf_(*store_, committer_),
       store_keeper_(state(), options.verify_interval),
       sequencer_(options.make_sequencer ? options.make_sequencer(state())
@@ -93,18 +93,17 @@ absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) 
   }
   LINKREC_ASSIGN_OR_RETURN(View view, PinGraph(*current, graph));
   view.models = shelf_.ServedFor(view.key, view.public_graph);
-  // In the moment since the graph was pinned, the models may have gone on to a later one, in which
+  // In the moment since the graph was pinned, ORFP may have gone on to a later one, in which
   // a number means another node.
-  for (const auto* model : {view.models.for_auto.get(), view.models.for_orfp.get()}) {
-    if (model != nullptr && model->reuse_count() > view.graph->names().reuse_count() &&
-        catalog() != current)
-      return Pin(graph, min_revision);
-  }
+  const std::shared_ptr<const LiveModel>& orfp = view.models.for_orfp;
+  if (orfp != nullptr && orfp->reuse_count() > view.graph->names().reuse_count() &&
+      catalog() != current)
+    return Pin(graph, min_revision);
   // A model says nothing about a graph that has lost nearly all that it was trained on.
   for (auto* model : {&view.models.for_auto, &view.models.for_orfp}) {
     if (*model == nullptr) continue;
     if (kMostShrinking * view.public_graph->link_count() < (*model)->info().graph_links() ||
-        kMostShrinking * (*model)->surviving_nodes() < (*model)->orfp().parameters().nodes.size())
+        kMostShrinking * (*model)->surviving_nodes() < (*model)->learned().node_count)
       *model = nullptr;
   }
   return view;

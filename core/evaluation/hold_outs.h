@@ -20,6 +20,8 @@ class HoldOuts {
   size_t size() const { return by_time() ? windows_.size() : kMostSplits; }
   // `index` must be below size().
   Split Get(size_t index) const;
+  // Returns the time from which on the first split hides links. They must be hidden by time.
+  Time newest_begin() const { return windows_[0].begin; }
 
  private:
   static constexpr size_t kMostSplits = 10;

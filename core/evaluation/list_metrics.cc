@@ -43,6 +43,7 @@ ListMetrics& ListMetrics::operator+=(const ListMetrics& other) {
 
 BandedMetrics& BandedMetrics::operator+=(const BandedMetrics& other) {
   for (size_t band = 0; band < bands.size(); ++band) bands[band] += other.bands[band];
+  recalls.lists.insert(recalls.lists.end(), other.recalls.lists.begin(), other.recalls.lists.end());
   return *this;
 }
 
@@ -72,18 +73,22 @@ absl::StatusOr<BandedMetrics> ListTest::Run(absl::FunctionRef<std::vector<NodeId
                                             size_t length, bool follow_backs, int threads,
                                             const Progress& progress) const {
   const auto popular = [&](NodeId node) { return !known_.MoreFollowed(least_popular_, node); };
-  const Chunks chunks(users_.size());
-  std::vector<BandedMetrics> parts(chunks.count());
-  chunks.InParallel(threads, [&](size_t chunk, size_t begin, size_t count) {
-    if (!progress.Report(1.0 * begin / users_.size()).ok()) return;
-    for (const NodeId user : std::span(users_).subspan(begin, count)) {
+  // A step of a replay has few users, so the parts are small.
+  constexpr size_t kPart = 8;
+  std::vector<BandedMetrics> parts((users_.size() + kPart - 1) / kPart);
+  ParallelFor(threads, parts.size(), [&](size_t part) {
+    if (!progress.Report(1.0 * part / parts.size()).ok()) return;
+    for (size_t i = part * kPart; i < std::min((part + 1) * kPart, users_.size()); ++i) {
+      const NodeId user = users_[i];
       std::vector<NodeId> wanted(hidden_.Of(user).begin(), hidden_.Of(user).end());
       std::erase_if(wanted,
                     [&](NodeId node) { return !follow_backs && known_.HasLink(node, user); });
       if (wanted.empty()) continue;
       const size_t band =
           std::ranges::upper_bound(kDegreeBands, known_.OutDegree(user)) - kDegreeBands.begin() - 1;
-      parts[chunk].bands[band] += ListMetrics::Of(list_for(user), wanted, length, popular);
+      const ListMetrics metrics = ListMetrics::Of(list_for(user), wanted, length, popular);
+      parts[part].bands[band] += metrics;
+      parts[part].recalls.lists.push_back({user, static_cast<float>(metrics.recall)});
     }
   });
   LINKREC_RETURN_IF_ERROR(progress.Report(1));

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "core/base/progress.h"
+#include "core/evaluation/recalls.h"
 #include "core/evaluation/splits.h"
 
 namespace linkrec {
@@ -41,6 +42,7 @@ struct BandedMetrics {
   ListMetrics Total() const;
 
   std::array<ListMetrics, kDegreeBands.size()> bands;
+  Recalls recalls;
 };
 
 // The users on whom scorers' lists are compared, with the links that each should be offered. A
@@ -54,6 +56,9 @@ class ListTest {
            absl::FunctionRef<bool(NodeId)> eligible = Anyone);
 
   size_t size() const { return users_.size(); }
+  const std::vector<NodeId>& users() const { return users_; }
+  // Returns the nodes that the user should be offered, in ascending order.
+  std::span<const NodeId> WantedBy(NodeId user) const { return hidden_.Of(user); }
 
   // Measures `list_for(user)`, which is called from several threads, at `length`. Without
   // follow-backs, a user's followers do not count as hidden links.

@@ -6,6 +6,7 @@ linkrec_library(graph
     graph_erasure.cc
     graph_public.cc
     graph_rules.cc
+    link_changes.cc
     link_edits.cc
     name_table.cc
     neighbor_list.cc

@@ -7,9 +7,7 @@
 // centres (r×m), A (m×m) and the positions (r×n); and for each node number its degree and 4 bytes
 // of hash. The degree of a deleted node is 2^32 - 1.
 //
-// The ranker has: 1, or 2 if it has trust; the means and scales of 64 features; the network's six
-// matrices; the clock's links and its number of quantiles; the quantiles, 8 bytes each; and with
-// trust a byte for each node number, with their count in front.
+// The ranker's bytes are skipped, as it needs features that this version does not have.
 
 #pragma once
 
@@ -17,18 +15,15 @@
 #include <string_view>
 
 #include "core/scorers/orfp/model.h"
-#include "core/scorers/ranker/trust.h"
-#include "linkrec/internal/model.pb.h"
+#include "linkrec/v1/models.pb.h"
 
 namespace linkrec {
 
-struct Format1Model {
-  // Returns nothing if the bytes are malformed.
-  static std::optional<Format1Model> Decode(std::string_view bytes);
+// Returns nothing if the bytes are malformed.
+std::optional<orfp::Parameters> DecodeFormat1Model(std::string_view bytes);
 
-  orfp::Parameters orfp;
-  std::optional<internal::ModelHead::Ranker> ranker;
-  Trust trust;  // This has no codes unless the ranker has trust.
-};
+// Format 1 did not record which of ORFP's settings someone had chosen. This returns those that
+// differ from its defaults.
+v1::OrfpSettings ChosenInFormat1(v1::OrfpSettings settings);
 
 }  // namespace linkrec

@@ -61,34 +61,39 @@ orfp::Parameters OrfpOf(const ModelHead::Orfp& message) {
 
 void PutRanker(const Ranker& ranker, ModelHead::Ranker& message) {
   const Network& network = ranker.network;
-  for (size_t row = 0; row < FeatureNames().size(); ++row) {
+  const Calibration& calibration = ranker.calibration;
+  for (int row = 0; row < network.input_count(); ++row) {
     ModelHead::Feature& feature = *message.add_features();
     feature.mutable_name()->assign(FeatureNames()[row]);
     feature.set_mean(network.mean[row]);
     feature.set_scale(network.scale[row]);
     for (const float weight : network.parts[Network::kFirst].col(row)) feature.add_weights(weight);
+    if (calibration.shift.size() > 0) feature.set_shift(calibration.shift[row]);
   }
   for (size_t part = Network::kFirst + 1; part < network.parts.size(); ++part)
     PutMatrix(network.parts[part], *message.add_other_parts());
-  if (ranker.clock != nullptr) {
-    message.set_clock_links(ranker.clock->links);
-    message.mutable_clock_quantiles()->Add(ranker.clock->quantiles.begin(),
-                                           ranker.clock->quantiles.end());
-  }
-  message.set_has_trust(ranker.trust != nullptr);
+  if (calibration.shift.size() > 0)
+    message.mutable_calibration_curve()->Add(calibration.curve.begin(), calibration.curve.end());
+  message.set_timed(ranker.timed());
+  message.set_resolution(ranker.resolution);
+  if (ranker.trust != nullptr) message.set_trust_code_count(ranker.trust->codes.size());
 }
 
-// Features that the stored ranker does not have are ignored by the network that this returns.
-std::optional<Network> NetworkOf(const ModelHead::Ranker& message) {
-  Network network;
+// The ranker that this returns has no trust yet, and ignores features that the stored one lacks.
+std::optional<Ranker> RankerOf(const ModelHead::Ranker& message) {
+  Ranker ranker{.network = Network(FeatureCount(message.timed())),
+                .resolution = message.resolution()};
+  Network& network = ranker.network;
+  const auto names = FeatureNames().first(network.input_count());
+  Eigen::VectorXf shift = Eigen::VectorXf::Zero(network.input_count());
   for (const ModelHead::Feature& feature : message.features()) {
     if (feature.scale() == 0) continue;
-    const size_t row = std::ranges::find(FeatureNames(), feature.name()) - FeatureNames().begin();
-    if (row == FeatureNames().size() || feature.weights_size() != Network::kFirstWidth)
-      return std::nullopt;
+    const size_t row = std::ranges::find(names, feature.name()) - names.begin();
+    if (row == names.size() || feature.weights_size() != Network::kFirstWidth) return std::nullopt;
     network.mean[row] = feature.mean();
     network.scale[row] = feature.scale();
     std::ranges::copy(feature.weights(), network.parts[Network::kFirst].col(row).begin());
+    shift[row] = feature.shift();
   }
   if (message.other_parts_size() != Network::kPartCount - 1) return std::nullopt;
   for (size_t part = Network::kFirst + 1; part < network.parts.size(); ++part) {
@@ -97,23 +102,13 @@ std::optional<Network> NetworkOf(const ModelHead::Ranker& message) {
       return std::nullopt;
     network.parts[part] = std::move(stored);
   }
-  return network;
+  if (message.calibration_curve().empty()) return ranker;
+  if (message.calibration_curve_size() != ranker.calibration.curve.size()) return std::nullopt;
+  ranker.calibration = {Calibration::Curve(message.calibration_curve().data()), std::move(shift)};
+  return ranker;
 }
 
-std::shared_ptr<const Ranker> RankerOf(const ModelHead::Ranker& message, Trust trust) {
-  std::optional<Network> network = NetworkOf(message);
-  if (!network) return nullptr;
-  Ranker ranker{*std::move(network)};
-  if (message.clock_links() > 0) {
-    const auto& quantiles = message.clock_quantiles();
-    ranker.clock = std::make_shared<const LinkClock>(
-        LinkClock{{quantiles.begin(), quantiles.end()}, message.clock_links()});
-  }
-  if (message.has_trust()) ranker.trust = std::make_shared<const Trust>(std::move(trust));
-  return std::make_shared<const Ranker>(std::move(ranker));
-}
-
-internal::NodeBlock BlockOf(const orfp::Parameters& orfp, const Trust* trust, size_t first) {
+internal::NodeBlock BlockOf(const orfp::Parameters& orfp, size_t first) {
   const size_t count = std::min(kNodesPerBlock, orfp.nodes.size() - first);
   internal::NodeBlock block;
   PutMatrix(orfp.positions.middleCols(first, count), *block.mutable_positions());
@@ -121,21 +116,24 @@ internal::NodeBlock BlockOf(const orfp::Parameters& orfp, const Trust* trust, si
     block.add_nodes(orfp.nodes[place]);
     block.add_degrees(orfp.digests[place].degree);
     block.add_link_hashes(orfp.digests[place].hash);
-    if (trust == nullptr) continue;
-    const NodeId node = orfp.nodes[place];
-    block.mutable_trust_codes()->push_back(node < trust->codes.size() ? trust->codes[node] : 0);
   }
   return block;
 }
 
+internal::NodeBlock BlockOf(const Trust& trust, size_t first) {
+  const auto codes = trust.codes.begin() + first;
+  internal::NodeBlock block;
+  block.mutable_trust_codes()->assign(codes,
+                                      codes + std::min(kNodesPerBlock, trust.codes.size() - first));
+  return block;
+}
+
 // The positions have room for all nodes already. Returns false if the block does not fit.
-bool AddBlock(const internal::NodeBlock& block, bool has_trust, orfp::Parameters& orfp,
-              Trust& trust) {
+bool AddBlock(const internal::NodeBlock& block, orfp::Parameters& orfp) {
   const int count = block.nodes_size();
   const Eigen::MatrixXf positions = MatrixOf(block.positions());
   if (positions.rows() != orfp.positions.rows() || positions.cols() != count ||
       block.degrees_size() != count || block.link_hashes_size() != count ||
-      std::ssize(block.trust_codes()) != (has_trust ? count : 0) ||
       std::ssize(orfp.nodes) + count > orfp.positions.cols())
     return false;
   orfp.positions.middleCols(orfp.nodes.size(), count) = positions;
@@ -144,64 +142,80 @@ bool AddBlock(const internal::NodeBlock& block, bool has_trust, orfp::Parameters
     if (node != kNoNode && node >= std::min<uint64_t>(orfp.arrivals, kMaxNodes)) return false;
     orfp.nodes.push_back(node);
     orfp.digests.push_back({block.degrees(i), block.link_hashes(i)});
-    if (!has_trust || node == kNoNode) continue;
-    if (node >= trust.codes.size()) trust.codes.resize(node + 1);
-    trust.codes[node] = block.trust_codes()[i];
   }
   return true;
 }
 
-std::optional<LearnedModel> DecodeMessages(std::string_view bytes) {
-  ByteReader reader(bytes);
-  ModelHead head;
-  if (!Parse(reader.String(), head)) return std::nullopt;
-  LearnedModel model{OrfpOf(head.orfp())};
-  const Eigen::MatrixXf& centres = model.orfp.kernel.centres;
-  if (centres.size() == 0 || model.orfp.coupling.rows() != centres.cols() ||
-      model.orfp.coupling.cols() != centres.cols() ||
+// Both of these read the blocks that follow the head.
+
+std::optional<LearnedModel> DecodeOrfp(const ModelHead& head, ByteReader& reader) {
+  orfp::Parameters orfp = OrfpOf(head.orfp());
+  const Eigen::MatrixXf& centres = orfp.kernel.centres;
+  if (centres.size() == 0 || orfp.coupling.rows() != centres.cols() ||
+      orfp.coupling.cols() != centres.cols() ||
       head.node_count() > reader.remaining() / sizeof(float) / centres.rows())
     return std::nullopt;
-  model.orfp.positions.resize(centres.rows(), head.node_count());
-  model.orfp.nodes.reserve(head.node_count());
-  model.orfp.digests.reserve(head.node_count());
-  model.orfp.arrivals = head.arrivals();
+  orfp.positions.resize(centres.rows(), head.node_count());
+  orfp.nodes.reserve(head.node_count());
+  orfp.digests.reserve(head.node_count());
+  orfp.arrivals = head.arrivals();
+  for (internal::NodeBlock block; reader.ok() && reader.remaining() > 0;) {
+    if (!Parse(reader.String(), block) || !AddBlock(block, orfp)) return std::nullopt;
+  }
+  if (!reader.complete() || orfp.nodes.size() != head.node_count()) return std::nullopt;
+  return LearnedModel::Of(std::move(orfp));
+}
+
+std::optional<LearnedModel> DecodeForAuto(const ModelHead& head, ByteReader& reader) {
   Trust trust{.arrivals = head.arrivals()};
   for (internal::NodeBlock block; reader.ok() && reader.remaining() > 0;) {
-    if (!Parse(reader.String(), block) ||
-        !AddBlock(block, head.ranker().has_trust(), model.orfp, trust))
-      return std::nullopt;
+    if (!Parse(reader.String(), block)) return std::nullopt;
+    trust.codes.insert(trust.codes.end(), block.trust_codes().begin(), block.trust_codes().end());
   }
-  if (!reader.complete() || model.orfp.nodes.size() != head.node_count()) return std::nullopt;
-  if (head.has_ranker()) model.ranker = RankerOf(head.ranker(), std::move(trust));
+  if (!reader.complete() || head.node_count() == 0 ||
+      trust.codes.size() != head.ranker().trust_code_count())
+    return std::nullopt;
+  LearnedModel model{.node_count = head.node_count(), .arrivals = head.arrivals()};
+  std::optional<Ranker> ranker = head.has_ranker() ? RankerOf(head.ranker()) : std::nullopt;
+  if (!ranker) return model;
+  if (!trust.codes.empty()) ranker->trust = std::make_shared<const Trust>(std::move(trust));
+  model.ranker = std::make_shared<const Ranker>(*std::move(ranker));
   return model;
 }
 
-std::optional<LearnedModel> DecodeFormat1(std::string_view bytes) {
-  std::optional<Format1Model> old = Format1Model::Decode(bytes);
-  if (!old) return std::nullopt;
-  return LearnedModel{std::move(old->orfp),
-                      old->ranker ? RankerOf(*old->ranker, std::move(old->trust)) : nullptr};
+std::optional<LearnedModel> Decode(std::string_view bytes) {
+  if (!bytes.starts_with(kFormatByte)) {
+    std::optional<orfp::Parameters> orfp = DecodeFormat1Model(bytes);
+    return orfp ? std::optional(LearnedModel::Of(*std::move(orfp))) : std::nullopt;
+  }
+  ByteReader reader(bytes.substr(1));
+  ModelHead head;
+  if (!Parse(reader.String(), head)) return std::nullopt;
+  return head.has_orfp() ? DecodeOrfp(head, reader) : DecodeForAuto(head, reader);
 }
 
 }  // namespace
 
-std::string EncodeModel(const orfp::Parameters& orfp, const Ranker* ranker) {
+std::string EncodeModel(const LearnedModel& model) {
   ModelHead head;
-  PutOrfp(orfp, *head.mutable_orfp());
-  if (ranker != nullptr) PutRanker(*ranker, *head.mutable_ranker());
-  head.set_node_count(orfp.nodes.size());
-  head.set_arrivals(orfp.arrivals);
+  if (model.orfp != nullptr) PutOrfp(*model.orfp, *head.mutable_orfp());
+  if (model.ranker != nullptr) PutRanker(*model.ranker, *head.mutable_ranker());
+  head.set_node_count(model.node_count);
+  head.set_arrivals(model.arrivals);
   std::string bytes{kFormatByte};
   PutString(bytes, head.SerializeAsString());
-  const Trust* trust = ranker == nullptr ? nullptr : ranker->trust.get();
-  for (size_t first = 0; first < orfp.nodes.size(); first += kNodesPerBlock)
-    PutString(bytes, BlockOf(orfp, trust, first).SerializeAsString());
+  const auto put_blocks = [&](const auto& of_nodes, size_t count) {
+    for (size_t first = 0; first < count; first += kNodesPerBlock)
+      PutString(bytes, BlockOf(of_nodes, first).SerializeAsString());
+  };
+  if (model.orfp != nullptr) put_blocks(*model.orfp, model.orfp->nodes.size());
+  if (model.ranker != nullptr && model.ranker->trust != nullptr)
+    put_blocks(*model.ranker->trust, model.ranker->trust->codes.size());
   return bytes;
 }
 
 absl::StatusOr<LearnedModel> DecodeModel(std::string_view bytes, uint64_t version) {
-  std::optional<LearnedModel> model =
-      bytes.starts_with(kFormatByte) ? DecodeMessages(bytes.substr(1)) : DecodeFormat1(bytes);
+  std::optional<LearnedModel> model = Decode(bytes);
   if (!model) return absl::DataLossError(fmt::format("model {} is damaged", version));
   return *std::move(model);
 }

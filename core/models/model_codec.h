@@ -16,8 +16,7 @@
 
 namespace linkrec {
 
-// `ranker` may be null.
-std::string EncodeModel(const orfp::Parameters& orfp, const Ranker* ranker);
+std::string EncodeModel(const LearnedModel& model);
 
 // Fails with DATA_LOSS, and names the version, if the bytes are malformed. A ranker that needs a
 // feature which this version does not have, or has a network of another shape, is left out.

@@ -11,10 +11,11 @@ namespace {
 // A model that is being cleaned is held as it was, as it will be, and twice in its stored form.
 constexpr double kCopiesWhileCleaning = 4;
 
-std::string EncodeWithoutDeletedNodes(const orfp::Parameters& orfp, const Ranker* ranker,
-                                      const Graph& graph) {
-  const LearnedModel rest = WithoutDeletedNodes(orfp, ranker, graph);
-  return EncodeModel(rest.orfp, rest.ranker.get());
+// Returns about how much memory it takes to build a served model anew.
+double BytesPerNode(const LearnedModel& model) {
+  constexpr double kOfProfiles = 60;
+  if (model.orfp == nullptr) return kOfProfiles;
+  return 2.0 * sizeof(float) * (model.orfp->positions.rows() + model.orfp->coupling.rows());
 }
 
 // Returns the bytes that should take the place of a stored model, or nothing if it is clean.
@@ -25,8 +26,8 @@ absl::StatusOr<std::optional<std::string>> CleanedModel(const Store& store, Grap
   const absl::StatusOr<LearnedModel> stored = DecodeModel(body, version);
   // One that was read whole and still makes no sense cannot be cleaned, and is of no use.
   if (!stored.ok()) return body.empty() ? std::nullopt : std::optional(std::string());
-  if (!KnowsDeletedNodes(stored->orfp, graph)) return std::nullopt;
-  return EncodeWithoutDeletedNodes(stored->orfp, stored->ranker.get(), graph);
+  if (!KnowsDeletedNodes(*stored, graph)) return std::nullopt;
+  return EncodeModel(WithoutDeletedNodes(*stored, graph));
 }
 
 }  // namespace
@@ -81,12 +82,11 @@ absl::Status ModelShelf::EraseFromServed(GraphKey graph, const Progress& progres
 absl::Status ModelShelf::ReplaceByCleaned(GraphKey graph, const LiveModel& model,
                                           const Progress& progress) {
   const auto latest = LatestGraph(graph);
-  const orfp::Parameters& orfp = model.orfp().parameters();
-  if (!latest.ok() || !KnowsDeletedNodes(orfp, **latest)) return absl::OkStatus();
-  LINKREC_RETURN_IF_ERROR(CheckMemory(
-      "cleaning a model",
-      2.0 * orfp.nodes.size() * sizeof(float) * (orfp.positions.rows() + orfp.coupling.rows())));
-  LiveModel rest(model.info(), WithoutDeletedNodes(orfp, model.ranker(), **latest));
+  const LearnedModel& learned = model.learned();
+  if (!latest.ok() || !KnowsDeletedNodes(learned, **latest)) return absl::OkStatus();
+  LINKREC_RETURN_IF_ERROR(
+      CheckMemory("cleaning a model", BytesPerNode(learned) * learned.node_count));
+  LiveModel rest(model.info(), WithoutDeletedNodes(learned, **latest));
   // One thread leaves the other cores to the requests.
   LINKREC_RETURN_IF_ERROR(rest.CatchUp(*latest, 1, progress));
 
@@ -96,7 +96,9 @@ absl::Status ModelShelf::ReplaceByCleaned(GraphKey graph, const LiveModel& model
   const auto cleaned = std::make_shared<const LiveModel>(std::move(rest));
   Entry entry = *Get(graph);
   for (auto* served : {&entry.served.for_orfp, &entry.served.for_auto}) {
-    if (*served != nullptr && &(*served)->orfp().parameters() == &orfp) *served = cleaned;
+    if (*served != nullptr && (*served)->learned().orfp == learned.orfp &&
+        (*served)->learned().ranker == learned.ranker)
+      *served = cleaned;
   }
   Publish(graph, std::move(entry));
   return absl::OkStatus();
@@ -114,12 +116,11 @@ absl::Status ModelShelf::CopyTo(Store& other, const CatalogEntry& graph,
     for (int attempt = 1; absl::IsUnavailable(model.status()) && attempt < kReadAttempts; ++attempt)
       model = ReadModel(store_, graph.key, info.version());
     std::string body;
-    if (model.ok())
-      body = EncodeWithoutDeletedNodes(model->orfp, model->ranker.get(), *graph.graph);
+    if (model.ok()) body = EncodeModel(WithoutDeletedNodes(*model, *graph.graph));
     for (const auto& served : {entry->served.for_orfp, entry->served.for_auto}) {
       if (!body.empty() || served == nullptr || served->info().version() != info.version())
         continue;
-      body = EncodeWithoutDeletedNodes(served->orfp().parameters(), served->ranker(), *graph.graph);
+      body = EncodeModel(WithoutDeletedNodes(served->learned(), *graph.graph));
     }
     if (body.empty())
       losses.push_back(fmt::format("model {}: {}", info.version(), MessageOf(model.status())));

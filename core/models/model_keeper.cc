@@ -4,12 +4,14 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
+#include <ranges>
 
 #include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/base/ticker.h"
+#include "core/models/format1_model.h"
 #include "core/training/evaluator.h"
 #include "core/training/members_only.h"
 #include "core/training/model_training.h"
@@ -24,19 +26,38 @@ constexpr auto kPauseAfterFault = std::chrono::milliseconds(2000);
 constexpr uint64_t kFewestEdits = 100;
 
 std::string Describe(const v1::Job& job) {
-  std::string outcome = job.has_model() ? fmt::format("model {} is served", job.model().version())
-                                        : job.stage() + job.error();
+  std::string outcome = job.stage() + job.error();
+  if (job.has_model() && job.orfp_version() > job.model().version()) {
+    outcome = fmt::format("models {} and {} are served", job.model().version(), job.orfp_version());
+  } else if (job.has_model() && job.state() == v1::JOB_STATE_SUCCEEDED) {
+    outcome = fmt::format("model {} is served", job.model().version());
+  }
   if (outcome.empty()) outcome = job.state() == v1::JOB_STATE_CANCELLED ? "cancelled" : "done";
   return fmt::format("job {} ({} of graph {}): {}", job.id(),
                      job.kind() == v1::JOB_KIND_EVALUATION ? "evaluation" : "training", job.graph(),
                      outcome);
 }
 
-// Automatic training keeps the settings that someone chose for the model behind auto, except those
-// whose default depends on the graph's size.
-TrainingPlan AutomaticPlan(const ServedModels& served) {
+// Returns the ORFP model that was trained together with the served one for `auto`, or null.
+const v1::ModelInfo* OrfpAfterAuto(const v1::ModelIndex& index) {
+  const auto found = std::ranges::find_if(index.models(), [&](const v1::ModelInfo& model) {
+    return model.version() >= index.auto_version() && model.has_orfp();
+  });
+  return index.auto_version() == 0 || found == index.models().end() ? nullptr : &*found;
+}
+
+// Automatic training keeps the settings that someone chose for the last training of both models,
+// except the sweeps, which should fall as the graph grows.
+TrainingPlan AutomaticPlan(const v1::ModelIndex& index) {
+  const v1::ModelInfo* last = OrfpAfterAuto(index);
+  for (const v1::ModelInfo& model : index.models() | std::views::reverse) {
+    if (last == nullptr && model.version() < index.auto_version() && model.has_orfp())
+      last = &model;
+  }
   TrainingPlan plan;
-  if (served.for_auto != nullptr) plan.orfp = served.for_auto->info().orfp().settings();
+  if (last == nullptr) return plan;
+  plan.orfp = last->orfp().has_chosen_settings() ? last->orfp().chosen_settings()
+                                                 : ChosenInFormat1(last->orfp().settings());
   plan.orfp.clear_sweeps();
   return plan;
 }
@@ -84,23 +105,39 @@ absl::StatusOr<uint64_t> ModelKeeper::Submit(const std::string& graph, v1::JobKi
 
 absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan, bool automatic,
                                 const Progress& progress, v1::Job& results) {
+  const Graph graph = WithoutFutureTimes(*view.public_graph);
+  const auto serve = [&](LiveModel model, const Progress& storing) {
+    model.set_graph_edits(view.graph->edit_count());
+    return sequencer_.AddModel(view.key, std::move(model), storing);
+  };
+  const double ranker_share = plan.orfp_only ? 0 : 0.5;
   if (!plan.orfp_only) {
-    if (const absl::Status learnable = orfp::CheckLearnable(*view.public_graph); !learnable.ok()) {
+    if (const absl::Status learnable = orfp::CheckLearnable(graph); !learnable.ok()) {
       results.set_stage(fmt::format("nothing to learn: {}", MessageOf(learnable)));
       return absl::OkStatus();
     }
+    const Progress first = progress.Part(0, ranker_share);
+    LINKREC_ASSIGN_OR_RETURN(
+        LiveModel model,
+        TrainAutoModel(graph, view.revision, plan, shelf_.Get(view.key)->served.for_auto.get(),
+                       first.Part(0, 0.98)));
+    if (automatic && IsRolledBack(shelf_.Get(view.key)->index)) {
+      results.set_stage("a model has been rolled back meanwhile, and stays");
+      return absl::OkStatus();
+    }
+    LINKREC_ASSIGN_OR_RETURN(*results.mutable_model(),
+                             serve(std::move(model), first.Part(0.98, 1, "storing")));
+    const MutexLock lock(scheduling_mutex_);
+    orfp_attempted_[view.key] = results.model().version();
   }
+  const Progress second = progress.Part(ranker_share, 1);
   LINKREC_ASSIGN_OR_RETURN(LiveModel model,
-                           TrainModel(WithoutFutureTimes(*view.public_graph), view.revision, plan,
-                                      progress.Part(0, 0.98)));
-  model.set_graph_edits(view.graph->edit_count());
-  if (automatic && IsRolledBack(shelf_.Get(view.key)->index)) {
-    results.set_stage("a model has been rolled back meanwhile, and stays");
-    return absl::OkStatus();
-  }
-  LINKREC_ASSIGN_OR_RETURN(
-      *results.mutable_model(),
-      sequencer_.AddModel(view.key, std::move(model), progress.Part(0.98, 1, "storing")));
+                           TrainOrfpModel(graph, view.revision, plan, second.Part(0, 0.98)));
+  LINKREC_ASSIGN_OR_RETURN(const v1::ModelInfo orfp,
+                           serve(std::move(model), second.Part(0.98, 1, "storing")));
+  results.set_orfp_version(orfp.version());
+  if (plan.orfp_only) *results.mutable_model() = orfp;
+  *results.mutable_model()->mutable_orfp() = orfp.orfp();
   return absl::OkStatus();
 }
 
@@ -164,17 +201,41 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
   return changed >= std::max<double>(kFewestEdits, options_.retrain_share * then.links);
 }
 
+// A restart may have come between the two models of a training.
+void ModelKeeper::AddMissingOrfp(const std::string& name, GraphKey graph) {
+  const auto shelved = shelf_.Get(graph);
+  const uint64_t version = shelved->index.auto_version();
+  if (version == 0 || OrfpAfterAuto(shelved->index) != nullptr || IsRolledBack(shelved->index) ||
+      orfp_attempted_[graph] == version)
+    return;
+  const auto work = [this](const View& view, const Progress& progress, v1::Job& results) {
+    const v1::ModelIndex index = shelf_.Get(view.key)->index;
+    if (OrfpAfterAuto(index) != nullptr) {
+      results.set_stage("it has been trained meanwhile");
+      return absl::OkStatus();
+    }
+    TrainingPlan plan = AutomaticPlan(index);
+    plan.orfp_only = true;
+    return Train(view, plan, /*automatic=*/true, progress, results);
+  };
+  if (Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).ok()) orfp_attempted_[graph] = version;
+}
+
 void ModelKeeper::TrainWhereDue() {
   if (!options_.auto_train || !sequencer_.TakesAllChanges()) return;
   const MutexLock scheduling(scheduling_mutex_);
   const std::shared_ptr<const Catalog> catalog = catalogs_.Current();
   for (const auto& [name, entry] : catalog->graphs) {
-    if (IsTraining(name) || !IsDue(entry)) continue;
+    if (IsTraining(name)) continue;
+    if (!IsDue(entry)) {
+      AddMissingOrfp(name, entry.key);
+      continue;
+    }
     const auto work = [this, next = shelf_.NextVersion(entry.key)](
                           const View& view, const Progress& progress, v1::Job& results) {
-      const ServedModels served = shelf_.Get(view.key)->served;
-      if (served.for_auto == nullptr || served.for_auto->info().version() < next)
-        return Train(view, AutomaticPlan(served), /*automatic=*/true, progress, results);
+      const v1::ModelIndex index = shelf_.Get(view.key)->index;
+      if (index.auto_version() < next)
+        return Train(view, AutomaticPlan(index), /*automatic=*/true, progress, results);
       // That model may be of an older graph, so it decides whether training is still due.
       const MutexLock forgetting(scheduling_mutex_);
       attempted_.erase(view.key);

@@ -60,6 +60,8 @@ class ModelKeeper {
                      const Progress& progress, v1::Job& results);
   void Loop(const std::stop_token& stop);
   bool IsDue(const CatalogEntry& entry) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduling_mutex_);
+  void AddMissingOrfp(const std::string& name, GraphKey graph)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduling_mutex_);
 
   const CatalogSource& catalogs_;
   const KeeperOptions options_;
@@ -71,6 +73,8 @@ class ModelKeeper {
   // Each graph's size when automatic training was last started, so that one that failed or
   // was cancelled is not repeated at once.
   std::map<GraphKey, Size> attempted_ ABSL_GUARDED_BY(scheduling_mutex_);
+  // For each graph, the version of the model for `auto` after which ORFP was last attempted.
+  std::map<GraphKey, uint64_t> orfp_attempted_ ABSL_GUARDED_BY(scheduling_mutex_);
 
   JobQueue jobs_;
   std::jthread thread_;

@@ -44,6 +44,8 @@ void CopySettings(const auto& from, auto& to) {
 
 void CopyOrfpReport(const auto& from, auto& to) {
   if (from.has_settings()) CopySettings(from.settings(), *to.mutable_settings());
+  if (from.has_chosen_settings())
+    CopySettings(from.chosen_settings(), *to.mutable_chosen_settings());
   to.set_tuned_for(Converted(from.tuned_for(), to.tuned_for()));
   if (from.has_validation_auc()) to.set_validation_auc(from.validation_auc());
   if (from.has_validation_recall()) to.set_validation_recall(from.validation_recall());
@@ -61,6 +63,11 @@ void CopyRankerReport(const auto& from, auto& to) {
     to.set_best_closed_form_recall(from.best_closed_form_recall());
   to.set_validation_lists(from.validation_lists());
   to.set_examples(from.examples());
+  to.set_validation_recall_margin(from.validation_recall_margin());
+  to.set_best_closed_form_recall_margin(from.best_closed_form_recall_margin());
+  to.set_replayed(from.replayed());
+  if (from.has_previous_recall()) to.set_previous_recall(from.previous_recall());
+  to.set_kept_from_version(from.kept_from_version());
 }
 
 void CopyModel(const auto& from, auto& to) {

@@ -23,13 +23,16 @@ uint64_t NewestForAuto(const v1::ModelIndex& index) {
   return newest;
 }
 
-// Takes the models that are old and not served out of the index, and returns their versions.
+// Takes the models that are old and not served out of the index, and returns their versions. The
+// models for `auto` and those for ORFP alone are counted apart.
 std::vector<uint64_t> Prune(v1::ModelIndex& index) {
   std::vector<uint64_t> dropped;
-  for (int i = index.models_size() - kModelsKept - 1; i >= 0; --i) {
+  int for_auto = 0;
+  int for_orfp = 0;
+  for (int i = index.models_size() - 1; i >= 0; --i) {
     const uint64_t version = index.models(i).version();
-    if (version == index.orfp_version() || version == index.auto_version() ||
-        version == NewestForAuto(index))
+    if (++(index.models(i).has_ranker() ? for_auto : for_orfp) <= kModelsKept ||
+        version == index.orfp_version() || version == index.auto_version())
       continue;
     dropped.push_back(version);
     index.mutable_models()->DeleteSubrange(i, 1);
@@ -82,7 +85,9 @@ ServedModels ModelShelf::ServedFor(GraphKey graph,
                                    const std::shared_ptr<const Graph>& public_graph) {
   const std::shared_ptr<const Entry> entry = Get(graph);
   ServedModels served = Changed(entry->served, [&](const std::shared_ptr<const LiveModel>& model) {
-    if (model->reuse_count() >= public_graph->names().reuse_count()) return model;
+    if (model->learned().orfp == nullptr ||
+        model->reuse_count() >= public_graph->names().reuse_count())
+      return model;
     return std::make_shared<const LiveModel>(model->WithoutReusedNumbers(public_graph));
   });
   if (served == entry->served) return served;
@@ -200,7 +205,7 @@ absl::Status ModelShelf::Load(GraphKey graph) {
   LINKREC_ASSIGN_OR_RETURN(entry.index, ReadModelIndex(store_, graph));
   const uint64_t for_orfp = entry.index.orfp_version();
   const uint64_t for_auto = entry.index.auto_version();
-  if (for_orfp == 0) return absl::OkStatus();
+  if (for_orfp == 0 && for_auto == 0) return absl::OkStatus();
 
   Entry unserved = entry;
   unserved.index.clear_orfp_version();
@@ -211,7 +216,9 @@ absl::Status ModelShelf::Load(GraphKey graph) {
     change_mutex_.AssertHeld();
     Publish(graph, std::move(unserved));
   };
-  LINKREC_ASSIGN_OR_RETURN(entry.served.for_orfp, Read(graph, entry.index, for_orfp));
+  if (for_orfp != 0) {
+    LINKREC_ASSIGN_OR_RETURN(entry.served.for_orfp, Read(graph, entry.index, for_orfp));
+  }
   if (for_auto == for_orfp) {
     entry.served.for_auto = entry.served.for_orfp;
   } else if (for_auto != 0) {
@@ -229,8 +236,10 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
     entry.index.set_auto_version(version);
     entry.served.for_auto = model;
   }
-  entry.index.set_orfp_version(version);
-  entry.served.for_orfp = std::move(model);
+  if (model->learned().orfp != nullptr) {
+    entry.index.set_orfp_version(version);
+    entry.served.for_orfp = std::move(model);
+  }
   for (const uint64_t old : Prune(entry.index)) dropped.push_back(old);
   absl::Status stored = store_.ChangeModels(
       graph, {EncodeModelIndex(entry.index), version, body, std::move(dropped)});
@@ -254,10 +263,8 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
   // Catching up is slow, so it is done outside the lock.
   lock.Unlock();
   LINKREC_ASSIGN_OR_RETURN(auto latest, LatestGraph(graph));
-  if (KnowsDeletedNodes(model.orfp().parameters(), *latest)) {
-    model = LiveModel(model.info(),
-                      WithoutDeletedNodes(model.orfp().parameters(), model.ranker(), *latest));
-  }
+  if (KnowsDeletedNodes(model.learned(), *latest))
+    model = LiveModel(model.info(), WithoutDeletedNodes(model.learned(), *latest));
   LINKREC_RETURN_IF_ERROR(model.CatchUp(latest, 0, progress));
   LINKREC_RETURN_IF_ERROR(progress.Report(1));
   lock.Lock();
@@ -265,13 +272,14 @@ absl::StatusOr<v1::ModelInfo> ModelShelf::Add(GraphKey graph, LiveModel model,
   // A node that was deleted meanwhile may have left the files already, and must not come back. One
   // that is deleted from now on is erased by someone who needs this lock.
   LINKREC_ASSIGN_OR_RETURN(latest, LatestGraph(graph));
-  const LearnedModel rest = WithoutDeletedNodes(model.orfp().parameters(), model.ranker(), *latest);
-  const std::string body = EncodeModel(rest.orfp, rest.ranker.get());
+  // What was written meanwhile may be too much to leave to the first reader.
+  if (model.profiles() != nullptr) model.profiles()->Of(latest);
+  const std::string body = EncodeModel(WithoutDeletedNodes(model.learned(), *latest));
   Entry entry = *Get(graph);
   entry.index.set_last_change(change);
   model.set_version(std::max(model.info().version(), NextVersion(graph)));
   std::vector<uint64_t> damaged;
-  if (entry.served.for_orfp == nullptr) {
+  if (entry.served == ServedModels()) {
     // Those that were set aside as damaged were only kept for their version numbers.
     auto& models = *entry.index.mutable_models();
     for (auto old = models.begin(); old != models.end();) {
@@ -295,6 +303,14 @@ absl::Status ModelShelf::Use(GraphKey graph, uint64_t version, uint64_t change) 
   entry.index.set_last_change(change);
   LINKREC_ASSIGN_OR_RETURN(auto model, Read(graph, entry.index, version));
   return Serve(graph, std::move(entry), std::move(model), {});
+}
+
+void ModelShelf::Prepare(const Catalog& next) const {
+  for (const auto& [name, graph] : next.graphs) {
+    const std::shared_ptr<const LiveModel> model = Get(graph.key)->served.for_auto;
+    if (model != nullptr && model->profiles() != nullptr)
+      model->profiles()->Prepare(graph.public_graph);
+  }
 }
 
 absl::Status ModelShelf::CatchUp(const Progress& progress) {

@@ -65,6 +65,10 @@ class ModelShelf {
   // Serves a stored model.
   absl::Status Use(GraphKey graph, uint64_t version, uint64_t change = 0);
 
+  // Brings the rankers' profiles up to a catalog that is about to become the current one, where
+  // that is too much work to leave to its first reader. It waits for no change of the models.
+  void Prepare(const Catalog& next) const;
+
   // Lets all served models catch up with their graphs.
   absl::Status CatchUp(const Progress& progress);
 

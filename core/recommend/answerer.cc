@@ -5,19 +5,22 @@
 namespace linkrec {
 namespace {
 
-Answerer ServersChoice(const ServedModels& models) {
+Answerer ServersChoice(const View& view) {
   Answerer answerer{
-      .model = models.for_auto, .adds_pi_probability = true, .budget = WorkBudget::Quick()};
+      .model = view.models.for_auto, .adds_pi_probability = true, .budget = WorkBudget::Quick()};
   if (answerer.model == nullptr) return answerer;
   // If a later version chose a scorer that this one lacks, pi answers.
   const ScorerRow* chosen = FindScorer(answerer.model->auto_scorer());
   if (chosen != nullptr && chosen->kind != ScorerKind::kAutomatic) answerer.scorer = chosen->scorer;
+  if (answerer.scorer == Scorer::kRanker)
+    answerer.profiles = answerer.model->profiles()->Of(view.public_graph);
   return answerer;
 }
 
 }  // namespace
 
-absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer asked) {
+absl::StatusOr<Answerer> Answerer::Choose(const View& view, Scorer asked) {
+  const ServedModels& models = view.models;
   switch (RowOf(asked).kind) {
     case ScorerKind::kAutomatic:
       break;
@@ -30,7 +33,7 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
           "scorer: the graph has no ORFP model yet, or has lost nearly all that its model was "
           "trained on; train one with `linkrec train orfp` or ModelService.Train");
     case ScorerKind::kRanker:
-      if (Answerer choice = ServersChoice(models); choice.scorer == asked) return choice;
+      if (Answerer choice = ServersChoice(view); choice.scorer == asked) return choice;
       if (models.for_auto != nullptr && models.for_auto->is_outdated()) {
         return Error(Reason::kModelNotFound,
                      "scorer: the graph's ranker is from a version with other features; use auto "
@@ -43,7 +46,7 @@ absl::StatusOr<Answerer> Answerer::Choose(const ServedModels& models, Scorer ask
                 "train` or ModelService.Train"
               : "because training found it too small for one or a formula as good; use auto");
   }
-  return ServersChoice(models);
+  return ServersChoice(view);
 }
 
 }  // namespace linkrec

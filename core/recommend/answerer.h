@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "core/recommend/view.h"
 #include "core/scorers/formulas/work_budget.h"
 #include "core/scorers/live_model.h"
 #include "core/scorers/scorer_table.h"
@@ -13,7 +14,7 @@ namespace linkrec {
 struct Answerer {
   // Resolves kAuto to the scorer that training chose, or to kPi if there is no model. Fails with
   // MODEL_NOT_FOUND if `asked` needs a model that the graph does not have.
-  static absl::StatusOr<Answerer> Choose(const ServedModels& models, Scorer asked);
+  static absl::StatusOr<Answerer> Choose(const View& view, Scorer asked);
 
   const ScorerRow& row() const { return RowOf(scorer); }
 
@@ -26,6 +27,8 @@ struct Answerer {
   bool adds_pi_probability = false;
   // This bounds the closed forms and the search for reasons. The ranker has a budget of its own.
   WorkBudget budget;
+  // These are the ranker's, and belong to the graph that the answers are drawn from.
+  std::shared_ptr<const NodeProfiles> profiles;
 };
 
 }  // namespace linkrec

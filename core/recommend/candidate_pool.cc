@@ -16,16 +16,16 @@ struct Quota {
 };
 
 constexpr auto kQuotas = std::to_array<Quota>({
-    {kOutOutShare, 52},
-    {kCoFollow, 52},
-    {kPiAll, 26},
-    {kCloseFollow, 20},
-    {kPeerFollow, 16},
-    {kPi, 16},
-    {kRecentShare, 25},
-    {kOutInShare, 13},
-    {kInOutShare, 13},
+    {kOutOutShare, 52},    {kCoFollow, 52},       {kPiAll, 26},
+    {kCloseFollow, 20},    {kPeerFollow, 16},     {kPi, 16},
+    {kRecentShare, 25},    {kOutInShare, 13},     {kInOutShare, 13},
+    {kFlow, 20},           {kFreshOutOut, 20},    {kFreshInOut, 10},
+    {kFreshOutIn, 20},     {kFreshInIn, 10},      {kBothFreshOutOut, 20},
+    {kBothFreshInOut, 15}, {kBothFreshOutIn, 20}, {kBothFreshInIn, 10},
+    {kLatelyCoFollow, 20}, {kFreshCoFollow, 20},  {kLatelyPeerFollow, 10},
 });
+// This many are taken from each list of the most active nodes.
+constexpr size_t kActive = 30;
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
 constexpr size_t kUsualLength = 100;
@@ -33,13 +33,9 @@ constexpr size_t kStrongRanks = 6;
 
 class PoolBuilder {
  public:
-  PoolBuilder(const FeatureSources& sources, const Neighborhood& neighborhood,
-              const CandidateFilter& filter, size_t scale, bool marks_strong)
-      : sources_(sources),
-        neighborhood_(neighborhood),
-        filter_(filter),
-        scale_(scale),
-        marks_strong_(marks_strong) {
+  PoolBuilder(const Neighborhood& neighborhood, const CandidateFilter& filter, size_t scale,
+              bool marks_strong)
+      : neighborhood_(neighborhood), filter_(filter), scale_(scale), marks_strong_(marks_strong) {
     pool_.reserve(4 * kUsualLength * scale);
     indexes_.reserve(pool_.capacity());
   }
@@ -60,14 +56,10 @@ class PoolBuilder {
   }
 
   void AddPopular() {
-    const Graph& graph = sources_.graph;
-    for (const auto* nodes : {&sources_.profiles.trending(), &sources_.profiles.most_followed()}) {
-      // The profiles can be newer than the graph.
-      for (size_t i = 0, rank = 0; i < nodes->size() && rank < kPopular; ++i) {
-        const NodeId node = (*nodes)[i];
-        if (node < graph.node_count() && neighborhood_.IsVouchedFor(node) && Offer(node, rank))
-          ++rank;
-      }
+    const Graph& graph = neighborhood_.graph();
+    AddFirst(neighborhood_.profiles().most_followed(), kPopular);
+    if (const Recency* recency = neighborhood_.profiles().recency()) {
+      for (const std::vector<NodeId>& nodes : recency->most_active()) AddFirst(nodes, kActive);
     }
     if (pool_.size() >= scale_ * kUsualLength) return;
     // A cut of this budget need not be reported, because the walk of such a source was cut too.
@@ -93,10 +85,17 @@ class PoolBuilder {
     return true;
   }
 
+  void AddFirst(std::span<const NodeId> nodes, size_t count) {
+    for (size_t i = 0, rank = 0; i < nodes.size() && rank < count; ++i) {
+      if (neighborhood_.IsVouchedFor(nodes[i]) && Offer(nodes[i], rank)) ++rank;
+    }
+  }
+
   // Adds each column's leaders. Returns false if the filter refuses one of them, or if nodes that
   // nobody vouches for take more than half of a quota.
   bool AddLeaders(std::span<const FloatRow> rows, const float* open,
                   const ColumnLeaders::Quotas& quotas) {
+    if (rows.empty()) return true;
     finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
     for (size_t column = 0; column < kVectorWidth; ++column) {
       const std::span<ColumnLeaders::Leader> leaders = finder_.Of(column);
@@ -130,8 +129,9 @@ class PoolBuilder {
       const Middle& middle = neighborhood_.middles()[place];
       if (middle.followed) continue;
       float& merit = merits[place][0] = 1;
-      if (sources_.profiles.timed()) {
-        merit /= 1 + sources_.profiles.Age(sources_.graph, middle.node, neighborhood_.source());
+      if (const Recency* recency = neighborhood_.profiles().recency()) {
+        const NeighborList& follows = neighborhood_.graph().Out(middle.node);
+        merit /= recency->clock().Age(*follows.Find(neighborhood_.source()));
         continue;
       }
       for (const Signal share : {kOutOutShare, kOutInShare, kInOutShare, kInInShare}) {
@@ -141,7 +141,6 @@ class PoolBuilder {
     return merits;
   }
 
-  const FeatureSources& sources_;
   const Neighborhood& neighborhood_;
   const CandidateFilter& filter_;
   const size_t scale_;
@@ -154,11 +153,10 @@ class PoolBuilder {
 
 }  // namespace
 
-std::vector<Candidate> CandidatePool(const FeatureSources& sources,
-                                     const Neighborhood& neighborhood,
+std::vector<Candidate> CandidatePool(const Neighborhood& neighborhood,
                                      const CandidateFilter& filter, size_t length,
                                      bool marks_strong) {
-  PoolBuilder builder(sources, neighborhood, filter, (length + kUsualLength - 1) / kUsualLength,
+  PoolBuilder builder(neighborhood, filter, (length + kUsualLength - 1) / kUsualLength,
                       marks_strong);
   builder.AddFromNetwork();
   builder.AddPopular();

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/recommend/candidate_filter.h"
-#include "core/scorers/ranker/features.h"
+#include "core/scorers/ranker/neighborhood.h"
 
 namespace linkrec {
 
@@ -14,12 +14,11 @@ struct Candidate {
   bool strong = false;
 };
 
-// Returns the one or two hundred nodes that are worth scoring with the ranker: the best by each of
-// several signals, the source's followers, and nodes that are popular or have recently become so.
+// Returns the few hundred nodes that are worth scoring with the ranker: the best by each of
+// several signals, the source's followers, and nodes that are popular or have lately been active.
 // All pass the filter, and there are at least `length` if the filter allows that many. The pool is
 // the same for any length up to 100. `strong` is meaningful only if `marks_strong` is set.
-std::vector<Candidate> CandidatePool(const FeatureSources& sources,
-                                     const Neighborhood& neighborhood,
+std::vector<Candidate> CandidatePool(const Neighborhood& neighborhood,
                                      const CandidateFilter& filter, size_t length,
                                      bool marks_strong = false);
 

@@ -18,13 +18,14 @@ Estimate EstimateOf(double log_odds, const Neighborhood& neighborhood) {
       .score = log_odds, .probability = 1 / (1 + std::exp(-log_odds)), .cut = neighborhood.cut()};
 }
 
-Eigen::VectorXf LogOdds(const FeatureSources& sources, const Network& network,
-                        const Neighborhood& neighborhood, std::span<const NodeId> targets) {
+Eigen::VectorXf LogOdds(const Ranker& ranker, const Neighborhood& neighborhood,
+                        std::span<const NodeId> targets) {
   Network::Pass pass;
-  network.Forward(PairFeatures(sources, neighborhood, targets), pass);
+  ranker.network.Forward(PairFeatures(neighborhood, targets), pass);
+  ranker.calibration.Apply(pass);
   // Training sees few nodes without links, if any, so the network cannot be trusted with them.
   // Nothing speaks for such a node, so it is no likelier than one drawn at random.
-  const Graph& graph = sources.graph;
+  const Graph& graph = neighborhood.graph();
   const float at_random = std::log(0.1 * (graph.link_count() + 1) / (graph.pair_count() + 1));
   for (size_t i = 0; i < targets.size(); ++i) {
     float& log_odds = pass.log_odds[i];
@@ -39,16 +40,15 @@ Eigen::VectorXf LogOdds(const FeatureSources& sources, const Network& network,
 
 }  // namespace
 
-std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network& network,
-                                   const Neighborhood& neighborhood, const CandidateFilter& filter,
-                                   size_t length) {
+std::vector<Suggestion> RankerList(const Ranker& ranker, const Neighborhood& neighborhood,
+                                   const CandidateFilter& filter, size_t length) {
   std::vector<Suggestion> list;
   std::vector<NodeId> pool;
-  for (const Candidate& candidate : CandidatePool(sources, neighborhood, filter, length)) {
+  for (const Candidate& candidate : CandidatePool(neighborhood, filter, length)) {
     pool.push_back(candidate.node);
   }
-  const Eigen::VectorXf log_odds = LogOdds(sources, network, neighborhood, pool);
-  TopList top(sources.graph, filter, length);
+  const Eigen::VectorXf log_odds = LogOdds(ranker, neighborhood, pool);
+  TopList top(neighborhood.graph(), filter, length);
   for (size_t i = 0; i < pool.size(); ++i) top.Offer(pool[i], log_odds[i]);
   for (const auto& [node, score] : std::move(top).Take()) {
     list.push_back({node, EstimateOf(score, neighborhood),
@@ -57,11 +57,10 @@ std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network&
   return list;
 }
 
-std::vector<Estimate> RankerEstimates(const FeatureSources& sources, const Network& network,
-                                      const Neighborhood& neighborhood,
+std::vector<Estimate> RankerEstimates(const Ranker& ranker, const Neighborhood& neighborhood,
                                       std::span<const NodeId> targets) {
   std::vector<Estimate> estimates;
-  for (const float log_odds : LogOdds(sources, network, neighborhood, targets)) {
+  for (const float log_odds : LogOdds(ranker, neighborhood, targets)) {
     estimates.push_back(EstimateOf(log_odds, neighborhood));
   }
   return estimates;

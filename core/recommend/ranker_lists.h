@@ -1,5 +1,5 @@
 // Lists and estimates by the learned ranker, for the source of a neighborhood. The neighborhood
-// must have been walked on the graph and the profiles of `sources`. Both functions give a pair the
+// must have been walked with times if the ranker needs them. Both functions give a pair the
 // same estimate.
 
 #pragma once
@@ -10,19 +10,17 @@
 
 #include "core/recommend/candidate_filter.h"
 #include "core/recommend/suggestion.h"
-#include "core/scorers/ranker/network.h"
+#include "core/scorers/ranker/ranker.h"
 
 namespace linkrec {
 
 // Returns the best `length` nodes of the candidate pool. If the source is kNoNode, the pool has
 // only popular nodes.
-std::vector<Suggestion> RankerList(const FeatureSources& sources, const Network& network,
-                                   const Neighborhood& neighborhood, const CandidateFilter& filter,
-                                   size_t length);
+std::vector<Suggestion> RankerList(const Ranker& ranker, const Neighborhood& neighborhood,
+                                   const CandidateFilter& filter, size_t length);
 
 // Returns one estimate for each target. A target may be kNoNode.
-std::vector<Estimate> RankerEstimates(const FeatureSources& sources, const Network& network,
-                                      const Neighborhood& neighborhood,
+std::vector<Estimate> RankerEstimates(const Ranker& ranker, const Neighborhood& neighborhood,
                                       std::span<const NodeId> targets);
 
 }  // namespace linkrec

@@ -47,10 +47,9 @@ std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answere
       list = OrfpList(graph, answerer.model->orfp(), source, filter, length);
       break;
     case ScorerKind::kRanker: {
-      const FeatureSources sources = answerer.model->SourcesOn(graph);
       const auto neighborhood = neighborhoods_.Borrow();
-      neighborhood->Walk(graph, sources.profiles, source);
-      list = RankerList(sources, answerer.model->ranker()->network, *neighborhood, filter, length);
+      neighborhood->Walk(*answerer.profiles, source);
+      list = RankerList(*answerer.model->ranker(), *neighborhood, filter, length);
       break;
     }
   }
@@ -111,11 +110,9 @@ std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& a
       }
       break;
     case ScorerKind::kRanker: {
-      const FeatureSources sources = answerer.model->SourcesOn(graph);
       const auto neighborhood = neighborhoods_.Borrow();
-      neighborhood->Walk(graph, sources.profiles, source);
-      estimates =
-          RankerEstimates(sources, answerer.model->ranker()->network, *neighborhood, targets);
+      neighborhood->Walk(*answerer.profiles, source);
+      estimates = RankerEstimates(*answerer.model->ranker(), *neighborhood, targets);
       break;
     }
   }

@@ -14,6 +14,7 @@ namespace linkrec {
 
 // Computes lists and estimates of pairs with any scorer. It owns the scratch space that this needs,
 // and is thread-safe. Any source or target may be kNoNode, which stands for a node without links.
+// An answerer for the ranker must have been chosen for the very graph that is passed with it.
 class Recommender {
  public:
   Recommender();

@@ -22,7 +22,7 @@ struct Estimate {
 // Says why a node was a candidate.
 enum class Origin {
   kNetwork,    // The links around the source hold evidence for it.
-  kPopular,    // It is among the most followed.
+  kPopular,    // It is among the most followed, or the most active.
   kModel,      // ORFP scored every node.
   kRequested,  // The request named it.
 };

@@ -1,8 +1,19 @@
 #include "core/recommend/viewpoint.h"
 
+#include <algorithm>
+
 #include "core/recommend/candidate_filter.h"
 
 namespace linkrec {
+namespace {
+
+// The newest links may have the present second, or be dated a little ahead.
+Time LaterThanAllLinks(const Answerer& answerer, Time now) {
+  const Recency* recency = answerer.profiles == nullptr ? nullptr : answerer.profiles->recency();
+  return recency == nullptr ? now : std::max(now, recency->links().TimeAt(0) + 1);
+}
+
+}  // namespace
 
 bool Viewpoint::IsSpecial(const View& view, NodeId user) {
   const PairRules& blocked = view.graph->rules(RuleKind::kBlocked);
@@ -28,8 +39,9 @@ Viewpoint::Viewpoint(const View& view, Answerer answerer, NodeId user,
       edits.push_back({user, followed, *follows.Find(followed)});
   }
   const CandidateFilter filter(stored, user);
+  const Time just_now = LaterThanAllLinks(answerer_, now);
   for (const NodeId seed : seeds) {
-    if (seed != user && filter.MayName(seed)) edits.push_back({source, seed, now});
+    if (seed != user && filter.MayName(seed)) edits.push_back({source, seed, just_now});
   }
   const PairRules& blocked = stored.rules(RuleKind::kBlocked);
   for (const NeighborList* others : {&blocked.From(user), &blocked.To(user)}) {
@@ -45,8 +57,10 @@ Viewpoint::Viewpoint(const View& view, Answerer answerer, NodeId user,
   if (user == kNoNode) own_graph_->AddNamelessNode();
   own_graph_->Apply(std::move(edits));
   user_ = scored_ = source;
-  // A model that only chose a closed form computes no scores, so it needs no copy.
-  if (answerer_.row().needs_model()) {
+  if (answerer_.scorer == Scorer::kRanker) {
+    answerer_.profiles =
+        std::make_shared<const NodeProfiles>(answerer_.profiles->Of(Borrowed(*own_graph_)));
+  } else if (answerer_.scorer == Scorer::kOrfp) {
     answerer_.model =
         std::make_shared<const LiveModel>(answerer_.model->WithNode(*own_graph_, source));
   }

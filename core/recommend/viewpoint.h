@@ -13,7 +13,8 @@ namespace linkrec {
 //
 //   - with the user's own follows, if the user is hidden;
 //   - without the user's links to and from those with whom the user has a block; and
-//   - with follows of the seeds, except those that are hidden or have such a block.
+//   - with follows of the seeds as its newest links, except those that are hidden or have such a
+//   block.
 //
 // For most users none of that applies, and nothing is copied. For the others, the viewpoint owns
 // edited copies of the graph and the model, which cost about as much as a write. Every scorer then
@@ -23,6 +24,8 @@ class Viewpoint {
   // `user` is kNoNode for one that the graph has never seen. The view must outlive this.
   Viewpoint(const View& view, Answerer answerer, NodeId user, std::span<const NodeId> seeds = {},
             Time now = kNoTime);
+  Viewpoint(const Viewpoint&) = delete;
+  Viewpoint& operator=(const Viewpoint&) = delete;
 
   // Whether the user may need a graph of their own even without seeds.
   static bool IsSpecial(const View& view, NodeId user);

@@ -63,7 +63,7 @@ class Replica final : public Sequencer {
     LogEntry entry = LogEntry::New();
     entry.message.mutable_new_model()->set_graph(graph);
     *entry.message.mutable_new_model()->mutable_record() = RecordOf(model.info());
-    entry.model_body = EncodeModel(model.orfp().parameters(), model.ranker());
+    entry.model_body = EncodeModel(model.learned());
     // A model is worth waiting out the election of a leader.
     absl::StatusOr<EntryOutcome> outcome = Submit(entry);
     for (int attempt = 1; absl::IsUnavailable(outcome.status()) && attempt < kModelAttempts;

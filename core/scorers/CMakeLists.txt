@@ -9,9 +9,14 @@ linkrec_library(scorers
     ranker/features.cc
     ranker/link_clock.cc
     ranker/neighborhood.cc
+    ranker/neighborhood_far.cc
+    ranker/neighborhood_fresh.cc
     ranker/network.cc
     ranker/node_profiles.cc
-    ranker/trend_index.cc
+    ranker/profile_tracker.cc
+    ranker/recency.cc
+    ranker/recent_links.cc
+    ranker/time_list.cc
     ranker/trust.cc
   PUBLIC linkrec_formulas linkrec_math linkrec_messages
   PRIVATE absl::flat_hash_map)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "core/graph/graph.h"
@@ -8,18 +9,25 @@
 
 namespace linkrec {
 
-// All that training has learned, which is what is stored of a model.
+// All that training has learned, which is what is stored of a model. Copies share memory.
 struct LearnedModel {
-  orfp::Parameters orfp;
-  std::shared_ptr<const Ranker> ranker;  // This is null if there is none to serve.
+  // Returns the model that has these parameters and no ranker.
+  static LearnedModel Of(orfp::Parameters parameters);
+
+  // At most one of the two is set. A model that has chosen a closed form for `auto` has neither.
+  std::shared_ptr<const orfp::Parameters> orfp;
+  std::shared_ptr<const Ranker> ranker;
+
+  // The number of nodes that training saw, and the graph's count of arrivals then.
+  uint64_t node_count = 0;
+  uint64_t arrivals = 0;
 };
 
-// Whether the parameters have an entry for a node that `graph`, a later state of the graph that
-// they were trained on, has deleted. It takes time in proportion to the parameters' nodes.
-bool KnowsDeletedNodes(const orfp::Parameters& parameters, const Graph& graph);
+// Whether the model knows anything of a node that `graph`, a later state of the graph that it was
+// trained on, has deleted. It takes time in proportion to the model's nodes.
+bool KnowsDeletedNodes(const LearnedModel& model, const Graph& graph);
 
 // Returns the model without all that it has learned of those nodes.
-LearnedModel WithoutDeletedNodes(const orfp::Parameters& parameters, const Ranker* ranker,
-                                 const Graph& graph);
+LearnedModel WithoutDeletedNodes(LearnedModel model, const Graph& graph);
 
 }  // namespace linkrec

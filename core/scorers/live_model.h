@@ -1,23 +1,23 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "core/base/progress.h"
 #include "core/scorers/learned_model.h"
+#include "core/scorers/ranker/profile_tracker.h"
 #include "linkrec/v1/models.pb.h"
 
 namespace linkrec {
 
 // A trained model, with the state of each node that changes with the graph: the folded-in ORFP
-// features and the ranker's profiles. That state is a function of the model and the graph alone, so
+// features, or the ranker's profiles. That state is a function of the model and the graph alone, so
 // it is not stored. Copies share memory, with CowArray's rule for threads.
 class LiveModel {
  public:
-  // `ranker` is null unless there is one to serve. Call CatchUp before the model answers.
-  LiveModel(v1::ModelInfo info, orfp::Model orfp, std::shared_ptr<const Ranker> ranker);
-  LiveModel(v1::ModelInfo info, LearnedModel learned)
-      : LiveModel(std::move(info), orfp::Model(std::move(learned.orfp)), learned.ranker) {}
+  // Call CatchUp before the model answers.
+  LiveModel(v1::ModelInfo info, LearnedModel learned);
 
   // Brings the nodes' state up to a later state of the model's graph, at a cost in proportion to
   // what has changed since the last call. After a failure the model must be dropped.
@@ -25,14 +25,16 @@ class LiveModel {
                        const Progress& progress = {});
   bool HasCaughtUpWith(const Graph& graph) const { return graph_.get() == &graph; }
 
-  // Between two catch-ups, a new node may take the number of a deleted one, whose state it must not
-  // inherit. The model is safe from that for a graph whose count of reused numbers is this one.
+  // Between two catch-ups, a new node may take the number of a deleted one, whose ORFP features it
+  // must not inherit. The model is safe from that for a graph whose count of reused numbers is this
+  // one.
   uint64_t reuse_count() const { return cleared_for_->names().reuse_count(); }
   // Returns a copy that is safe for a later graph, because it knows nothing of such new nodes. That
   // is far quicker than to catch up.
   LiveModel WithoutReusedNumbers(std::shared_ptr<const Graph> graph) const;
 
-  // Returns a copy that knows of one node's links in `graph`, an edited copy of the model's own.
+  // Returns a copy whose ORFP model knows of one node's links in `graph`, an edited copy of the
+  // model's own.
   LiveModel WithNode(const Graph& graph, NodeId node) const;
 
   // Returns how many of the nodes that training saw were still there at the last catch-up.
@@ -47,7 +49,7 @@ class LiveModel {
   // that it does not have.
   bool is_outdated() const {
     const v1::Scorer chosen = info_.ranker().scorer();
-    return info_.has_ranker() && ranker_ == nullptr &&
+    return info_.has_ranker() && ranker() == nullptr &&
            (chosen == v1::SCORER_RANKER || chosen == v1::SCORER_UNSPECIFIED);
   }
   // Returns what `auto` stands for. For an outdated model that is the best formula that is known.
@@ -57,33 +59,33 @@ class LiveModel {
     return best == v1::SCORER_UNSPECIFIED ? v1::SCORER_PI : best;
   }
 
-  const orfp::Model& orfp() const { return orfp_; }
-  const Ranker* ranker() const { return ranker_.get(); }
+  const LearnedModel& learned() const { return learned_; }
+  // The model must have ORFP.
+  const orfp::Model& orfp() const { return orfp_.value(); }
+  const Ranker* ranker() const { return learned_.ranker.get(); }
 
-  // `graph` may be a little older or newer than the one that the model has caught up with.
-  FeatureSources SourcesOn(const Graph& graph) const { return {graph, profiles_, orfp_}; }
+  // Returns what gives the ranker its profiles for any state of the graph, or null if there is no
+  // ranker. All copies of the model share it.
+  ProfileTracker* profiles() const { return profiles_.get(); }
 
  private:
+  absl::Status FoldInChanges(const Graph& graph, int threads, const Progress& progress);
+
   v1::ModelInfo info_;
-  orfp::Model orfp_;
-  std::shared_ptr<const Ranker> ranker_;
-  NodeProfiles profiles_;
+  LearnedModel learned_;
+  std::optional<orfp::Model> orfp_;
+  std::shared_ptr<ProfileTracker> profiles_;
   size_t surviving_nodes_ = 0;
   std::shared_ptr<const Graph> graph_;
   std::shared_ptr<const Graph> cleared_for_;  // This is graph_, or a later state of it.
 };
 
-// The models that answer for one graph; either may be null, and often they are the same.
+// The models that answer for one graph; either may be null.
 struct ServedModels {
   bool operator==(const ServedModels&) const = default;
 
   std::shared_ptr<const LiveModel> for_orfp;
   std::shared_ptr<const LiveModel> for_auto;
 };
-
-// A pointer that does not own: the graph must outlive its users.
-inline std::shared_ptr<const Graph> Borrowed(const Graph& graph) {
-  return {std::shared_ptr<void>(), &graph};
-}
 
 }  // namespace linkrec

@@ -16,8 +16,12 @@ linkrec_library(training
     orfp/zero_links.cc
     orfp_settings.cc
     orfp_validation.cc
+    ranker/calibration_fit.cc
+    ranker/contest.cc
+    ranker/gathering.cc
     ranker/network_trainer.cc
     ranker/training_set.cc
     ranker_training.cc
+    scorer_tally.cc
   PUBLIC linkrec_evaluation linkrec_recommend
   PRIVATE absl::time ${LBFGS_LIBRARY})

@@ -1,19 +1,19 @@
 #include "core/training/evaluator.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/evaluation/auc.h"
-#include "core/evaluation/hold_outs.h"
-#include "core/evaluation/list_metrics.h"
+#include "core/evaluation/trial.h"
+#include "core/recommend/candidate_pool.h"
 #include "core/recommend/recommender.h"
 #include "core/training/model_training.h"
 #include "core/training/orfp/trainer.h"
 #include "core/training/orfp_settings.h"
+#include "core/training/scorer_tally.h"
 
 namespace linkrec {
 namespace {
@@ -24,56 +24,10 @@ constexpr size_t kCalibrationUsers = 10'000;
 constexpr auto kCalibrationBins =
     std::to_array({0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7});
 
-// One scorer's results over the runs so far.
-struct Tally {
-  Scorer scorer;
-  std::vector<double> aucs;
-  BandedMetrics with_follow_backs;
-  BandedMetrics without_follow_backs;
-};
-
-void AddGroup(const ListMetrics& sums, bool follow_backs, uint32_t min_degree,
-              std::optional<uint32_t> max_degree, v1::ScorerQuality& quality) {
-  if (sums.users == 0) return;
-  v1::ListQuality& group = *quality.add_lists();
-  group.set_no_follow_backs(!follow_backs);
-  group.set_min_degree(min_degree);
-  if (max_degree) group.set_max_degree(*max_degree);
-  group.set_users(sums.users);
-  group.set_recall(sums.recall / sums.users);
-  group.set_precision(sums.precision / sums.users);
-  group.set_ndcg(sums.ndcg / sums.users);
-  group.set_mrr(sums.reciprocal_rank / sums.users);
-  group.set_popular_share(sums.popular_share / sums.users);
-  for (const double recall : sums.recall_curve) group.add_recall_curve(recall / sums.users);
-}
-
-v1::ScorerQuality QualityOf(const Tally& tally) {
-  v1::ScorerQuality quality;
-  quality.set_scorer(RowOf(tally.scorer).api_value);
-  const double runs = tally.aucs.size();
-  quality.set_auc(std::reduce(tally.aucs.begin(), tally.aucs.end()) / runs);
-  double squares = 0;
-  for (const double auc : tally.aucs) squares += std::pow(auc - quality.auc(), 2);
-  if (runs > 1) quality.set_auc_deviation(std::sqrt(squares / (runs - 1)));
-  for (const bool follow_backs : {true, false}) {
-    const BandedMetrics& lists =
-        follow_backs ? tally.with_follow_backs : tally.without_follow_backs;
-    AddGroup(lists.Total(), follow_backs, 0, std::nullopt, quality);
-    for (size_t band = 0; band < kDegreeBands.size(); ++band) {
-      const bool last = band + 1 == kDegreeBands.size();
-      AddGroup(lists.bands[band], follow_backs, kDegreeBands[band],
-               last ? std::nullopt : std::optional(kDegreeBands[band + 1] - 1), quality);
-    }
-  }
-  return quality;
-}
-
 class Evaluator {
  public:
-  Evaluator(const Graph& graph, const v1::EvaluationSettings& settings)
-      : graph_(graph),
-        settings_(settings),
+  explicit Evaluator(const v1::EvaluationSettings& settings)
+      : settings_(settings),
         length_(settings.limit() == 0 ? kDefaultListLength : settings.limit()) {
     for (int i = 0; i < settings.scorers_size(); ++i) {
       tallies_.push_back({RequestedScorer(settings.scorers(i)).value_or(Scorer::kAuto)});
@@ -84,34 +38,34 @@ class Evaluator {
     for (const Scorer scorer : kClosedForms) tallies_.push_back({scorer});
   }
 
-  absl::Status Run(const Split& split, const Progress& progress) {
-    const uint64_t seed = settings_.seed() + result_.runs();
-    const AucTest pairs(graph_, split.hidden, seed);
+  absl::Status Run(const Trial& trial, const Progress& progress) {
+    const Split& split = trial.split();
+    const AucTest pairs(trial.whole(), split.hidden, seed());
     if (!pairs.possible()) {
       return Error(Reason::kCannotTrain, "the graph has too few links to hide any, or is complete");
     }
-    const ListTest lists(split, settings_.users() == 0 ? kDefaultUsers : settings_.users(), seed);
-    const double training = Wants(Scorer::kOrfp) || WantsRanker() ? 0.7 : 0;
-    LINKREC_ASSIGN_OR_RETURN(const ServedModels models,
-                             Train(split.known, progress.Part(0, training)));
-    for (size_t i = 0; i < tallies_.size(); ++i) {
-      Tally& tally = tallies_[i];
-      const Progress step =
-          progress.Part(training, 1)
-              .Step(i, tallies_.size(), fmt::format("scoring by {}", NameOf(tally.scorer)));
-      LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(models, tally.scorer));
-      answerer.adds_pi_probability = false;
-      if (tally.scorer == Scorer::kAuto) result_.set_auto_scorer(answerer.row().api_value);
-      LINKREC_RETURN_IF_ERROR(Measure(split, pairs, lists, answerer, tally, step));
-    }
+    const double training = Wants(Scorer::kOrfp) || WantsRanker() ? 0.6 : 0;
+    View view{.public_graph = Borrowed(split.known)};
+    LINKREC_ASSIGN_OR_RETURN(view.models, Train(split.known, progress.Part(0, training)));
+    const Progress scoring = progress.Part(training, 1);
+    LINKREC_RETURN_IF_ERROR(
+        MeasurePairs(split, pairs, view, scoring.Part(0, 0.5, "scoring pairs")));
+    if (!settings_.auc_only())
+      LINKREC_RETURN_IF_ERROR(MeasureLists(trial, view, scoring.Part(0.5, 1, "making lists")));
     result_.set_runs(result_.runs() + 1);
     result_.set_hidden_links(result_.hidden_links() + split.hidden.size());
+    result_.set_by_time(trial.by_time());
+    result_.set_replay_steps(trial.replay_steps());
     return absl::OkStatus();
   }
 
   v1::Evaluation Finish() && {
     result_.set_limit(length_);
-    for (const Tally& tally : tallies_) *result_.add_scorers() = QualityOf(tally);
+    result_.set_own_links(settings_.test_links_size() > 0);
+    const auto automatic = std::ranges::find(tallies_, Scorer::kAuto, &ScorerTally::scorer);
+    for (const ScorerTally& tally : tallies_)
+      *result_.add_scorers() = tally.Quality(automatic == tallies_.end() ? nullptr : &*automatic);
+    if (!in_pool_.lists.empty()) result_.set_candidate_recall(in_pool_.Mean());
     for (v1::CalibrationBin& bin : bins_) {
       if (bin.suggestions() == 0) continue;
       bin.set_promised(bin.promised() / bin.suggestions());
@@ -123,55 +77,108 @@ class Evaluator {
 
  private:
   bool Wants(Scorer scorer) const {
-    return std::ranges::count(tallies_, scorer, &Tally::scorer) > 0;
+    return std::ranges::count(tallies_, scorer, &ScorerTally::scorer) > 0;
   }
   bool WantsRanker() const { return Wants(Scorer::kAuto) || Wants(Scorer::kRanker); }
 
+  uint64_t seed() const { return settings_.seed() + result_.runs(); }
+
   absl::StatusOr<ServedModels> Train(const Graph& known, const Progress& progress) const {
+    ServedModels models;
     if (WantsRanker()) {
-      const TrainingPlan plan{.orfp = settings_.orfp(),
-                              .with_orfp_features = !settings_.without_orfp_features()};
-      LINKREC_ASSIGN_OR_RETURN(LiveModel model, TrainModel(known, 0, plan, progress));
+      LINKREC_ASSIGN_OR_RETURN(LiveModel model, TrainAutoModel(known, 0, {.orfp = settings_.orfp()},
+                                                               nullptr, progress.Step(0, 2)));
       LINKREC_RETURN_IF_ERROR(model.CatchUp(Borrowed(known)));
-      const auto served = std::make_shared<const LiveModel>(std::move(model));
-      return ServedModels{served, served};
+      models.for_auto = std::make_shared<const LiveModel>(std::move(model));
     }
-    if (!Wants(Scorer::kOrfp)) return ServedModels{};
-    LINKREC_ASSIGN_OR_RETURN(
-        const orfp::Training training,
-        orfp::Train(known, SettingsFrom(settings_.orfp()), progress.Part(0, 1, "training ORFP")));
-    return ServedModels{
-        std::make_shared<const LiveModel>(v1::ModelInfo(), training.model, nullptr)};
+    if (Wants(Scorer::kOrfp)) {
+      LINKREC_ASSIGN_OR_RETURN(
+          const orfp::Training training,
+          orfp::Train(known, SettingsFrom(settings_.orfp()), progress.Step(1, 2, "training ORFP")));
+      models.for_orfp = std::make_shared<const LiveModel>(
+          v1::ModelInfo(), LearnedModel::Of(training.model.parameters()));
+    }
+    return models;
   }
 
-  absl::Status Measure(const Split& split, const AucTest& pairs, const ListTest& lists,
-                       const Answerer& answerer, Tally& tally, const Progress& progress) {
-    const Graph& known = split.known;
-    LINKREC_ASSIGN_OR_RETURN(
-        const double auc,
-        pairs.Run(
-            [&](NodeId source, NodeId target) {
-              return recommender_.Predict(known, answerer, source, {&target, 1})[0].score;
-            },
-            0, progress.Part(0, 0.5)));
-    tally.aucs.push_back(auc);
-    if (settings_.auc_only()) return absl::OkStatus();
-
-    for (const bool follow_backs : {true, false}) {
-      if (!follow_backs && known.undirected()) continue;
-      const auto list_for = [&](NodeId user) {
-        return recommender_.TopNodes(known, answerer, user, kListDepth, follow_backs);
+  // The pairs are all scored before the first hidden link.
+  absl::Status MeasurePairs(const Split& split, const AucTest& pairs, const View& view,
+                            const Progress& progress) {
+    for (size_t i = 0; i < tallies_.size(); ++i) {
+      ScorerTally& tally = tallies_[i];
+      const Progress step = progress.Step(i, tallies_.size());
+      LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view, tally.scorer));
+      answerer.adds_pi_probability = false;
+      const auto score = [&](NodeId source, NodeId target) {
+        return recommender_.Predict(split.known, answerer, source, {&target, 1})[0].score;
       };
-      LINKREC_ASSIGN_OR_RETURN(
-          const BandedMetrics metrics,
-          lists.Run(list_for, length_, follow_backs, 0, progress.Step(follow_backs ? 2 : 3, 4)));
-      (follow_backs ? tally.with_follow_backs : tally.without_follow_backs) += metrics;
-    }
-    if (answerer.row().gives_probability() &&
-        (tally.scorer == Scorer::kAuto || !Wants(Scorer::kAuto))) {
-      Calibrate(split, answerer, progress.Part(1, 1));
+      LINKREC_ASSIGN_OR_RETURN(tally.aucs.emplace_back(), pairs.Run(score, 0, step));
+      if (tally.scorer == Scorer::kAuto) result_.set_auto_scorer(answerer.row().api_value);
+      // The probabilities are for a tenth of the graph, which the caller's own links need not be.
+      if (IsTheMeasuredRanker(tally, answerer) && !settings_.auc_only() &&
+          settings_.test_links().empty())
+        Calibrate(split, answerer, step.Part(1, 1));
     }
     return progress.Report(1);
+  }
+
+  bool IsTheMeasuredRanker(const ScorerTally& tally, const Answerer& answerer) const {
+    return answerer.scorer == Scorer::kRanker &&
+           (tally.scorer == Scorer::kAuto || !Wants(Scorer::kAuto));
+  }
+
+  absl::Status MeasureLists(const Trial& trial, View view, const Progress& progress) {
+    const size_t moments = std::max<size_t>(trial.replay_steps(), 1);
+    const size_t wanted = settings_.users() == 0 ? kDefaultUsers : settings_.users();
+    return trial.ForEachMoment([&](size_t moment, const std::shared_ptr<const Split>& split) {
+      // The lists are shared out evenly among the moments.
+      const size_t users = wanted * (moment + 1) / moments - wanted * moment / moments;
+      view.public_graph = KnownOf(split);
+      if (view.models.for_orfp != nullptr && trial.replay_steps() > 0) {
+        LiveModel model = *view.models.for_orfp;
+        LINKREC_RETURN_IF_ERROR(model.CatchUp(view.public_graph));
+        view.models.for_orfp = std::make_shared<const LiveModel>(std::move(model));
+      }
+      return MeasureMoment(ListTest(*split, users, seed() + moment), view,
+                           progress.Step(moment, moments));
+    });
+  }
+
+  absl::Status MeasureMoment(const ListTest& lists, const View& view, const Progress& progress) {
+    const Graph& known = *view.public_graph;
+    for (size_t i = 0; i < tallies_.size(); ++i) {
+      ScorerTally& tally = tallies_[i];
+      LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, Answerer::Choose(view, tally.scorer));
+      for (const bool follow_backs : {true, false}) {
+        if (!follow_backs && known.undirected()) continue;
+        const auto list_for = [&](NodeId user) {
+          return recommender_.TopNodes(known, answerer, user, kListDepth, follow_backs);
+        };
+        LINKREC_ASSIGN_OR_RETURN(
+            const BandedMetrics metrics,
+            lists.Run(list_for, length_, follow_backs, 0,
+                      progress.Step(2 * i + (follow_backs ? 0 : 1), 2 * tallies_.size())));
+        (follow_backs ? tally.with_follow_backs : tally.without_follow_backs) += metrics;
+      }
+      if (IsTheMeasuredRanker(tally, answerer)) MeasurePool(lists, *answerer.profiles, progress);
+    }
+    return progress.Report(1);
+  }
+
+  void MeasurePool(const ListTest& lists, const NodeProfiles& profiles, const Progress& progress) {
+    const size_t first = in_pool_.lists.size();
+    in_pool_.lists.resize(first + lists.size());
+    ParallelFor(0, lists.size(), [&](size_t i) {
+      if (!progress.Report(0).ok()) return;
+      const NodeId user = lists.users()[i];
+      const std::span<const NodeId> wanted = lists.WantedBy(user);
+      const auto neighborhood = neighborhoods_.Borrow();
+      neighborhood->Walk(profiles, user);
+      const float held = std::ranges::count_if(
+          CandidatePool(*neighborhood, CandidateFilter(profiles.graph(), user), length_),
+          [&](const Candidate& one) { return std::ranges::binary_search(wanted, one.node); });
+      in_pool_.lists[first + i] = {user, held / wanted.size()};
+    });
   }
 
   // Adds to the bins that compare promised probabilities with how often links were hidden. The
@@ -203,39 +210,51 @@ class Evaluator {
     }
   }
 
-  const Graph& graph_;
   const v1::EvaluationSettings& settings_;
   const size_t length_;
   Recommender recommender_;
-  std::vector<Tally> tallies_;
+  std::vector<ScorerTally> tallies_;
+  // The shares of the hidden links that were among the ranker's candidates.
+  Recalls in_pool_;
+  Pool<Neighborhood> neighborhoods_{static_cast<size_t>(CoreCount())};
   // The bins hold sums until Finish turns them into means.
   std::array<v1::CalibrationBin, kCalibrationBins.size()> bins_;
   v1::Evaluation result_;
 };
 
+absl::StatusOr<Trial> TrialOfTestLinks(const Graph& graph, const v1::EvaluationSettings& settings) {
+  Batch links;
+  for (const v1::Link& link : settings.test_links())
+    links.Add(link.source(), link.target(), link.has_time() ? link.time() : kNoTime);
+  Trial trial = Trial::OfLinks(graph, links, settings.frozen());
+  if (!HiddenTargets(trial.split(), true).sources().empty()) return trial;
+  return Error(Reason::kCannotTrain,
+               "settings.test_links: none joins two nodes that have {}, so no scorer could find it",
+               trial.by_time() ? "links from before the first of them" : "other links");
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Evaluation> Evaluate(const Graph& graph, const v1::EvaluationSettings& settings,
                                         const Progress& progress) {
-  Evaluator evaluator(graph, settings);
+  Evaluator evaluator(settings);
   // Training hides links too. The seed is changed here so that it does not hide the same ones.
   const uint64_t seed = Random{settings.seed(), 1}();
-  bool by_time = false;
-  if (settings.folds() == 0) {
-    const HoldOuts hold_outs(graph, seed);
-    by_time = hold_outs.by_time();
-    LINKREC_RETURN_IF_ERROR(evaluator.Run(hold_outs.Get(0), progress));
+  if (settings.test_links_size() > 0) {
+    LINKREC_ASSIGN_OR_RETURN(const Trial trial, TrialOfTestLinks(graph, settings));
+    LINKREC_RETURN_IF_ERROR(evaluator.Run(trial, progress));
+  } else if (settings.folds() == 0) {
+    LINKREC_RETURN_IF_ERROR(
+        evaluator.Run(Trial::OfTenth(graph, seed, settings.frozen()), progress));
   }
   const uint32_t runs =
       settings.runs() == 0 ? settings.folds() : std::min(settings.runs(), settings.folds());
   for (uint32_t fold = 0; fold < runs; ++fold) {
     LINKREC_RETURN_IF_ERROR(
-        evaluator.Run(RandomSplit(graph, fold, settings.folds(), seed),
+        evaluator.Run(Trial::OfFold(graph, fold, settings.folds(), seed),
                       progress.Step(fold, runs, fmt::format("fold {}", fold + 1))));
   }
-  v1::Evaluation evaluation = std::move(evaluator).Finish();
-  evaluation.set_by_time(by_time);
-  return evaluation;
+  return std::move(evaluator).Finish();
 }
 
 }  // namespace linkrec

@@ -9,7 +9,6 @@ struct TrainingPlan {
   v1::OrfpSettings orfp;
   v1::Goal tune = v1::GOAL_UNSPECIFIED;
   bool orfp_only = false;
-  bool with_orfp_features = true;  // for measuring what they add to the ranker
   int threads = 0;
 };
 

@@ -1,223 +1,234 @@
 #include "core/training/ranker_training.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
-#include <map>
-#include <numeric>
+#include <optional>
 
 #include "core/base/error.h"
-#include "core/base/limits.h"
-#include "core/base/parallel.h"
-#include "core/recommend/ranker_lists.h"
-#include "core/recommend/recommender.h"
+#include "core/evaluation/hold_outs.h"
+#include "core/graph/link_times.h"
+#include "core/training/ranker/calibration_fit.h"
+#include "core/training/ranker/contest.h"
+#include "core/training/ranker/gathering.h"
 #include "core/training/ranker/network_trainer.h"
 
 namespace linkrec {
 namespace {
 
-// Hold-outs are used until they have hidden this many links.
+// Random hold-outs are used until they have hidden this many links.
 constexpr double kWantedLinks = 80'000;
-// These numbers of users and lists are totals over all hold-outs.
+// These numbers of users and lists are totals over all hold-outs, or all steps of a replay.
 constexpr double kUsersWithLinks = 24'000;
 constexpr double kUsersWithoutLinks = 8'000;
+constexpr double kReplayedUsers = 32'000;
 constexpr double kValidationLists = 2500;
 constexpr double kMostValidationShare = 0.15;
-// With fewer lists or links, the comparison of scorers would be mostly chance.
-constexpr size_t kFewestValidationLists = 100;
+// With fewer links, the comparison of scorers would be mostly chance.
 constexpr size_t kFewestHiddenLinks = 100;
 
-// One hold-out, with all that features are computed from.
-struct Fold {
-  Fold(Split hold_out, orfp::Model trained, bool by_time, int threads)
-      : split(std::move(hold_out)),
-        orfp(std::move(trained)),
-        profiles(by_time ? std::make_shared<LinkClock>(LinkClock::Of(split.known)) : nullptr,
-                 Trust::Of(split.known)) {
-    std::vector<NodeId> all(split.known.node_count());
-    std::iota(all.begin(), all.end(), 0);
-    profiles.Update(split.known, all, threads);
-    profiles.Finish(split.known);
-  }
+// Training replays at most this many steps.
+constexpr size_t kReplayedSteps = 600;
+// Probabilities are fitted to as many tenths as are taken from graphs of this many links together,
+// with this many users who have a link in them, and as many who have none.
+constexpr double kCalibrationLinks = 3e6;
+constexpr double kCalibrationUsers = 6000;
 
-  FeatureSources sources() const { return {split.known, profiles, orfp}; }
+bool Anyone(NodeId /*user*/) { return true; }
 
-  Split split;
-  orfp::Model orfp;
-  NodeProfiles profiles;
-};
+size_t LinksOfLatestTime(const Recency& recency) {
+  return std::lround(recency.clock().Age(recency.links().TimeAt(0)) * recency.links().window());
+}
 
 class RankerTrainer {
  public:
-  RankerTrainer(const Split& first, size_t fold_count, bool by_time, const orfp::Settings& settings)
-      : fold_count_(fold_count),
-        by_time_(by_time),
-        seed_(settings.seed),
-        threads_(settings.threads),
-        validation_share_(std::min(
-            kMostValidationShare,
-            kValidationLists / fold_count / HiddenTargets(first, true).sources().size())) {}
+  RankerTrainer(const Graph& graph, const TrainingPlan& plan, const LiveModel* served)
+      : graph_(graph),
+        seed_(plan.orfp.seed()),
+        threads_(plan.threads),
+        served_(served != nullptr && served->ranker() != nullptr ? served : nullptr) {}
 
-  absl::Status AddFold(Split split, orfp::Model orfp, const Progress& progress) {
-    const Fold& fold = folds_.emplace_back(std::move(split), std::move(orfp), by_time_, threads_);
-    const HiddenTargets hidden(fold.split, false);
-    const std::vector<std::pair<NodeId, Label>> users = SampleUsers(fold.split, hidden);
-    const size_t first = examples_.size();
-    examples_.resize(first + users.size());
-    Chunks(users.size()).InParallel(threads_, [&](size_t, size_t begin, size_t count) {
-      if (!progress.Report(1.0 * begin / users.size()).ok()) return;
-      const auto neighborhood = neighborhoods_.Borrow();
-      for (size_t i = begin; i < begin + count; ++i) {
-        const auto& [user, base] = users[i];
-        Random random{seed_, folds_.size(), user};
-        neighborhood->Walk(fold.split.known, fold.profiles, user);
-        examples_[first + i] =
-            SampleExamples(fold.sources(), *neighborhood, hidden.Of(user), base, random);
-      }
-    });
-    return progress.Report(1);
-  }
-
-  absl::StatusOr<RankerTraining> Finish(const Graph& graph, bool with_orfp_features,
-                                        const Progress& progress) {
-    std::vector<ListTest> tests;
-    size_t lists = 0;
-    for (const Fold& fold : folds_) {
-      const auto validates = [&](NodeId user) { return Validates(user); };
-      lists += tests.emplace_back(fold.split, kValidationLists, seed_, validates).size();
-    }
-    if (lists < kFewestValidationLists) return NoRanker();
-
-    const std::vector<int> ignored_rows =
-        with_orfp_features ? std::vector<int>() : OrfpFeatureRows();
-    auto ranker = std::make_shared<Ranker>();
-    LINKREC_ASSIGN_OR_RETURN(
-        ranker->network,
-        TrainNetwork(examples_, ignored_rows, seed_, progress.Part(0, 0.8, "learning"),
-                     by_time_ ? NetworkSettings::ForForecast() : NetworkSettings()));
-    if (by_time_) ranker->clock = std::make_shared<const LinkClock>(LinkClock::Of(graph));
-    ranker->trust = Trust::Of(graph);
-    LINKREC_ASSIGN_OR_RETURN(
-        auto recalls, SumRecalls(tests, ranker->network, progress.Part(0.8, 1, "validating")));
-
-    // In a directed graph anyone can follow anyone, so spammers could exploit such a formula.
-    for (const Scorer scorer : kClosedForms) {
-      if (!graph.undirected() && RowOf(scorer).formula->rewards_following) recalls[scorer] = -1;
-    }
-    const Scorer rival = std::ranges::max(kClosedForms, {}, [&](Scorer s) { return recalls[s]; });
-    const bool wins = recalls[Scorer::kRanker] > recalls[rival];
-    v1::RankerReport report;
-    report.set_scorer(RowOf(wins ? Scorer::kRanker : rival).api_value);
-    if (wins) report.set_forecast(by_time_ ? v1::FORECAST_NEXT_TENTH : v1::FORECAST_MISSING_TENTH);
-    report.set_validation_recall(recalls[Scorer::kRanker] / lists);
-    report.set_best_closed_form(RowOf(rival).api_value);
-    report.set_best_closed_form_recall(recalls[rival] / lists);
-    report.set_validation_lists(lists);
-    for (const UserExamples& user : examples_) {
-      report.set_examples(report.examples() + user.labels.size());
-    }
-    return RankerTraining{report, wins ? ranker : nullptr};
-  }
+  // Both return nothing if there are too few links to validate on.
+  absl::StatusOr<std::optional<RankerTraining>> ByReplay(const Progress& progress) const;
+  absl::StatusOr<std::optional<RankerTraining>> AtRandom(const Progress& progress) const;
 
  private:
-  // Returns whether the user is kept for validation. Those users are the same in every fold, and no
-  // examples are taken from them.
-  bool Validates(NodeId user) const { return Random{seed_, user}.Uniform() < validation_share_; }
+  Replay ReplayOfNewest() const;
+  absl::StatusOr<Calibration> Calibrate(const Network& network, const HoldOuts& tenths,
+                                        const Progress& progress) const;
+  // Returns the outcome, with the served ranker in place of `trained` if the contest says so.
+  RankerTraining Outcome(const Contest& contest, const Ranker& trained, uint64_t examples) const;
 
-  // True probabilities need the users without a hidden link as well as those with one. The former
-  // are many and teach less, so a smaller share of them is taken, and each gets a higher weight.
-  std::vector<std::pair<NodeId, Label>> SampleUsers(const Split& split,
-                                                    const HiddenTargets& hidden) const {
-    const Graph& known = split.known;
-    const double with_links = hidden.sources().size();
-    const double rate = std::min(kUsersWithLinks / fold_count_ / with_links, 1.0);
-    const double other_rate =
-        std::min(kUsersWithoutLinks / fold_count_ / (known.node_count() - with_links + 1), rate);
-    // A window of time may hold more or less than the tenth that probabilities are for.
-    const float offset = by_time_ ? std::log(10.0 * split.hidden.size() / known.link_count()) : 0;
-    Random random{seed_, folds_.size()};
-    std::vector<std::pair<NodeId, Label>> users;
-    for (NodeId user = 0; user < known.node_count(); ++user) {
-      const bool has_hidden = !hidden.Of(user).empty();
-      if (random.Uniform() >= (has_hidden ? rate : other_rate) || Validates(user)) continue;
-      // A user without any links had not joined yet at the time of this split.
-      if (!has_hidden && !known.HasLinks(user)) continue;
-      const float weight = has_hidden ? 1 : rate / other_rate;
-      users.push_back({user, {.offset = offset, .weight = weight}});
-    }
-    return users;
-  }
-
-  // Returns the recall of the ranker and of each closed form, summed over all validation lists.
-  absl::StatusOr<std::map<Scorer, double>> SumRecalls(const std::vector<ListTest>& tests,
-                                                      const Network& network,
-                                                      const Progress& progress) {
-    std::vector<Scorer> scorers(kClosedForms.begin(), kClosedForms.end());
-    scorers.push_back(Scorer::kRanker);
-    Recommender recommender;
-    std::map<Scorer, double> recalls;
-    for (size_t run = 0; run < folds_.size() * scorers.size(); ++run) {
-      const Fold& fold = folds_[run / scorers.size()];
-      const Graph& known = fold.split.known;
-      const Scorer scorer = scorers[run % scorers.size()];
-      const auto list_for = [&](NodeId user) {
-        if (scorer != Scorer::kRanker) {
-          return recommender.TopNodes(known, {.scorer = scorer, .budget = WorkBudget::Quick()},
-                                      user, kDefaultListLength);
-        }
-        const auto neighborhood = neighborhoods_.Borrow();
-        neighborhood->Walk(known, fold.profiles, user);
-        return NodesOf(RankerList(fold.sources(), network, *neighborhood,
-                                  CandidateFilter(known, user), kDefaultListLength));
-      };
-      LINKREC_ASSIGN_OR_RETURN(
-          const BandedMetrics metrics,
-          tests[run / scorers.size()].Run(list_for, kDefaultListLength, true, threads_,
-                                          progress.Step(run, folds_.size() * scorers.size())));
-      recalls[scorer] += metrics.Total().recall;
-    }
-    return recalls;
-  }
-
-  const size_t fold_count_;
-  const bool by_time_;
+  const Graph& graph_;
   const uint64_t seed_;
   const int threads_;
-  const double validation_share_;
-
-  std::deque<Fold> folds_;
-  std::vector<UserExamples> examples_;
-  Pool<Neighborhood> neighborhoods_{static_cast<size_t>(CoreCount())};
+  const LiveModel* const served_;
 };
+
+Replay RankerTrainer::ReplayOfNewest() const {
+  const std::vector<Time> times = SortedTimes(graph_);
+  const double share = 1.0 * kReplayedSteps * Replay::StepLinks(graph_) / graph_.link_count();
+  // The links that have the time at the boundary stay in the graph, as they may be a whole table.
+  return Replay::Since(graph_, times[std::max(1 - share, 0.0) * (times.size() - 1)] + 1);
+}
+
+absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
+    const Progress& progress) const {
+  const HoldOuts tenths(graph_, seed_);
+  if (!tenths.by_time()) return std::nullopt;
+  const Replay replay = ReplayOfNewest();
+  if (replay.size() < 2 || replay.link_count() < 3 * kFewestHiddenLinks) return std::nullopt;
+  const size_t first_validated = replay.StepOfNewest(
+      std::min(Replay::kMeasuredSteps * Replay::StepLinks(graph_), replay.link_count() / 3), 1);
+
+  Gatherer gatherer(Purpose::kNextLinks, seed_, threads_);
+  size_t resolution = graph_.link_count();
+  // These are the values before the first step that is validated on.
+  size_t earlier_users = 0;
+  size_t earlier_resolution = 0;
+  ReplayedProfiles profiles(/*resolution=*/1, threads_);
+  const Progress gathering = progress.Part(0, 0.4, "replaying");
+  LINKREC_RETURN_IF_ERROR(replay.Run(0, [&](size_t step, std::shared_ptr<const Split> split) {
+    if (step == first_validated) {
+      earlier_users = gatherer.examples().size();
+      earlier_resolution = resolution;
+    }
+    const NodeProfiles& now = profiles.Of(KnownOf(split));
+    resolution = std::min(resolution, LinksOfLatestTime(*now.recency()));
+    return gatherer.Add(*split, now, {.with_links = kReplayedUsers / replay.size()}, Anyone,
+                        gathering.Step(step, replay.size()));
+  }));
+
+  // The blind network is only for validation, which needs links that it has not learned from.
+  const std::span all = gatherer.examples();
+  const std::array examples = {all, all.first(earlier_users)};
+  std::array<absl::StatusOr<Network>, 2> networks;
+  const Progress learning = progress.Part(0.4, 0.75, "learning");
+  ParallelFor(threads_, networks.size(), [&](size_t i) {
+    networks[i] =
+        TrainNetwork(examples[i], /*timed=*/true, seed_, i == 0 ? learning : learning.Part(0, 0));
+  });
+  LINKREC_ASSIGN_OR_RETURN(Network network, std::move(networks[0]));
+  Ranker trained{.network = std::move(network), .resolution = resolution};
+  LINKREC_ASSIGN_OR_RETURN(network, std::move(networks[1]));
+  const Ranker blind{std::move(network)};
+
+  Contest contest(served_ == nullptr ? nullptr : served_->ranker(), threads_);
+  const size_t steps = replay.size() - first_validated;
+  const Progress validating = progress.Part(0.75, 0.9, "validating");
+  profiles = ReplayedProfiles(earlier_resolution, threads_);
+  LINKREC_RETURN_IF_ERROR(
+      replay.Run(first_validated, [&](size_t step, std::shared_ptr<const Split> split) {
+        const bool served_has_seen =
+            served_ != nullptr && split->known.link_count() < served_->info().graph_links();
+        return contest.Add(ListTest(*split, std::ceil(kValidationLists / steps), seed_ + step),
+                           profiles.Of(KnownOf(split)), blind, served_has_seen ? trained : blind,
+                           validating.Step(step - first_validated, steps));
+      }));
+  if (contest.IsTooSmall()) return std::nullopt;
+  LINKREC_ASSIGN_OR_RETURN(trained.calibration, Calibrate(trained.network, tenths,
+                                                          progress.Part(0.9, 1, "calibrating")));
+  RankerTraining outcome = Outcome(contest, trained, gatherer.pair_count());
+  outcome.report.set_replayed(true);
+  return outcome;
+}
+
+absl::StatusOr<Calibration> RankerTrainer::Calibrate(const Network& network, const HoldOuts& tenths,
+                                                     const Progress& progress) const {
+  Gatherer gatherer(Purpose::kCalibration, seed_, threads_);
+  const size_t count =
+      std::min<size_t>(std::ceil(kCalibrationLinks / graph_.link_count()), tenths.size());
+  const double users = kCalibrationUsers / count;
+  for (size_t i = 0; i < count; ++i) {
+    const Split split = tenths.Get(i);
+    const NodeProfiles profiles(Borrowed(split.known), {/*timed=*/true, Trust::Of(split.known)},
+                                threads_);
+    // A window of time may hold more or less than the tenth that probabilities are for.
+    const float offset = std::log(10.0 * split.hidden.size() / split.known.link_count());
+    LINKREC_RETURN_IF_ERROR(
+        gatherer.Add(split, profiles, {users, users, offset}, Anyone, progress.Step(i, count)));
+  }
+  return FitCalibration(network, gatherer.examples());
+}
+
+absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::AtRandom(
+    const Progress& progress) const {
+  const HoldOuts hold_outs(graph_, seed_, /*use_times=*/false);
+  std::deque<Split> splits = {hold_outs.Get(0)};
+  if (splits[0].hidden.size() < kFewestHiddenLinks) return std::nullopt;
+  const size_t folds =
+      std::min<size_t>(std::ceil(kWantedLinks / splits[0].hidden.size()), hold_outs.size());
+  // The users that are kept for validation are the same in every fold, and give no examples.
+  const double validation_share =
+      std::min(kMostValidationShare,
+               kValidationLists / folds / HiddenTargets(splits[0], true).sources().size());
+  const auto validates = [&](NodeId user) {
+    return Random{seed_, user}.Uniform() < validation_share;
+  };
+
+  Gatherer gatherer(Purpose::kMissingLinks, seed_, threads_);
+  std::vector<NodeProfiles> profiles;
+  for (size_t fold = 0; fold < folds; ++fold) {
+    if (fold > 0) splits.push_back(hold_outs.Get(fold));
+    const Graph& known = splits[fold].known;
+    profiles.emplace_back(Borrowed(known), NodeProfiles::Settings{.trust = Trust::Of(known)},
+                          threads_);
+    LINKREC_RETURN_IF_ERROR(gatherer.Add(
+        splits[fold], profiles[fold], {kUsersWithLinks / folds, kUsersWithoutLinks / folds},
+        [&](NodeId user) { return !validates(user); },
+        progress.Part(0, 0.5, "gathering examples").Step(fold, folds)));
+  }
+  LINKREC_ASSIGN_OR_RETURN(Network network,
+                           TrainNetwork(gatherer.examples(), /*timed=*/false, seed_,
+                                        progress.Part(0.5, 0.85, "learning")));
+  const Ranker trained{std::move(network)};
+
+  // A ranker that needs times cannot be compared where they are ignored.
+  const bool compares = served_ != nullptr && !served_->ranker()->timed();
+  Contest contest(compares ? served_->ranker() : nullptr, threads_);
+  for (size_t fold = 0; fold < folds; ++fold) {
+    LINKREC_RETURN_IF_ERROR(contest.Add(ListTest(splits[fold], kValidationLists, seed_, validates),
+                                        profiles[fold], trained, trained,
+                                        progress.Part(0.85, 1, "validating").Step(fold, folds)));
+  }
+  if (contest.IsTooSmall()) return std::nullopt;
+  return Outcome(contest, trained, gatherer.pair_count());
+}
+
+RankerTraining RankerTrainer::Outcome(const Contest& contest, const Ranker& trained,
+                                      uint64_t examples) const {
+  v1::RankerReport report = contest.Report(graph_.undirected());
+  report.set_examples(examples);
+  if (report.scorer() != v1::SCORER_RANKER) return {report};
+  const bool keeps_served = contest.ServedIsClearlyBetter();
+  if (keeps_served) report.set_kept_from_version(served_->info().version());
+  Ranker ranker = keeps_served ? *served_->ranker() : trained;
+  ranker.trust = Trust::Of(graph_);
+  report.set_forecast(ranker.timed() ? v1::FORECAST_NEXT_TENTH : v1::FORECAST_MISSING_TENTH);
+  return {report, std::make_shared<const Ranker>(std::move(ranker))};
+}
 
 }  // namespace
 
-RankerTraining NoRanker() {
-  RankerTraining none;
-  none.report.set_scorer(v1::SCORER_PI);
-  return none;
+absl::StatusOr<RankerTraining> TrainRanker(const Graph& graph, const TrainingPlan& plan,
+                                           const LiveModel* served, const Progress& progress) {
+  const RankerTrainer trainer(graph, plan, served);
+  LINKREC_ASSIGN_OR_RETURN(std::optional<RankerTraining> training, trainer.ByReplay(progress));
+  if (!training) {
+    LINKREC_ASSIGN_OR_RETURN(training, trainer.AtRandom(progress));
+  }
+  if (!training) training.emplace().report.set_scorer(v1::SCORER_PI);
+  return *std::move(training);
 }
 
-absl::StatusOr<RankerTraining> TrainRanker(const Graph& graph, const HoldOuts& hold_outs,
-                                           const Split& first, const ValidatedOrfp& first_orfp,
-                                           bool with_orfp_features, const Progress& progress) {
-  if (first.hidden.size() < kFewestHiddenLinks) return NoRanker();
-  const size_t folds =
-      std::min<size_t>(std::ceil(kWantedLinks / first.hidden.size()), hold_outs.size());
-  RankerTrainer trainer(first, folds, hold_outs.by_time(), first_orfp.settings);
-  const Progress gathering = progress.Part(0, 0.6, "gathering examples");
-  LINKREC_RETURN_IF_ERROR(trainer.AddFold(first, first_orfp.model, gathering.Step(0, folds)));
-  for (size_t fold = 1; fold < folds; ++fold) {
-    const Progress step = gathering.Step(fold, folds);
-    Split split = hold_outs.Get(fold);
-    absl::StatusOr<orfp::Training> orfp =
-        orfp::Train(split.known, first_orfp.settings, step.Part(0, 0.6));
-    if (absl::IsCancelled(orfp.status())) return orfp.status();
-    // ORFP can fail on one hold-out alone, if its game leaves no 0-links there.
-    if (!orfp.ok()) continue;
-    LINKREC_RETURN_IF_ERROR(trainer.AddFold(std::move(split), orfp->model, step.Part(0.6, 1)));
-  }
-  return trainer.Finish(graph, with_orfp_features, progress.Part(0.6, 1));
+double MemoryForRanker(const Graph& graph) {
+  const double nodes = graph.member_count();
+  const double links = graph.link_count();
+  const double folds = std::min(std::ceil(10 * kWantedLinks / (links + 1)), 10.0);
+  const double users = std::min(std::max(folds * nodes, links), kReplayedUsers);
+  return folds * (120 * nodes + 12 * links) +
+         users * std::min(nodes, 60.0) * sizeof(float) * FeatureCount(/*timed=*/true);
 }
 
 }  // namespace linkrec

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <memory>
-
 #include "absl/status/statusor.h"
 #include "core/base/progress.h"
-#include "core/evaluation/hold_outs.h"
-#include "core/scorers/ranker/ranker.h"
-#include "core/training/orfp_validation.h"
-#include "linkrec/v1/models.pb.h"
+#include "core/scorers/live_model.h"
+#include "core/training/plan.h"
 
 namespace linkrec {
 
@@ -17,16 +13,16 @@ struct RankerTraining {
   std::shared_ptr<const Ranker> ranker;
 };
 
-// Returns the outcome for a graph that is too small to compare scorers on: pi is served.
-RankerTraining NoRanker();
-
-// Trains a ranker to tell which pairs of a sample of users are hidden links of the hold-outs.
-// Everything that features come from, ORFP included, is built anew on each hold-out's known links.
-// The number of users is bounded, so on a large graph only the training of ORFP takes longer.
+// Trains a ranker, by replay if the links' times allow it, and otherwise on random hold-outs. The
+// number of users that it learns from is bounded. A graph that is too small to compare scorers on
+// gets pi.
 //
-// `first` is the first hold-out, and `first_orfp` was trained on it.
-absl::StatusOr<RankerTraining> TrainRanker(const Graph& graph, const HoldOuts& hold_outs,
-                                           const Split& first, const ValidatedOrfp& first_orfp,
-                                           bool with_orfp_features, const Progress& progress);
+// `served` is the model behind `auto`, or null. If its ranker is clearly better than the new one,
+// the result has that one's network.
+absl::StatusOr<RankerTraining> TrainRanker(const Graph& graph, const TrainingPlan& plan,
+                                           const LiveModel* served, const Progress& progress);
+
+// Returns about how many bytes that needs.
+double MemoryForRanker(const Graph& graph);
 
 }  // namespace linkrec

@@ -1,6 +1,8 @@
 #include "server/handlers/model_handlers.h"
 
+#include "core/base/limits.h"
 #include "core/base/parallel.h"
+#include "core/base/text.h"
 #include "core/evaluation/list_metrics.h"
 #include "server/handlers/validation.h"
 #include "spdlog/spdlog.h"
@@ -46,12 +48,28 @@ absl::Status CheckOrfp(std::string_view prefix, const v1::OrfpSettings& settings
                               {"near_share", settings.near_share(), 0, 0.9}});
 }
 
+absl::Status CheckTestLinks(const v1::EvaluationSettings& settings) {
+  constexpr std::string_view kField = "settings.test_links";
+  LINKREC_RETURN_IF_ERROR(CheckCount(kField, settings.test_links_size(), kMaxTestLinks));
+  if (settings.test_links_size() > 0 && settings.folds() > 0)
+    return Error(Reason::kInvalidField, "{}: cannot be given together with folds", kField);
+  for (int i = 0; i < settings.test_links_size(); ++i) {
+    const v1::Link& link = settings.test_links(i);
+    absl::Status status = CheckLink(link);
+    if (status.ok() && link.source() == link.target())
+      status = Error(Reason::kSelfLink, "target: {} cannot link to itself", Quoted(link.source()));
+    LINKREC_RETURN_IF_ERROR(InElement(kField, i, status));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckEvaluation(const v1::EvaluationSettings& settings) {
   LINKREC_RETURN_IF_ERROR(CheckCount("settings.scorers", settings.scorers_size(), v1::Scorer_MAX));
   for (const int scorer : settings.scorers()) {
     LINKREC_RETURN_IF_ERROR(CheckRanges("settings.", {{"scorers", scorer, 1, v1::Scorer_MAX}}));
   }
   LINKREC_RETURN_IF_ERROR(CheckOrfp("settings.orfp.", settings.orfp()));
+  LINKREC_RETURN_IF_ERROR(CheckTestLinks(settings));
   return CheckRanges("settings.", {{"folds", settings.folds(), 2, 100},
                                    {"limit", settings.limit(), 1, kListDepth},
                                    {"users", settings.users(), 1, 100'000}});

@@ -24,7 +24,7 @@ absl::StatusOr<size_t> ListLength(uint32_t limit) {
 template <typename Response>
 absl::StatusOr<Answerer> AnswererFor(const View& view, v1::Scorer asked, Response& response) {
   LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(asked));
-  LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view.models, scorer));
+  LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view, scorer));
   response.set_revision(view.revision);
   response.set_scorer(answerer.row().api_value);
   if (answerer.model != nullptr) response.set_model_version(answerer.model->info().version());

@@ -1,5 +1,7 @@
+#include <array>
 #include <csignal>
 
+#include "fmt/format.h"
 #include "gmock/gmock.h"
 #include "nlohmann/json.hpp"
 #include "tests/e2e/programs.h"
@@ -37,7 +39,7 @@ TEST_F(ModelsTest, ACrashInMidTrainingLeavesTheSameAnswers) {
   EXPECT_EQ(Json({"train", "--sweeps", "20"})["auto"], "ranker");
   EXPECT_EQ(Json({"train", "orfp", "--dim", "3", "--game", "co-author", "--doubted-weight",
                   "0.5"})["version"],
-            2);
+            3);
   const std::string unknown = Tsv({"predict", "new", "n3", "--scorer", "orfp"});
   Tsv({"add", "new", "n1"});
   ASSERT_TRUE(Eventually([&] {
@@ -46,14 +48,15 @@ TEST_F(ModelsTest, ACrashInMidTrainingLeavesTheSameAnswers) {
   const std::string before = Answers();
   EXPECT_THAT(before, HasSubstr("\tranker\t1\tmissing-tenth"));
 
-  Tsv({"train", "--detach", "--sweeps", "10000", "--centres", "256"});
+  Tsv({"train", "orfp", "--detach", "--sweeps", "10000", "--centres", "256"});
   ASSERT_TRUE(Eventually([&] { return Json({"jobs"})[2]["done"] > 0; }));
   Stop(SIGKILL);
   Start();
   EXPECT_EQ(Answers(), before);
   EXPECT_EQ(Json({"stats"})["orfp_age_edits"], 1);
-  EXPECT_EQ(Json({"models", "use", "1"})[0]["serves"], "auto,orfp");
-  EXPECT_EQ(Json({"models", "show", "2"})["game"], "co-author");
+  EXPECT_EQ(Json({"models", "use", "2"})[1]["serves"], "orfp");
+  EXPECT_GT(Json({"models"})[0]["ranker_recall_margin"], 0);
+  EXPECT_EQ(Json({"models", "show", "3"})["game"], "co-author");
 
   Tsv({"train", "--detach", "--sweeps", "10000", "--centres", "256"});
   EXPECT_EQ(Stop(SIGTERM).status, 0);
@@ -68,7 +71,28 @@ TEST_F(ModelsTest, TrainsByItselfAfterAnImportAndAfterEnoughWrites) {
   for (int i = 0; i < 99; ++i) Tsv({"add", "fan" + std::to_string(i), "n1"});
   EXPECT_EQ(Json({"jobs"}).size(), 1);
   Tsv({"add", "the hundredth", "n1"});
-  ASSERT_TRUE(Eventually([&] { return Json({"stats"})["auto_model"] == 2; }));
+  ASSERT_TRUE(Eventually([&] { return Json({"stats"})["auto_model"] == 3; }));
+}
+
+TEST_F(ModelsTest, EvaluatesByReplayOnTheUsersOwnLinksAndOpensWithAVerdict) {
+  const std::vector<NamedEdit> links = PlantedLinks({.timed = true});
+  std::array<std::string, 2> files;
+  files.fill("source,target,time\n");
+  for (size_t i = 0; i < links.size(); ++i)
+    files[i < 3600 ? 0 : 1] +=
+        fmt::format("{},{},{}\n", links[i].source, links[i].target, links[i].time);
+  Tsv({"import", "-"}, files[0]);
+  const std::string page = folder_.path() / "report.html";
+  const Outcome outcome = Linkrec(
+      {"evaluate", "--scorer", "auto,pi,popularity", "--test", "-", "--report", page}, files[1]);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex(
+                               "A user's next follow was in the top 10 of auto [0-9.]+% \\("));
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("best formula, pi, .*: auto is clearly better"));
+  EXPECT_THAT(outcome.err,
+              testing::ContainsRegex("your [0-9]+ test links were hidden, and replayed in"));
+  const std::string html = ReadFile(page);
+  EXPECT_LT(html.find("most followed accounts"), html.find("<table>"));
+  EXPECT_THAT(Linkrec({"evaluate", "--test", "-"}, "a,a\n").err, HasSubstr("has no links"));
 }
 
 TEST_F(ModelsTest, EvaluatesAndDescribes) {

@@ -103,9 +103,9 @@ TEST_F(ConcurrencyTest, ModelsAreTrainedFoldedInAndSwappedUnderReadersAndWriters
   const std::jthread user([&] {
     for (int i = 0; !done; ++i) {
       EXPECT_OK(
-          Edit({{"new" + std::to_string(i % 50), "n" + std::to_string(i % 7), 1'800'000'000}}));
+          Edit({{"new" + std::to_string(i % 50), "n" + std::to_string(i % 7), 1'750'000'000}}));
       const View view = Pin();
-      const Answerer answerer = Must(Answerer::Choose(view.models, Scorer::kAuto));
+      const Answerer answerer = Must(Answerer::Choose(view, Scorer::kAuto));
       EXPECT_EQ(recommender.TopNodes(*view.graph, answerer, view.graph->Find("new0"), 10).size(),
                 10);
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
@@ -140,7 +140,7 @@ TEST_F(ConcurrencyTest, NodesComeAndGoAndAreErasedUnderReadersAndTraining) {
   const auto read = [&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       const View view = Pin();
-      const Answerer answerer = Must(Answerer::Choose(view.models, Scorer::kAuto));
+      const Answerer answerer = Must(Answerer::Choose(view, Scorer::kAuto));
       for (const NodeId node :
            recommender.TopNodes(*view.graph, answerer, view.graph->Find("n0"), 10))
         EXPECT_TRUE(view.graph->IsMember(node));
@@ -155,12 +155,12 @@ TEST_F(ConcurrencyTest, NodesComeAndGoAndAreErasedUnderReadersAndTraining) {
       const std::string leaver = "n" + std::to_string(i);
       EXPECT_OK(i % 20 == 0 ? DeleteAndErase(leaver)
                             : engine_->Write(DeleteNodesCommand("g", {leaver})).status());
-      EXPECT_OK(Edit({{"after-" + leaver, "n1", 1'800'000'000}}));
+      EXPECT_OK(Edit({{"after-" + leaver, "n1", 1'750'000'000}}));
     }
   }
   ASSERT_OK(engine_->EraseNow("g"));
   EXPECT_THAT(engine_->pending_erasures(), testing::IsEmpty());
-  EXPECT_EQ(Pin().models.for_auto->info().version(), 2);
+  EXPECT_EQ(Pin().models.for_auto->info().version(), 3);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "core/base/limits.h"
+#include "core/recommend/list_query.h"
 #include "tests/engine/engine_fixture.h"
 
 #include "tests/support/eventually.h"
@@ -118,7 +119,7 @@ TEST_F(EngineTest, ADamagedModelIsSetAsideAndTheGraphIsServed) {
   Reopen();
   EXPECT_EQ(Pin().models.for_orfp, nullptr);
   ASSERT_OK(train());
-  EXPECT_EQ(Pin().models.for_orfp->info().version(), 2);
+  EXPECT_EQ(Pin().models.for_orfp->info().version(), 4);
 }
 
 TEST_F(EngineTest, AnImportStaysDueForTrainingThroughARestartAndACancelledRun) {
@@ -130,8 +131,9 @@ TEST_F(EngineTest, AnImportStaysDueForTrainingThroughARestartAndACancelledRun) {
   endless.orfp.set_centres(256);
   ModelKeeper& keeper = engine_->keeper();
   ASSERT_OK(keeper.jobs().Cancel(Must(keeper.StartTraining("g", endless))));
-  ASSERT_TRUE(Eventually([&] { return Pin().models.for_auto != nullptr; }));
-  EXPECT_EQ(Pin().models.for_auto->info().orfp().settings().centres(), 32);
+  ASSERT_TRUE(Eventually([&] { return Pin().models.for_orfp != nullptr; }));
+  EXPECT_NE(Pin().models.for_auto, nullptr);
+  EXPECT_LT(Pin().models.for_orfp->info().orfp().settings().centres(), 256);
 }
 
 // An engine that trains by itself, and has a first model.
@@ -157,7 +159,7 @@ class AutomaticTrainingTest : public EngineFixture {
     Import(links);
   }
 
-  // The version behind auto, once the training that is due has been done.
+  // The version behind auto, once the training that is due has been done. Each takes two versions.
   uint64_t SettledVersion() {
     engine_->keeper().TrainWhereDue();
     EXPECT_TRUE(Eventually([&] { return !engine_->keeper().IsTraining("g"); }));
@@ -171,22 +173,22 @@ TEST_F(AutomaticTrainingTest, AnImportCountsLikeOtherEditsAndARollbackLastsUntil
   Import({{"one", "more"}});
   EXPECT_EQ(SettledVersion(), 1);
   ImportMany("first");
-  EXPECT_EQ(SettledVersion(), 2);
+  EXPECT_EQ(SettledVersion(), 3);
 
   ASSERT_OK(engine_->sequencer().UseModel(Pin().key, 1));
   ImportMany("second");
   EXPECT_EQ(SettledVersion(), 1);
   Restart();
   EXPECT_EQ(SettledVersion(), 1);
-  ASSERT_OK(engine_->sequencer().UseModel(Pin().key, 2));
-  EXPECT_EQ(SettledVersion(), 3);
+  ASSERT_OK(engine_->sequencer().UseModel(Pin().key, 3));
+  EXPECT_EQ(SettledVersion(), 5);
 }
 
 TEST_F(AutomaticTrainingTest, HidingABulkFollowerCallsForAModelWithoutIt) {
   ImportMany("spammer");
-  ASSERT_EQ(SettledVersion(), 2);
+  ASSERT_EQ(SettledVersion(), 3);
   ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kHidden, "spammer"}})));
-  EXPECT_EQ(SettledVersion(), 3);
+  EXPECT_EQ(SettledVersion(), 5);
 }
 
 TEST_F(AutomaticTrainingTest, AnEmptiedGraphHasNoModel) {
@@ -196,17 +198,88 @@ TEST_F(AutomaticTrainingTest, AnEmptiedGraphHasNoModel) {
   EXPECT_EQ(Pin().models.for_orfp, nullptr);
 }
 
-TEST_F(EngineTest, AStoredTimeFarInTheFutureDoesNotSetTheRankersClock) {
-  std::vector<NamedEdit> links = PlantedLinks({.timed = true});
-  const Time latest = links.back().time;
-  links.push_back({"n1", "traveller", kMaxTime});
-  ASSERT_OK(Edit(links));
+TEST_F(AutomaticTrainingTest, ChosenSettingsAreKeptAndDefaultsAreNot) {
   TrainingPlan plan;
-  plan.orfp.set_sweeps(30);
+  plan.orfp.set_dimension(3);
   ModelKeeper& keeper = engine_->keeper();
   ASSERT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
                                 [](const v1::Job&) { return true; }));
-  EXPECT_LE(Pin().models.for_auto->ranker()->clock->quantiles.back(), latest);
+  ImportMany("fan");
+  ASSERT_EQ(SettledVersion(), 5);
+  const v1::ModelInfo orfp = Pin().models.for_orfp->info();
+  EXPECT_EQ(orfp.version(), 6);
+  EXPECT_EQ(orfp.orfp().chosen_settings().ShortDebugString(), "dimension: 3");
+}
+
+TEST_F(EngineTest, TheRankerIsServedWhileOrfpTrainsAndOrfpFollowsAfterARestart) {
+  ASSERT_OK(Edit(PlantedLinks()));
+  TrainingPlan endless;
+  endless.orfp.set_sweeps(10'000);
+  endless.orfp.set_centres(256);
+  ASSERT_OK(engine_->keeper().StartTraining("g", endless));
+  ASSERT_TRUE(Eventually([&] { return Pin().models.for_auto != nullptr; }));
+  EXPECT_OK(Answerer::Choose(Pin(), Scorer::kRanker));
+  EXPECT_EQ(Pin().models.for_orfp, nullptr);
+
+  engine_.reset();
+  engine_ = Must(Engine::Open({.data = folder_.path(), .models = {.auto_train = true}}));
+  ASSERT_TRUE(Eventually([&] { return Pin().models.for_orfp != nullptr; }));
+  EXPECT_EQ(Pin().models.for_auto->info().version(), 1);
+}
+
+class TimedRankerTest : public EngineFixture {
+ protected:
+  void Train(const std::vector<NamedEdit>& links) {
+    ASSERT_OK(Edit(links));
+    TrainingPlan plan;
+    plan.orfp.set_sweeps(2);
+    ModelKeeper& keeper = engine_->keeper();
+    ASSERT_OK(keeper.jobs().Watch(Must(keeper.StartTraining("g", plan)),
+                                  [](const v1::Job&) { return true; }));
+  }
+
+  std::vector<std::pair<NodeId, double>> Lists() {
+    const View view = Pin();
+    const Answerer answerer = Must(Answerer::Choose(view, Scorer::kRanker));
+    std::vector<std::pair<NodeId, double>> lists;
+    for (const char* user : {"n1", "n2", "stranger"}) {
+      for (const Suggestion& item :
+           RecommendTo(recommender_, view, answerer, user, {20}).suggestions)
+        lists.emplace_back(item.node, item.estimate.score);
+    }
+    return lists;
+  }
+
+  Recommender recommender_;
+};
+
+TEST_F(TimedRankerTest, TheVeryNextReadIsTheSameAsAfterARestart) {
+  Train(PlantedLinks({.timed = true}));
+  std::vector<NamedEdit> import = PlantedLinks({.timed = true, .seed = 2});
+  for (NamedEdit& link : import) link.time += 1'000'000;
+  const std::vector<Command> writes = {
+      EditLinksCommand("g", BatchOf({{"n300", "n301", 1'700'900'000}})),
+      EditLinksCommand("g", BatchOf(import)),
+      EditLinksCommand("g",
+                       BatchOf({{import.back().source, import.back().target, LinkEdit::kRemoval}})),
+      EditRulesCommand("g", {{RuleKind::kHidden, "n17"}}), DeleteNodesCommand("g", {"n18"})};
+  for (const Command& write : writes) {
+    const auto before = Lists();
+    ASSERT_OK(engine_->Write(write));
+    const auto at_once = Lists();
+    EXPECT_NE(at_once, before);
+    Reopen();
+    EXPECT_EQ(Lists(), at_once);
+  }
+}
+
+TEST_F(TimedRankerTest, AStoredTimeFarInTheFutureIsNotTheNewest) {
+  std::vector<NamedEdit> links = PlantedLinks({.timed = true});
+  const Time latest = links.back().time;
+  links.push_back({"n1", "traveller", kMaxTime});
+  Train(links);
+  EXPECT_LE(Must(Answerer::Choose(Pin(), Scorer::kRanker)).profiles->recency()->links().TimeAt(0),
+            latest);
   EXPECT_EQ(Pin().models.for_auto->info().graph_edits(), Pin().graph->edit_count());
 }
 

@@ -49,7 +49,7 @@ class ErasureTest : public EngineFixture {
   std::vector<std::pair<std::string, double>> Lists(const View& view, const std::string& user) {
     std::vector<std::pair<std::string, double>> lists;
     for (const Scorer scorer : {Scorer::kRanker, Scorer::kOrfp}) {
-      const Answerer answerer = Must(Answerer::Choose(view.models, scorer));
+      const Answerer answerer = Must(Answerer::Choose(view, scorer));
       for (const Suggestion& item :
            RecommendTo(recommender_, view, answerer, user, {10}).suggestions)
         lists.emplace_back(view.graph->Name(item.node), item.estimate.score);
@@ -61,7 +61,7 @@ class ErasureTest : public EngineFixture {
     View view;
     EXPECT_TRUE(Eventually([&] {
       view = Pin();
-      return view.models.for_auto->HasCaughtUpWith(*view.public_graph);
+      return view.models.for_orfp->HasCaughtUpWith(*view.public_graph);
     }));
     return view;
   }
@@ -87,9 +87,9 @@ TEST_F(ErasureTest, ADeletionActsAtOnceAndWaitingCleansTheFilesAndTheModels) {
   EXPECT_EQ(Pending(), 0);
   EXPECT_FALSE(IsInFiles(kSecret));
   for (int run = 0; run < 2; ++run, Reopen()) {
-    const std::shared_ptr<const LiveModel> model = Pin().models.for_auto;
-    EXPECT_THAT(model->orfp().parameters().nodes, testing::Not(testing::Contains(node)));
-    EXPECT_EQ(model->ranker()->trust->codes[node], 0);
+    const ServedModels models = Pin().models;
+    EXPECT_THAT(models.for_orfp->orfp().parameters().nodes, testing::Not(testing::Contains(node)));
+    EXPECT_EQ(models.for_auto->ranker()->trust->codes[node], 0);
   }
 }
 
@@ -193,10 +193,12 @@ TEST_F(ErasureTest, ANewNodeInheritsNothingWithTheNumberOfADeletedOne) {
     ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kBlocked, "new" + leaver, "n99"}})));
     const View view = Pin();
     ASSERT_EQ(view.graph->Find("new" + leaver), number);
-    const LiveModel& model = *view.models.for_auto;
-    EXPECT_TRUE(model.orfp().Features(number) == model.orfp().Features(kNoNode));
-    EXPECT_EQ(model.SourcesOn(*view.graph).profiles.Earned(number), 0);
-    EXPECT_EQ(model.ranker()->trust->WorthOfFollowBy(*view.graph, number), 0);
+    const orfp::Model& orfp = view.models.for_orfp->orfp();
+    EXPECT_TRUE(orfp.Features(number) == orfp.Features(kNoNode));
+    const Answerer ranker = Must(Answerer::Choose(view, Scorer::kRanker));
+    EXPECT_EQ(ranker.profiles->Earned(number), 0);
+    EXPECT_EQ(ranker.profiles->recency()->Followed(number).latest_age, 1);
+    EXPECT_EQ(ranker.model->ranker()->trust->WorthOfFollowBy(*view.graph, number), 0);
   }
 }
 
@@ -262,10 +264,10 @@ TEST_F(ErasureTest, AModelWhoseNodesAreAllGoneIsNotServedForThoseThatReplaceThem
   }
   ASSERT_OK(engine_->Write(DeleteNodesCommand("g", everyone)));
   ASSERT_OK(Edit(others));
-  EXPECT_TRUE(Eventually([&] { return Pin().models.for_orfp == nullptr; }));
+  EXPECT_TRUE(Eventually([&] { return Pin().models == ServedModels(); }));
   ASSERT_OK(engine_->EraseNow("g"));
   Reopen();
-  EXPECT_EQ(Pin().models.for_orfp, nullptr);
+  EXPECT_EQ(Pin().models, ServedModels());
 }
 
 TEST_F(ErasureTest, TrainingSeesTheLiveNodesAlone) {
@@ -285,7 +287,7 @@ TEST_F(ErasureTest, TrainingSeesTheLiveNodesAlone) {
   Train("g");
 
   const auto positions = [&](const std::string& graph) {
-    return Pin(graph).models.for_auto->orfp().parameters().positions;
+    return Pin(graph).models.for_orfp->orfp().parameters().positions;
   };
   ASSERT_EQ(positions("g").cols(), positions("fresh").cols());
   EXPECT_TRUE(positions("g") == positions("fresh"));

@@ -38,33 +38,11 @@ class MigrationTest : public EngineFixture {
     EXPECT_EQ(view.graph->member_count(), 699);
     EXPECT_EQ(view.graph->link_count(), 7751);
     EXPECT_NE(view.graph->Find("é"), kNoNode);
-    ASSERT_NE(view.models.for_auto, nullptr);
-    EXPECT_NE(view.models.for_auto->ranker(), nullptr);
+    EXPECT_NE(view.models.for_auto, nullptr);
+    EXPECT_OK(Answerer::Choose(view, Scorer::kOrfp));
     ASSERT_OK(Edit({{"a", "b"}}));
     EXPECT_EQ(ReadFile(folder_.path() / "FORMAT"),
               fmt::format("linkrec store format {}\n", kStoreFormat));
-  }
-
-  // Stores the kept model again, after `change` has been made to its ranker.
-  void ChangeRanker(absl::FunctionRef<void(internal::ModelHead::Ranker&)> change) {
-    engine_.reset();
-    const std::unique_ptr<Store> store = Must(Store::Open(folder_.path()));
-    const GraphKey key = store->TakeOpenedCatalog().graphs.at("default").key;
-    const LearnedModel model = Must(ReadModel(*store, key, 1));
-    const std::string bytes = EncodeModel(model.orfp, model.ranker.get());
-    ByteReader reader(bytes);
-    std::string changed(reader.Take(1));
-    internal::ModelHead head;
-    ASSERT_TRUE(head.ParseFromString(std::string(reader.String())));
-    change(*head.mutable_ranker());
-    PutString(changed, head.SerializeAsString());
-    changed += reader.Take(reader.remaining());
-    ASSERT_OK(store->ChangeModels(key, {Must(store->ReadModelIndex(key)), 1, changed}));
-  }
-
-  Network ServedNetwork() {
-    Reopen();
-    return Pin("default").models.for_auto->ranker()->network;
   }
 };
 
@@ -117,35 +95,56 @@ TEST_F(MigrationTest, TheNumberOfANodeThatWasDeletedBeforeIsFreed) {
   EXPECT_EQ(Pin("default").graph->node_count(), numbers);
 }
 
-TEST_F(MigrationTest, FeaturesAreFoundByNameAndOneThatIsNewIsIgnored) {
-  const Network original = ServedNetwork();
-  ChangeRanker([](internal::ModelHead::Ranker& ranker) {
+// Returns a ranker that has been stored, and read again after `change` was made to what is stored.
+std::shared_ptr<const Ranker> StoredAndChanged(
+    const Ranker& ranker, absl::FunctionRef<void(internal::ModelHead::Ranker&)> change) {
+  const std::string bytes =
+      EncodeModel({.ranker = std::make_shared<const Ranker>(ranker), .node_count = 1});
+  ByteReader reader(bytes);
+  std::string changed(reader.Take(1));
+  internal::ModelHead head;
+  EXPECT_TRUE(head.ParseFromString(std::string(reader.String())));
+  change(*head.mutable_ranker());
+  PutString(changed, head.SerializeAsString());
+  return Must(DecodeModel(changed, 1)).ranker;
+}
+
+TEST(StoredRanker, FeaturesAreFoundByNameAndOneThatIsNewIsIgnoredButNoneMayBeGone) {
+  const int count = FeatureCount(/*timed=*/true);
+  Ranker original{Network(count), {.shift = Eigen::VectorXf::LinSpaced(count, 1, 2)}};
+  original.network.scale.setLinSpaced(3, 4);
+  original.network.parts[Network::kFirst].reshaped().setLinSpaced(5, 6);
+  const auto read = StoredAndChanged(original, [](internal::ModelHead::Ranker& ranker) {
     std::ranges::reverse(*ranker.mutable_features());
     ranker.mutable_features()->RemoveLast();
   });
-  const Network network = ServedNetwork();
-  const int others = FeatureCount() - 1;
-  EXPECT_NE(original.scale[0], 0);
-  EXPECT_EQ(network.scale[0], 0);
-  EXPECT_TRUE(network.scale.tail(others) == original.scale.tail(others));
-  EXPECT_TRUE(network.parts[Network::kFirst].rightCols(others) ==
-              original.parts[Network::kFirst].rightCols(others));
+  ASSERT_NE(read, nullptr);
+  const int others = count - 1;
+  EXPECT_EQ(read->network.scale[0], 0);
+  EXPECT_TRUE(read->network.scale.tail(others) == original.network.scale.tail(others));
+  EXPECT_TRUE(read->calibration.shift.tail(others) == original.calibration.shift.tail(others));
+  EXPECT_TRUE(read->network.parts[Network::kFirst].rightCols(others) ==
+              original.network.parts[Network::kFirst].rightCols(others));
+
+  const auto rename = [](internal::ModelHead::Ranker& ranker) {
+    ranker.mutable_features(0)->set_name("gone");
+  };
+  EXPECT_EQ(StoredAndChanged(original, rename), nullptr);
 }
 
-TEST_F(MigrationTest, ARankerWhoseFeatureIsGoneGivesWayToAFormulaAndIsTrainedAgain) {
-  ChangeRanker(
-      [](internal::ModelHead::Ranker& ranker) { ranker.mutable_features(0)->set_name("gone"); });
+TEST_F(MigrationTest, TheOldRankerGivesWayToAFormulaAndIsTrainedAgain) {
   Reopen();
-  const ServedModels models = Pin("default").models;
-  EXPECT_EQ(RowOf(Must(Answerer::Choose(models, Scorer::kAuto)).scorer).kind,
-            ScorerKind::kClosedForm);
-  EXPECT_THAT(Answerer::Choose(models, Scorer::kRanker), FailsWith("MODEL_NOT_FOUND", "train"));
-  EXPECT_OK(Answerer::Choose(models, Scorer::kOrfp));
+  const View view = Pin("default");
+  EXPECT_EQ(Must(Answerer::Choose(view, Scorer::kAuto)).row().kind, ScorerKind::kClosedForm);
+  EXPECT_THAT(Answerer::Choose(view, Scorer::kRanker), FailsWith("MODEL_NOT_FOUND", "train"));
 
   engine_.reset();
   engine_ = Must(Engine::Open({.data = folder_.path(), .models = {.auto_train = true}}));
-  ASSERT_TRUE(Eventually([&] { return Pin("default").models.for_auto->info().version() == 2; }));
-  EXPECT_FALSE(Pin("default").models.for_auto->is_outdated());
+  ASSERT_TRUE(Eventually([&] { return Pin("default").models.for_orfp->info().version() == 3; }));
+  EXPECT_OK(Answerer::Choose(Pin("default"), Scorer::kRanker));
+  // The old model had the defaults of its time, which nobody had chosen.
+  const v1::OrfpSettings chosen = Pin("default").models.for_orfp->info().orfp().chosen_settings();
+  EXPECT_EQ(chosen.dimension() + chosen.centres() + chosen.gamma() + chosen.noise(), 0);
 }
 
 // Sets every field, also of the messages inside, to a value that is not its default.
@@ -158,7 +157,8 @@ void FillEveryField(google::protobuf::Message& message) {
       FillEveryField(field->is_repeated() ? *fields.AddMessage(&message, field)
                                           : *fields.MutableMessage(&message, field));
     } else {
-      const int value = field->cpp_type() == Field::CPPTYPE_ENUM ? 1 + i % 2 : 1 + i;
+      int value = field->cpp_type() == Field::CPPTYPE_ENUM ? 1 + i % 2 : 1 + i;
+      if (field->cpp_type() == Field::CPPTYPE_BOOL) value = 1;
       ASSERT_TRUE(google::protobuf::TextFormat::ParseFieldValueFromString(std::to_string(value),
                                                                           field, &message));
     }
@@ -178,7 +178,7 @@ TEST_F(MigrationTest, AFormulaThatThisVersionLacksGivesWayToPi) {
   internal::ModelRecord record = RecordOf(Must(ReadModelIndex(*store, key)).models(0));
   record.mutable_ranker()->set_scorer("SCORER_OF_A_LATER_VERSION");
   record.mutable_ranker()->set_best_closed_form("SCORER_OF_A_LATER_VERSION");
-  const LiveModel model(InfoOf(record), {Must(ReadModel(*store, key, 1)).orfp});
+  const LiveModel model(InfoOf(record), Must(ReadModel(*store, key, 1)));
   EXPECT_TRUE(model.is_outdated());
   EXPECT_EQ(model.auto_scorer(), v1::SCORER_PI);
 }

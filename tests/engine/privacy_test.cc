@@ -159,7 +159,7 @@ TEST_P(PrivacyTest, TrainingNeverSeesTheHiddenFollows) {
                                   [](const v1::Job&) { return true; }));
   }
   const auto learned = [&](const std::string& graph) {
-    return EncodeModel(Pin(graph).models.for_orfp->orfp().parameters(), nullptr);
+    return EncodeModel(Pin(graph).models.for_orfp->learned());
   };
   EXPECT_TRUE(learned("g") == learned("without"));
 }

@@ -82,7 +82,7 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
     std::vector<Answerer> answerers;
     for (const ScorerRow& row : kScorers) {
       if (row.scorer != Scorer::kRanker || !GetParam())
-        answerers.push_back(Must(Answerer::Choose(view.models, row.scorer)));
+        answerers.push_back(Must(Answerer::Choose(view, row.scorer)));
     }
     return answerers;
   }
@@ -194,10 +194,10 @@ TEST_P(RulesTest, SeedsGiveTheAnswersThatStoredLinksWould) {
   const ListQuery seeded{
       10, {.now = kNow}, std::nullopt, {before.graph->Find("n3"), before.graph->Find("n19")}};
   for (const Scorer scorer : {Scorer::kAuto, Scorer::kOrfp, Scorer::kPi, Scorer::kPiAll}) {
-    const auto supposed = RecommendTo(
-        recommender_, before, Must(Answerer::Choose(before.models, scorer)), "newcomer", seeded);
-    const auto stored = RecommendTo(recommender_, after,
-                                    Must(Answerer::Choose(after.models, scorer)), "newcomer", {10});
+    const auto supposed = RecommendTo(recommender_, before, Must(Answerer::Choose(before, scorer)),
+                                      "newcomer", seeded);
+    const auto stored =
+        RecommendTo(recommender_, after, Must(Answerer::Choose(after, scorer)), "newcomer", {10});
     EXPECT_EQ(NodesOf(supposed.suggestions), NodesOf(stored.suggestions)) << NameOf(scorer);
   }
   EXPECT_EQ(before.graph->Find("newcomer"), kNoNode);

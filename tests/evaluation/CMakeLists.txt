@@ -1,1 +1,3 @@
-linkrec_test(evaluation SOURCES generators_test.cc measures_test.cc LIBRARIES linkrec_evaluation)
+linkrec_test(evaluation
+  SOURCES generators_test.cc measures_test.cc replay_test.cc
+  LIBRARIES linkrec_evaluation)

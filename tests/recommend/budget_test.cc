@@ -93,9 +93,9 @@ TEST(WorkBudget, ReasonsAreCountedInFullOrMarked) {
 
 TEST(WorkBudget, TheRankersWalkIsMarkedAndStillKnowsEveryTie) {
   const Graph graph = Collector();
-  const NodeProfiles profiles(nullptr);
+  const NodeProfiles profiles(Borrowed(graph), {.timed = false});
   Neighborhood neighborhood;
-  neighborhood.Walk(graph, profiles, graph.Find("me"));
+  neighborhood.Walk(profiles, graph.Find("me"));
   EXPECT_TRUE(neighborhood.cut());
   for (const char* middle : {"k0", "k1", "k2", "k5999"}) {
     EXPECT_EQ(neighborhood.Of(graph.Find(middle))[kFollowedBySource], 1) << middle;
@@ -104,7 +104,8 @@ TEST(WorkBudget, TheRankersWalkIsMarkedAndStillKnowsEveryTie) {
   EXPECT_GT(neighborhood.Of(graph.Find("t39"))[kOutOut], 0);
 
   const Graph small = GraphOf({{"a", "b"}, {"b", "c"}});
-  neighborhood.Walk(small, profiles, 0);
+  const NodeProfiles of_small(Borrowed(small), {.timed = false});
+  neighborhood.Walk(of_small, 0);
   EXPECT_FALSE(neighborhood.cut());
 }
 

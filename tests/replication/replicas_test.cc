@@ -105,9 +105,9 @@ TEST_F(ReplicasTest, OneOfThemTrainsByItself) {
     const Client client({.address = cluster_.Addresses({replica})});
     ASSERT_TRUE(Eventually([&] {
       const auto stats = client.GetStats({});
-      return stats.ok() && stats->has_auto_model() && !stats->training();
+      return stats.ok() && stats->has_orfp_model() && !stats->training();
     }));
-    EXPECT_EQ(Must(client.ListModels({})).index().models_size(), 1);
+    EXPECT_EQ(Must(client.ListModels({})).index().models_size(), 2);
   }
   Ask({0, 1, 2}, {"replicas", "--compare"});
 }

@@ -4,5 +4,5 @@ linkrec_test(scorers
     latent_space_test.cc
     scorer_table_test.cc
     signals_test.cc
-    trend_index_test.cc
+    recency_test.cc
   LIBRARIES linkrec_recommend)

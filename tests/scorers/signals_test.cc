@@ -1,6 +1,6 @@
 // What the ranker's features are made from, against naive twins.
 
-#include <numeric>
+#include <map>
 
 #include "core/scorers/ranker/neighborhood.h"
 #include "gmock/gmock.h"
@@ -10,15 +10,6 @@ namespace linkrec {
 namespace {
 
 using Names = NaiveGraph::Names;
-
-NodeProfiles ProfilesOf(const Graph& graph, std::shared_ptr<const LinkClock> clock = nullptr) {
-  std::vector<NodeId> all(graph.node_count());
-  std::iota(all.begin(), all.end(), 0);
-  NodeProfiles profiles(std::move(clock));
-  profiles.Update(graph, all, 2);
-  profiles.Finish(graph);
-  return profiles;
-}
 
 // Without the third hop and the times.
 Evidence NaiveEvidence(const NaiveGraph& graph, const std::string& u, const std::string& v) {
@@ -71,15 +62,15 @@ TEST(Neighborhood, AgreesWithTheNaiveTwin) {
     NaiveGraph naive{.undirected = undirected};
     naive.Apply(edits);
     const Graph graph = GraphOf(edits, undirected);
-    const NodeProfiles profiles = ProfilesOf(graph);
+    const NodeProfiles profiles(Borrowed(graph), {.timed = false});
     for (const char* u : {"n0", "n5", "n30"}) {
-      neighborhood.Walk(graph, profiles, graph.Find(u));
+      neighborhood.Walk(profiles, graph.Find(u));
       for (const std::string& v : naive.nodes) {
         if (v == u) continue;
         Evidence actual = neighborhood.Of(graph.Find(v));
         Evidence expected = NaiveEvidence(naive, u, v);
         expected[kCoFollow] = NaiveCoFollow(naive, u, v);
-        actual[kPeerFollow] = actual[kCloseFollow] = 0;
+        actual[kPeerFollow] = actual[kCloseFollow] = actual[kHops] = actual[kFlow] = 0;
         ASSERT_TRUE(((actual - expected).abs() <= 1e-4F * expected).all())
             << u << ' ' << v << '\n'
             << actual.transpose() << '\n'
@@ -94,33 +85,96 @@ TEST(Neighborhood, DoesNotWalkThroughTheFollowersOfAGiant) {
   for (int i = 0; i < 6000; ++i) edits.push_back({std::to_string(i), "giant"});
   const Graph graph = GraphOf(edits);
   Neighborhood neighborhood;
-  const NodeProfiles profiles = ProfilesOf(graph);
-  neighborhood.Walk(graph, profiles, graph.Find("me"));
+  const NodeProfiles profiles(Borrowed(graph), {.timed = false});
+  neighborhood.Walk(profiles, graph.Find("me"));
   EXPECT_EQ(neighborhood.Of(graph.Find("other"))[kOutOut], 1);
   EXPECT_EQ(neighborhood.nodes().size(), 2);
   EXPECT_TRUE(neighborhood.cut());
 }
 
-TEST(NodeProfiles, AgesAreSharesOfTheGraphWhateverTheUnitOfTime) {
-  std::vector<NamedEdit> edits;
-  edits.reserve(1000);
-  for (int i = 0; i < 1000; ++i)
-    edits.push_back({std::to_string(i), i < 900 ? "old" : "hot", i * i});
-  Graph graph = GraphOf(edits);
-  const auto clock = std::make_shared<const LinkClock>(LinkClock::Of(graph));
-  const NodeProfiles then = ProfilesOf(graph, clock);
-  EXPECT_NEAR(then.Age(graph, graph.Find("749"), graph.Find("old")), 0.25, 0.002);
-  // Σ exp(−age/τ) over ages spread evenly from 0 to 0.1, at 1,000 links a unit.
-  EXPECT_NEAR(then.Followed(graph.Find("hot")).decayed_degree[2], 200 * (1 - std::exp(-0.5)), 0.5);
-  EXPECT_EQ(graph.Name(then.trending().at(0)), "hot");
+TEST(Neighborhood, FreshPathsAgreeWithTheNaiveTwin) {
+  std::mt19937 random(10);
+  std::vector<NamedEdit> edits = RandomEdits(random, 150, 45, 0);
+  for (NamedEdit& edit : edits) edit.time = random() % 100;
+  NaiveGraph naive;
+  naive.Apply(edits);
+  // These make all other links young enough to be walked.
+  for (int i = 0; i < 2000; ++i) edits.push_back({std::to_string(i), "old"});
+  const Graph graph = GraphOf(edits);
+  const NodeProfiles profiles(Borrowed(graph), {.timed = true});
+  const auto freshness = [&](const std::string& from, const std::string& to, bool forwards) {
+    const auto link = naive.links.find(forwards ? std::pair(from, to) : std::pair(to, from));
+    return link == naive.links.end() ? 0 : profiles.recency()->clock().Freshness(link->second);
+  };
+  Neighborhood neighborhood;
+  for (const char* u : {"n0", "n5", "n20"}) {
+    neighborhood.Walk(profiles, graph.Find(u));
+    for (const std::string& v : naive.nodes) {
+      for (int pattern = 0; pattern < 4; ++pattern) {
+        float fresh = 0;
+        float both_fresh = 0;
+        for (const std::string& k : naive.nodes) {
+          const float first = freshness(u, k, pattern % 2 == 0);
+          fresh += first > 0 ? freshness(k, v, pattern < 2) : 0;
+          both_fresh += first * freshness(k, v, pattern < 2);
+        }
+        const Evidence evidence = neighborhood.Of(graph.Find(v));
+        ASSERT_NEAR(evidence[kFreshOutOut + pattern], fresh, 1e-5) << u << v << pattern;
+        ASSERT_NEAR(evidence[kBothFreshOutOut + pattern], both_fresh, 1e-5) << u << v << pattern;
+      }
+    }
+  }
+}
 
-  for (NamedEdit& edit : edits) edit = {edit.source, "newer", 1'700'000'000};
-  edits.resize(100);
-  graph.Apply(BatchOf(edits));
-  const NodeProfiles now = ProfilesOf(graph, clock);
-  EXPECT_NEAR(now.Age(graph, graph.Find("749"), graph.Find("old")), 0.35, 0.002);
-  EXPECT_NEAR(now.Followed(graph.Find("newer")).decayed_degree[2], 200 * (1 - std::exp(-0.5)), 0.5);
-  EXPECT_EQ(graph.Name(now.trending().at(0)), "newer");
+std::map<std::string, int> NaiveHops(const NaiveGraph& graph, const std::string& source) {
+  std::map<std::string, int> hops = {{source, 0}};
+  std::vector<std::string> queue = {source};
+  for (size_t i = 0; i < queue.size(); ++i) {
+    const std::string node = queue[i];
+    for (const Names* ties : {&graph.Out(node), &graph.In(node)}) {
+      for (const std::string& next : *ties) {
+        if (hops.emplace(next, hops[node] + 1).second) queue.push_back(next);
+      }
+    }
+  }
+  return hops;
+}
+
+TEST(Neighborhood, DistancesInASparseGraphAgreeWithTheNaiveTwin) {
+  for (const bool undirected : {false, true}) {
+    std::mt19937 random(11);
+    std::vector<NamedEdit> edits(4400);
+    for (NamedEdit& edit : edits)
+      edit = {std::to_string(random() % 2000 * 2), std::to_string(random() % 2000 * 2 + 1)};
+    NaiveGraph naive{.undirected = undirected};
+    naive.Apply(edits);
+    const Graph graph = GraphOf(edits, undirected);
+    const NodeProfiles profiles(Borrowed(graph), {.timed = false});
+    Neighborhood neighborhood;
+    int beyond_the_walk = 0;
+    int disconnected = 0;
+    for (NodeId source = 0; source < 10; ++source) {
+      const auto hops = NaiveHops(naive, std::string(graph.Name(source)));
+      neighborhood.Walk(profiles, source);
+      for (const std::string& name : naive.nodes) {
+        const NodeId target = graph.Find(name);
+        const Distance distance = neighborhood.DistanceTo(target);
+        if (target == source) continue;
+        if (distance.hops > 0 && neighborhood.Reaches(target)) {
+          ASSERT_EQ(distance.hops, hops.at(name));
+        } else if (distance.hops > 0) {
+          // The search from the target may have had to leave out some links.
+          ASSERT_GE(distance.hops, hops.at(name));
+          beyond_the_walk += distance.hops == hops.at(name) ? 1 : -20;
+        } else if (distance.disconnected) {
+          ASSERT_FALSE(hops.contains(name));
+          ++disconnected;
+        }
+      }
+    }
+    EXPECT_GT(beyond_the_walk, 5000);
+    EXPECT_GT(disconnected, 100);
+  }
 }
 
 }  // namespace

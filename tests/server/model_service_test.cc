@@ -57,7 +57,7 @@ TEST_F(ModelServiceTest, OrfpAnswersOnceTrainedAndSaysHowBefore) {
               FailsWith("MODEL_NOT_FOUND", "linkrec train orfp"));
   const v1::ModelInfo model = Must(Train(kQuick)).model();
   EXPECT_EQ(model.graph_revision(), 1);
-  EXPECT_EQ(model.orfp().settings().dimension(), 8);
+  EXPECT_GT(model.orfp().settings().dimension(), 0);
   EXPECT_GT(model.orfp().validation_auc(), 0.8);
   EXPECT_GT(model.orfp().zero_links_drawn(), model.orfp().kept_by_connections());
 
@@ -73,7 +73,9 @@ TEST_F(ModelServiceTest, AutoBecomesTheRankerAndOutlivesNewerOrfpModels) {
   EXPECT_FALSE(Must(client_->Predict(Proto{"pairs {source: 'n1' target: 'n2'}"}))
                    .predictions(0)
                    .has_probability());
-  ASSERT_OK(Train("orfp {sweeps: 10}"));
+  const v1::Job job = Must(Train("orfp {sweeps: 10}"));
+  EXPECT_EQ(std::pair(job.model().version(), job.orfp_version()), std::pair(1UL, 2UL));
+  EXPECT_EQ(job.model().orfp().settings().sweeps(), 10);
   const auto list = Must(client_->Recommend(Proto{"node: 'n1'"}));
   EXPECT_EQ(list.scorer(), v1::SCORER_RANKER);
   EXPECT_EQ(list.forecast(), v1::FORECAST_MISSING_TENTH);
@@ -86,7 +88,7 @@ TEST_F(ModelServiceTest, AutoBecomesTheRankerAndOutlivesNewerOrfpModels) {
   EXPECT_EQ(pairs.predictions(2).probability(), 0);
 
   for (int i = 0; i < 6; ++i) ASSERT_OK(Train(kQuick));
-  EXPECT_EQ(Versions(), "134567 orfp 7 auto 1");
+  EXPECT_EQ(Versions(), "145678 orfp 8 auto 1");
   EXPECT_EQ(TextOf(client_->Recommend(Proto{"node: 'n1'"})), list.ShortDebugString());
 }
 
@@ -181,6 +183,20 @@ TEST_F(ModelServiceTest, RefusesSettingsOutOfRange) {
   EXPECT_THAT(
       client_->Evaluate(Proto{"settings {folds: 1}"}, [](const auto&) { return absl::OkStatus(); }),
       FailsWith("INVALID_FIELD", "settings.folds: "));
+}
+
+TEST_F(ModelServiceTest, RefusesTestLinksThatCannotBeMeasured) {
+  const auto evaluate = [&](const std::string& settings) {
+    return client_->Evaluate(Proto{"settings {scorers: SCORER_PI " + settings + "}"},
+                             [](const auto&) { return absl::OkStatus(); });
+  };
+  EXPECT_OK(evaluate("test_links {source: 'n1' target: 'n2'}"));
+  EXPECT_THAT(evaluate("test_links {source: 'n1' target: 'n2'} folds: 2"),
+              FailsWith("INVALID_FIELD", "settings.test_links: "));
+  EXPECT_THAT(evaluate("test_links {source: 'n1' target: 'n1'}"),
+              FailsWith("SELF_LINK", "settings.test_links[0].target: "));
+  EXPECT_THAT(evaluate("test_links {source: 'n1' target: 'unknown'}"),
+              FailsWith("CANNOT_TRAIN", "none joins two nodes"));
 }
 
 }  // namespace

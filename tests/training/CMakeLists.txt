@@ -1,6 +1,7 @@
 linkrec_test(training
   SOURCES
     features_test.cc
+    live_ranker_test.cc
     model_training_test.cc
     network_test.cc
     orfp_gradients_test.cc

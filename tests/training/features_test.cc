@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/training/orfp/trainer.h"
 #include "tests/support/planted_graph.h"
 #include "tests/support/status.h"
 
@@ -19,36 +18,34 @@ TEST(FeatureNames, AreUniqueAndInSnakeCase) {
 
 class FeaturesTest : public testing::Test {
  protected:
-  FeaturesTest() {
-    std::iota(nodes_.begin(), nodes_.end(), 0);
-    profiles_.Update(graph_, nodes_, 1);
-    profiles_.Finish(graph_);
+  FeaturesTest() { std::iota(nodes_.begin(), nodes_.end(), 0); }
+
+  // Some nodes are far from the others, or not connected with them at all.
+  static Graph WithOutskirts(std::vector<NamedEdit> links) {
+    links.insert(links.end(), {{"n1", "far"}, {"far", "farther"}, {"island", "islet"}});
+    for (int i = 0; i < 60; ++i)
+      links.push_back({"far" + std::to_string(i), "far" + std::to_string(i + 1)});
+    return GraphOf(links);
   }
 
-  orfp::Model TrainOrfp(uint64_t seed) const {
-    return Must(orfp::Train(graph_, {.sweeps = 2, .seed = seed})).model;
+  Eigen::MatrixXf Features(NodeId source, std::span<const NodeId> targets) {
+    neighborhood_.Walk(profiles_, source);
+    return PairFeatures(neighborhood_, targets);
   }
 
-  Eigen::MatrixXf Features(const orfp::Model& model, NodeId source,
-                           std::span<const NodeId> targets) {
-    neighborhood_.Walk(graph_, profiles_, source);
-    return PairFeatures({graph_, profiles_, model}, neighborhood_, targets);
-  }
-
-  const Graph graph_ = GraphOf(PlantedLinks({.timed = true}));
+  const Graph graph_ = WithOutskirts(PlantedLinks({.timed = true}));
   std::vector<NodeId> nodes_ = std::vector<NodeId>(graph_.node_count());
-  NodeProfiles profiles_{std::make_shared<const LinkClock>(LinkClock::Of(graph_))};
+  const NodeProfiles profiles_{Borrowed(graph_), {.timed = true}};
   Neighborhood neighborhood_;
-  const orfp::Model orfp_ = TrainOrfp(1);
 };
 
 TEST_F(FeaturesTest, EachIsFiniteVariesAndDiffersFromTheOthers) {
-  constexpr NodeId kSources = 20;
-  Eigen::MatrixXf all(FeatureCount(), kSources * nodes_.size());
+  constexpr NodeId kSources = 100;
+  Eigen::MatrixXf all(FeatureCount(true), kSources * nodes_.size());
   for (NodeId source = 0; source < kSources; ++source) {
-    all.middleCols(source * nodes_.size(), nodes_.size()) = Features(orfp_, source, nodes_);
+    all.middleCols(source * nodes_.size(), nodes_.size()) = Features(source, nodes_);
   }
-  for (int row = 0; row < FeatureCount(); ++row) {
+  for (int row = 0; row < FeatureCount(true); ++row) {
     SCOPED_TRACE(FeatureNames()[row]);
     EXPECT_TRUE(all.row(row).allFinite());
     EXPECT_GT(all.row(row).maxCoeff() - all.row(row).minCoeff(), 0.01);
@@ -58,22 +55,20 @@ TEST_F(FeaturesTest, EachIsFiniteVariesAndDiffersFromTheOthers) {
   }
 }
 
-TEST_F(FeaturesTest, ExactlyThoseDeclaredToComeFromOrfpDependOnIt) {
-  const Eigen::MatrixXf first = Features(orfp_, 0, nodes_);
-  const Eigen::MatrixXf second = Features(TrainOrfp(2), 0, nodes_);
-  std::vector<int> changed;
-  for (int row = 0; row < FeatureCount(); ++row) {
-    if (first.row(row) != second.row(row)) changed.push_back(row);
-  }
-  EXPECT_EQ(changed, OrfpFeatureRows());
+// Calibration relies on this to keep a list's order.
+TEST_F(FeaturesTest, ThoseDeclaredToBeOfTheSourceAreTheSameForAllTargets) {
+  const Eigen::MatrixXf features = Features(0, nodes_);
+  ASSERT_GT(SourceFeatureRows(true).size(), SourceFeatureRows(false).size());
+  for (const int row : SourceFeatureRows(true))
+    EXPECT_EQ(features.row(row).minCoeff(), features.row(row).maxCoeff()) << FeatureNames()[row];
 }
 
 TEST_F(FeaturesTest, AColumnDoesNotDependOnTheOtherTargets) {
   nodes_.push_back(kNoNode);
   for (const NodeId source : {NodeId{0}, kNoNode}) {
-    const Eigen::MatrixXf together = Features(orfp_, source, nodes_);
+    const Eigen::MatrixXf together = Features(source, nodes_);
     for (size_t i = 0; i < nodes_.size(); ++i) {
-      ASSERT_TRUE(together.col(i) == Features(orfp_, source, {&nodes_[i], 1})) << i;
+      ASSERT_TRUE(together.col(i) == Features(source, {&nodes_[i], 1})) << i;
     }
   }
 }

@@ -5,6 +5,7 @@
 #include "core/training/evaluator.h"
 #include "tests/support/planted_graph.h"
 #include "tests/support/status.h"
+#include "tests/training/trained.h"
 
 namespace linkrec {
 namespace {
@@ -15,9 +16,8 @@ v1::OrfpSettings QuickOrfp() {
   return settings;
 }
 
-std::shared_ptr<const LiveModel> CaughtUp(LiveModel model, const Graph& graph) {
-  EXPECT_OK(model.CatchUp(Borrowed(graph)));
-  return std::make_shared<const LiveModel>(std::move(model));
+std::shared_ptr<const LiveModel> TrainedOrfp(const Graph& graph) {
+  return CaughtUp(Must(TrainOrfpModel(graph, 1, {.orfp = QuickOrfp()}, {})), graph);
 }
 
 class RankerTest : public testing::TestWithParam<bool> {
@@ -28,30 +28,26 @@ class RankerTest : public testing::TestWithParam<bool> {
   }
 
   // Everything that a few nodes are told.
-  std::vector<double> Answers(const Graph& graph, const std::shared_ptr<const LiveModel>& model) {
+  std::vector<double> Answers(const Graph& graph, const Answerer& answerer) {
     std::vector<double> answers;
-    for (const Scorer scorer : {Scorer::kRanker, Scorer::kOrfp}) {
-      for (const char* name : {"n1", "n2", "n77", "newcomer", "stranger"}) {
-        for (const Suggestion& item : List(graph, {scorer, model}, graph.Find(name))) {
-          answers.insert(answers.end(), {1.0 * item.node, item.estimate.score});
-        }
-      }
+    for (const char* name : {"n1", "n2", "n77", "newcomer", "stranger"}) {
+      for (const Suggestion& item : List(graph, answerer, graph.Find(name)))
+        answers.insert(answers.end(), {1.0 * item.node, item.estimate.score});
     }
     return answers;
   }
 
   const Graph graph_ = GraphOf(PlantedLinks({.timed = GetParam()}));
-  const std::shared_ptr<const LiveModel> model_ =
-      CaughtUp(Must(TrainModel(graph_, 1, {.orfp = QuickOrfp()}, {})), graph_);
-  const Answerer answerer_ = Must(Answerer::Choose({model_, model_}, Scorer::kAuto));
+  const std::shared_ptr<const LiveModel> model_ = TrainedForAuto(graph_);
+  const Answerer answerer_ = AnswererOn(graph_, model_);
   Recommender recommender_;
 };
 
 INSTANTIATE_TEST_SUITE_P(Timed, RankerTest, testing::Bool());
 
 TEST_P(RankerTest, AnUnknownUsersListIsBestFirst) {
-  for (const Scorer scorer : {Scorer::kRanker, Scorer::kOrfp}) {
-    const std::vector<Suggestion> list = List(graph_, {scorer, model_}, kNoNode, 50);
+  for (const Answerer& answerer : {answerer_, Answerer{Scorer::kOrfp, TrainedOrfp(graph_)}}) {
+    const std::vector<Suggestion> list = List(graph_, answerer, kNoNode, 50);
     EXPECT_EQ(list.size(), 50);
     EXPECT_TRUE(std::ranges::is_sorted(list, std::greater(),
                                        [](const auto& item) { return item.estimate.score; }));
@@ -68,6 +64,8 @@ TEST_P(RankerTest, BeatsTheFormulasAndGivesAPairOneProbability) {
     const std::vector<Suggestion> list = List(graph_, answerer_, source, 1000);
     EXPECT_EQ(list.size(),
               graph_.node_count() - (source == kNoNode ? 0 : 1 + graph_.OutDegree(source)));
+    EXPECT_TRUE(std::ranges::is_sorted(
+        list, std::greater(), [](const Suggestion& item) { return item.estimate.probability; }));
     for (const Suggestion& item : list) {
       const Estimate pair = recommender_.Predict(graph_, answerer_, source, {&item.node, 1})[0];
       const Estimate pi = recommender_.Predict(graph_, {Scorer::kPi}, source, {&item.node, 1})[0];
@@ -94,24 +92,31 @@ TEST_P(RankerTest, CatchesUpWithTheGraphAndIsTheSameAfterBeingStored) {
   const NodeId user = graph_.Find("n1");
   const NodeId far = graph_.Find("n200");
   const auto probability = [&](const Graph& graph) {
-    return recommender_.Predict(graph, answerer_, user, {&far, 1})[0].probability.value();
+    return recommender_.Predict(graph, AnswererOn(graph, model_), user, {&far, 1})[0]
+        .probability.value();
   };
   Graph first = graph_;
-  first.Apply(BatchOf({{"n200", "n1", 1'800'000'000}, {"newcomer", "n2", 1'800'000'001}}));
-  EXPECT_GT(probability(first), 5 * probability(graph_));  // before the model has heard of it
+  first.Apply(BatchOf({{"n200", "n1", 1'750'000'000}, {"newcomer", "n2", 1'750'000'001}}));
+  EXPECT_GT(probability(first), 5 * probability(graph_));
 
   Graph second = first;
-  second.Apply(BatchOf({{"n77", "newcomer", 1'800'000'002}, {"n200", "n1", LinkEdit::kRemoval}}));
-  const auto caught_up = CaughtUp(*CaughtUp(*model_, first), second);
-  const std::string bytes = EncodeModel(model_->orfp().parameters(), model_->ranker());
-  const auto reloaded = CaughtUp({model_->info(), Must(DecodeModel(bytes, 1))}, second);
-  EXPECT_EQ(Answers(second, caught_up), Answers(second, reloaded));
-  EXPECT_NE(Answers(second, caught_up), Answers(second, model_));
+  second.Apply(BatchOf({{"n77", "newcomer", 1'750'000'002}, {"n200", "n1", LinkEdit::kRemoval}}));
+  const auto reloaded = [&](const LiveModel& model) {
+    return CaughtUp({model.info(), Must(DecodeModel(EncodeModel(model.learned()), 1))}, second);
+  };
+  EXPECT_EQ(Answers(second, AnswererOn(second, model_)),
+            Answers(second, AnswererOn(second, reloaded(*model_))));
+
+  const auto orfp = TrainedOrfp(graph_);
+  const auto caught_up =
+      Answers(second, {Scorer::kOrfp, CaughtUp(*CaughtUp(*orfp, first), second)});
+  EXPECT_EQ(caught_up, Answers(second, {Scorer::kOrfp, reloaded(*orfp)}));
+  EXPECT_NE(caught_up, Answers(second, {Scorer::kOrfp, orfp}));
 }
 
 TEST(OrfpLists, AreTheExactTopOfAllNodes) {
   const Graph graph = GraphOf(PlantedLinks());
-  const auto model = CaughtUp(Must(TrainModel(graph, 1, {QuickOrfp(), {}, true}, {})), graph);
+  const auto model = TrainedOrfp(graph);
   std::vector<NodeId> expected;
   for (NodeId node = 1; node < graph.node_count(); ++node) {
     if (!graph.HasLink(0, node)) expected.push_back(node);
@@ -125,9 +130,9 @@ TEST(OrfpLists, AreTheExactTopOfAllNodes) {
 TEST(TrainModel, LeavesAutoAtPiOnAGraphTooSmallToTell) {
   for (const int links : {2, 300}) {
     const Graph graph = GraphOf(PlantedLinks({.links = links}));
-    const auto model = CaughtUp(Must(TrainModel(graph, 1, {.orfp = QuickOrfp()}, {})), graph);
-    EXPECT_EQ(Must(Answerer::Choose({model, model}, Scorer::kAuto)).scorer, Scorer::kPi);
-    EXPECT_THAT(Answerer::Choose({model, model}, Scorer::kRanker),
+    const auto model = TrainedForAuto(graph);
+    EXPECT_EQ(AnswererOn(graph, model).scorer, Scorer::kPi);
+    EXPECT_THAT(Answerer::Choose({.models = {.for_auto = model}}, Scorer::kRanker),
                 FailsWith("MODEL_NOT_FOUND", "too small"));
   }
 }
@@ -136,13 +141,13 @@ TEST(TrainModel, TuningKeepsWhatWasGivenAndDoesNoWorse) {
   const Graph graph = GraphOf(PlantedLinks());
   TrainingPlan plan{.orfp = QuickOrfp(), .orfp_only = true};
   plan.orfp.set_sampling(v1::SAMPLING_WEIGHTED);
-  const v1::OrfpReport plain = Must(TrainModel(graph, 1, plan, {})).info().orfp();
+  const v1::OrfpReport plain = Must(TrainOrfpModel(graph, 1, plan, {})).info().orfp();
   plan.tune = v1::GOAL_AUC;
-  const v1::OrfpReport tuned = Must(TrainModel(graph, 1, plan, {})).info().orfp();
+  const v1::OrfpReport tuned = Must(TrainOrfpModel(graph, 1, plan, {})).info().orfp();
   EXPECT_GT(tuned.validation_auc(), plain.validation_auc());
   EXPECT_EQ(tuned.settings().sampling(), v1::SAMPLING_WEIGHTED);
   plan.tune = v1::GOAL_RECALL;
-  EXPECT_GT(Must(TrainModel(graph, 1, plan, {})).info().orfp().validation_recall(),
+  EXPECT_GT(Must(TrainOrfpModel(graph, 1, plan, {})).info().orfp().validation_recall(),
             plain.validation_recall());
 }
 
@@ -164,10 +169,9 @@ TEST(Evaluate, NoScorerFindsLinksThatAreRandom) {
     EXPECT_LT(quality.lists(0).recall(), 0.035) << quality.scorer();
   }
 
-  // Nor may validation see any, as it would if ORFP had been trained on the hidden links.
-  const v1::ModelInfo info = Must(TrainModel(graph, 1, {}, {})).info();
-  EXPECT_NEAR(info.orfp().validation_auc(), 0.5, 0.05);
-  EXPECT_LT(info.ranker().validation_recall(), 0.035);
+  // Nor may validation see any, as it would if a model had been trained on the hidden links.
+  EXPECT_NEAR(TrainedOrfp(graph)->info().orfp().validation_auc(), 0.5, 0.05);
+  EXPECT_LT(TrainedForAuto(graph)->info().ranker().validation_recall(), 0.035);
 }
 
 TEST(Evaluate, CrossValidatesOnEveryLinkOnce) {
@@ -184,8 +188,8 @@ TEST(Evaluate, CrossValidatesOnEveryLinkOnce) {
 
 TEST(TrainModel, AFewLiveWritesAfterAnImportWithoutTimesDoNotCostTheRanker) {
   std::vector<NamedEdit> links = PlantedLinks();
-  for (int i = 1; i <= 300; ++i) links[links.size() - i].time = 1'800'000'000 - i;
-  const v1::ModelInfo info = Must(TrainModel(GraphOf(links), 1, {.orfp = QuickOrfp()}, {})).info();
+  for (int i = 1; i <= 300; ++i) links[links.size() - i].time = 1'750'000'000 - i;
+  const v1::ModelInfo info = TrainedForAuto(GraphOf(links))->info();
   EXPECT_EQ(info.ranker().scorer(), v1::SCORER_RANKER);
   EXPECT_EQ(info.ranker().forecast(), v1::FORECAST_MISSING_TENTH);
 }

@@ -10,13 +10,15 @@ namespace {
 
 using Eigen::MatrixXf;
 
+int Inputs() { return FeatureCount(/*timed=*/false); }
+
 MatrixXf RandomMatrix(Eigen::Index rows, Eigen::Index columns, Random& random) {
   std::normal_distribution<float> normal;
   return MatrixXf::NullaryExpr(rows, columns, [&] { return normal(random); });
 }
 
 Network RandomNetwork(Random& random) {
-  Network network;
+  Network network(Inputs());
   network.scale.setOnes();
   for (MatrixXf& part : network.parts) part = 0.2F * RandomMatrix(part.rows(), part.cols(), random);
   return network;
@@ -25,7 +27,7 @@ Network RandomNetwork(Random& random) {
 TEST(Network, AColumnsResultDoesNotDependOnTheBatch) {
   Random random{2};
   const Network network = RandomNetwork(random);
-  const MatrixXf features = RandomMatrix(FeatureCount(), 11, random);
+  const MatrixXf features = RandomMatrix(Inputs(), 11, random);
   Network::Pass batch;
   Network::Pass alone;
   network.Forward(features, batch);
@@ -38,7 +40,7 @@ TEST(Network, AColumnsResultDoesNotDependOnTheBatch) {
 TEST(Network, TheGradientAgreesWithFiniteDifferences) {
   Random random{3};
   Network network = RandomNetwork(random);
-  const MatrixXf features = RandomMatrix(FeatureCount(), 3, random);
+  const MatrixXf features = RandomMatrix(Inputs(), 3, random);
   const Eigen::VectorXf weights = RandomMatrix(3, 1, random);
   Network::Pass pass;
   const auto objective = [&] {
@@ -60,20 +62,19 @@ TEST(TrainNetwork, LearnsTrueOddsFromSampledNonLinks) {
   constexpr float kKept = 0.1F;  // of the non-links
   Random random{4};
   std::vector<UserExamples> users(1);
-  users[0].features = MatrixXf::Zero(FeatureCount(), 60'000);
+  users[0].features = MatrixXf::Zero(Inputs(), 60'000);
   for (auto features : users[0].features.colwise()) {
     bool link = false;
     do {
       features[0] = 4 * random.Uniform() - 2;
       link = random.Uniform() < 1 / (1 + std::exp(-truth(features[0])));
     } while (!link && random.Uniform() > kKept);
-    features[FeatureCount() - 1] = link ? 1 : 0;  // gives the answer away, unless it is ignored
     users[0].labels.push_back({link, -std::log(kKept), 1});
   }
-  const Network network = Must(TrainNetwork(users, std::array{FeatureCount() - 1}, 1, {}));
+  const Network network = Must(TrainNetwork(users, /*timed=*/false, 1, {}));
   Network::Pass pass;
   for (const float x : {-1.5F, -0.5F, 0.7F, 1.8F}) {
-    MatrixXf features = MatrixXf::Zero(FeatureCount(), 1);
+    MatrixXf features = MatrixXf::Zero(Inputs(), 1);
     features(0) = x;
     network.Forward(features, pass);
     EXPECT_NEAR(pass.log_odds[0], truth(x), 0.15) << x;

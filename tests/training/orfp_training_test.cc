@@ -69,7 +69,7 @@ TEST_P(TrainingTest, TheSeedAloneDecidesTheModel) {
       settings.sweeps = 2;
       settings.seed = seed;
       settings.threads = threads;
-      return EncodeModel(Must(Train(graph_, settings)).model.parameters(), nullptr);
+      return EncodeModel(LearnedModel::Of(Must(Train(graph_, settings)).model.parameters()));
     };
     EXPECT_TRUE(trained(1, 1) == trained(1, 3));
     EXPECT_FALSE(trained(1, 1) == trained(2, 1));
@@ -149,8 +149,8 @@ TEST(Defaults, GiveATwinTheDimensionOfTheWholeGraph) {
 
 TEST_P(TrainingTest, AStoredModelGivesTheSameScoresAndACutOneIsRefused) {
   const Model model = Must(Train(graph_, {.sweeps = 5})).model;
-  const std::string bytes = EncodeModel(model.parameters(), nullptr);
-  const Model decoded(Must(DecodeModel(bytes, 1)).orfp);
+  const std::string bytes = EncodeModel(LearnedModel::Of(model.parameters()));
+  const Model decoded(*Must(DecodeModel(bytes, 1)).orfp);
   for (const NodeId target : {NodeId{1}, NodeId{600}, kNoNode}) {
     EXPECT_EQ(decoded.Score(7, target), model.Score(7, target));
     EXPECT_EQ(decoded.Probability(1), model.Probability(1));

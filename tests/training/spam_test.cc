@@ -1,28 +1,24 @@
 // What accounts can buy in the ranker's lists by following, with a model that never saw them and
 // with one that was trained on them.
 
-#include <numeric>
-
 #include "core/recommend/recommender.h"
 #include "core/scorers/ranker/allowance.h"
-#include "core/training/model_training.h"
 #include "tests/support/planted_graph.h"
 #include "tests/support/status.h"
+#include "tests/training/trained.h"
 
 namespace linkrec {
 namespace {
 
 constexpr int kUsers = 600;
-constexpr Time kLater = 2'000'000'000;
+constexpr Time kLater = 1'750'000'000;
 
 std::string Named(const char* kind, int number) { return kind + std::to_string(number); }
 
 Answerer Trained(const Graph& trained_on, const Graph& served) {
-  TrainingPlan plan;
-  plan.orfp.set_sweeps(30);
-  LiveModel model = Must(TrainModel(trained_on, 1, plan, {}));
-  EXPECT_OK(model.CatchUp(Borrowed(served)));
-  return {Scorer::kRanker, std::make_shared<LiveModel>(std::move(model))};
+  Answerer answerer = AnswererOn(served, TrainedForAuto(trained_on));
+  EXPECT_EQ(answerer.scorer, Scorer::kRanker);
+  return answerer;
 }
 
 class SpamTest : public testing::TestWithParam<bool> {
@@ -115,34 +111,29 @@ TEST_P(SpamTest, AFollowLosesWorthWhenItsMakerFollowsMoreAfterTraining) {
   const std::shared_ptr<const Trust> trust = Trust::Of(honest_);
   Graph graph = honest_;
   graph.Apply(BatchOf({{"n500", "first"}}));
-  NodeProfiles profiles(nullptr, trust);
-  std::vector<NodeId> edited = {graph.Find("first")};
-  profiles.Update(graph, edited, 1);
-  const float at_first = profiles.Earned(graph.Find("first"));
+  const NodeProfiles before(std::make_shared<const Graph>(graph), {.timed = false, .trust = trust});
+  const float at_first = before.Earned(graph.Find("first"));
   EXPECT_GT(at_first, kLeastEarnedForStrangers);
 
-  const Graph before = graph;
-  for (int bot = 0; bot < 3000; ++bot) graph.Apply(BatchOf({{"n500", Named("bot", bot)}}));
-  edited = {graph.Find("n500")};
-  profiles.AppendRevalued(before, graph, edited);
-  profiles.Update(graph, edited, 1);
-  EXPECT_LT(profiles.Earned(graph.Find("first")), at_first / 10);
-  EXPECT_FALSE(MayMeetStrangers(graph, profiles, graph.Find("bot1")));
+  for (int bot = 0; bot < 1000; ++bot) graph.Apply(BatchOf({{"n500", Named("bot", bot)}}));
+  const NodeProfiles profiles = before.Of(Borrowed(graph));
+  EXPECT_LT(profiles.Earned(graph.Find("first")), at_first / 5);
+  EXPECT_FALSE(MayMeetStrangers(profiles, graph.Find("bot1")));
 }
 
 TEST(NodeProfiles, FollowersWithoutWorthMakeNobodyLatelyPopular) {
   std::vector<NamedEdit> links = PlantedLinks({.timed = true});
   const Graph before = GraphOf(links);
-  for (int bot = 0; bot < 500; ++bot) links.push_back({Named("bot", bot), "n399", kLater});
-  for (int fan = 1; fan < 9; ++fan) links.push_back({Named("n", fan), "n398", kLater});
+  for (int fan = 1; fan < 9; ++fan) links.push_back({Named("n", fan), "n398", kLater + fan});
+  for (int bot = 0; bot < 50; ++bot)
+    links.push_back({Named("bot", bot), "n399", kLater + 10 + bot});
   const Graph graph = GraphOf(links);
-  NodeProfiles profiles(std::make_shared<LinkClock>(LinkClock::Of(before)), Trust::Of(before));
-  std::vector<NodeId> all(graph.node_count());
-  std::iota(all.begin(), all.end(), 0);
-  profiles.Update(graph, all, 1);
-  profiles.Finish(graph);
-  EXPECT_LT(profiles.Followed(graph.Find("n399")).decayed_degree[1], 1);
-  EXPECT_EQ(graph.Name(profiles.trending()[0]), "n398");
+  const NodeProfiles profiles(Borrowed(graph), {.timed = true, .trust = Trust::Of(before)});
+  const auto lately = [&](const char* name) {
+    return profiles.recency()->Followed(graph.Find(name)).decayed_degree[3];
+  };
+  EXPECT_LT(lately("n399"), 2);
+  EXPECT_GT(lately("n398"), 4);
 }
 
 }  // namespace

@@ -7,9 +7,12 @@
 
 #include "absl/strings/str_split.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/file_flags.h"
 #include "client/cli/commands/orfp_flags.h"
 #include "client/cli/output/job_watcher.h"
 #include "client/cli/output/report.h"
+#include "client/cli/output/verdict.h"
+#include "core/base/limits.h"
 
 namespace linkrec {
 namespace {
@@ -22,10 +25,33 @@ struct EvaluateArguments {
   uint64_t users = 2000;
   bool auc_only = false;
   bool by_degree = false;
-  bool without_orfp_features = false;
+  bool frozen = false;
+  std::string test_file;
+  FileOptions test_options;
   std::string report;
   OrfpFlags orfp;
 };
+
+absl::Status ReadTestLinks(const EvaluateArguments& arguments, v1::EvaluationSettings& settings) {
+  // The rest of the request is far smaller than this.
+  size_t bytes = 4096;
+  LINKREC_RETURN_IF_ERROR(
+      ForEachRow(arguments.test_file, arguments.test_options, [&](const EdgeRow& row) {
+        if (row.source == row.target) return absl::OkStatus();
+        v1::Link& link = *settings.add_test_links();
+        link.mutable_source()->assign(row.source);
+        link.mutable_target()->assign(row.target);
+        if (row.time) link.set_time(*row.time);
+        bytes += link.ByteSizeLong() + 3;
+        if (bytes <= kMaxRequestBytes && settings.test_links_size() <= int{kMaxTestLinks})
+          return absl::OkStatus();
+        return Error(Reason::kLimitExceeded,
+                     "--test: takes at most {} links and {} MiB of ids; give it a part of the file",
+                     kMaxTestLinks, kMaxRequestBytes >> 20);
+      }));
+  return settings.test_links().empty() ? absl::InvalidArgumentError("--test: the file has no links")
+                                       : absl::OkStatus();
+}
 
 absl::StatusOr<v1::EvaluationSettings> SettingsOf(const EvaluateArguments& arguments) {
   v1::EvaluationSettings settings;
@@ -40,13 +66,18 @@ absl::StatusOr<v1::EvaluationSettings> SettingsOf(const EvaluateArguments& argum
   if (arguments.runs > 0 && arguments.folds == 0) {
     return absl::InvalidArgumentError("--runs goes with --folds");
   }
+  if (!arguments.test_file.empty()) {
+    if (arguments.folds > 0)
+      return absl::InvalidArgumentError("--test and --folds exclude each other");
+    LINKREC_RETURN_IF_ERROR(ReadTestLinks(arguments, settings));
+  }
   settings.set_folds(arguments.folds);
   settings.set_runs(arguments.runs);
   settings.set_seed(arguments.orfp.seed);
   settings.set_limit(arguments.length);
   settings.set_users(arguments.users);
   settings.set_auc_only(arguments.auc_only);
-  settings.set_without_orfp_features(arguments.without_orfp_features);
+  settings.set_frozen(arguments.frozen);
   *settings.mutable_orfp() = arguments.orfp.Settings();
   return settings;
 }
@@ -63,7 +94,7 @@ absl::Status PrintAucs(Format format, const v1::Evaluation& evaluation) {
 absl::Status PrintLists(Format format, const v1::Evaluation& evaluation, bool by_degree) {
   RowWriter rows(format,
                  {"scorer", "follow_backs", "degree", "users", "recall", "precision", "ndcg", "mrr",
-                  "popular_share", "auc"},
+                  "popular_share", "auc", "recall_margin"},
                  3);
   for (const bool follow_backs : {true, false}) {
     for (const v1::ScorerQuality& quality : evaluation.scorers()) {
@@ -71,7 +102,8 @@ absl::Status PrintLists(Format format, const v1::Evaluation& evaluation, bool by
         if (group.no_follow_backs() == follow_backs || !(by_degree || IsEveryone(group))) continue;
         rows.Add({WordFor(quality.scorer()), follow_backs, BandName(group), uint64_t{group.users()},
                   group.recall(), group.precision(), group.ndcg(), group.mrr(),
-                  group.popular_share(), CellIf(follow_backs && IsEveryone(group), quality.auc())});
+                  group.popular_share(), CellIf(follow_backs && IsEveryone(group), quality.auc()),
+                  CellIf(group.has_recall_margin(), group.recall_margin())});
       }
     }
   }
@@ -94,6 +126,7 @@ absl::Status Evaluate(const Session& session, const EvaluateArguments& arguments
   LINKREC_RETURN_IF_ERROR(session.client.Evaluate(request, watcher.Consumer()));
   const v1::Evaluation& evaluation = watcher.job().evaluation();
 
+  for (const std::string& sentence : VerdictOf(evaluation)) Note(sentence);
   Note(MethodOf(evaluation));
   LINKREC_RETURN_IF_ERROR(HasLists(evaluation)
                               ? PrintLists(session.FormatOr(), evaluation, arguments.by_degree)
@@ -140,17 +173,20 @@ void DeclareAnalysisCommands(CommandSpec& root) {
   evaluate.Text("--scorer S,S", arguments.scorers, "The scorers to compare; by default all")
       .Text("--report FILE", arguments.report, "Also write an HTML page with charts")
       .Number("-L,--limit N", arguments.length, 1, 100, "The length of the lists")
-      .Number("--users N", arguments.users, 1, 100'000, "How many users get a list")
+      .Number("--users N", arguments.users, 1, 100'000, "How many lists each scorer makes")
       .Flag("--by-degree", arguments.by_degree, "Add a row for each band of out-degree")
       .Number("--folds K", arguments.folds, 2, 100,
               "Cross-validate on K random folds, instead of hiding the newest or a random tenth")
       .Number("--runs N", arguments.runs, 1, 100, "Stop after N of the folds")
       .Flag("--auc-only", arguments.auc_only, "Skip the lists, which is much quicker")
-      .Flag("--without-orfp-features", arguments.without_orfp_features,
-            "Train the ranker without them, to see what they add")
-      .Examples({"linkrec evaluate --report quality.html",
+      .Flag("--frozen", arguments.frozen,
+            "Do not replay: make all lists before the first hidden link")
+      .Text("--test FILE", arguments.test_file, "Hide the links of this edge file, and not a tenth")
+      .Examples({"linkrec evaluate --report quality.html", "linkrec evaluate --test last-week.csv",
                  "linkrec evaluate --folds 5 --auc-only --scorer pi,orfp --dim 3"});
   arguments.orfp.Declare(evaluate);
+  DeclareTimeFlags(evaluate, arguments.test_options);
+  DeclareFileFlags(evaluate, arguments.test_options);
 
   root.Subcommand("describe", "Show density, reciprocity, degrees and transitivity")
       .Runs(Describe)

@@ -45,6 +45,12 @@ void DeclareFileFlags(CommandSpec& command, FileOptions& options) {
   DeclareTableFlags(command, options);
 }
 
+void DeclareTimeFlags(CommandSpec& command, FileOptions& options) {
+  command.Text("--time-column C", options.time_column, "The times' column, or none")
+      .Text("--time-format F", options.time_format,
+            "seconds, milliseconds, spreadsheet, or a pattern such as %d/%m/%Y");
+}
+
 void DeclareIdFileFlags(CommandSpec& command, FileOptions& options) {
   options.id_list = true;
   options.time_column = "none";

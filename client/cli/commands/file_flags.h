@@ -14,6 +14,8 @@ namespace linkrec {
 // Declares the flags for reading a file of pairs, except those about times.
 void DeclareFileFlags(CommandSpec& command, FileOptions& options);
 
+void DeclareTimeFlags(CommandSpec& command, FileOptions& options);
+
 // Declares the flags for reading a list of ids, and sets `options` to expect such a list.
 void DeclareIdFileFlags(CommandSpec& command, FileOptions& options);
 

@@ -7,6 +7,9 @@
 namespace linkrec {
 namespace {
 
+// A model that was not validated, or is from an earlier version, has no margin.
+Cell MarginCell(double margin) { return CellIf(margin > 0, margin); }
+
 Record ModelRecord(const v1::ModelInfo& model) {
   Record record = {{"version", model.version()},
                    {"graph_revision", model.graph_revision()},
@@ -21,6 +24,7 @@ Record ModelRecord(const v1::ModelInfo& model) {
                    {"best_formula", CellIf(validated, WordFor(ranker.best_closed_form()))},
                    {"best_formula_recall", CellIf(validated, ranker.best_closed_form_recall())}});
   }
+  if (!model.has_orfp()) return record;
   const v1::OrfpReport& orfp = model.orfp();
   const v1::OrfpSettings& settings = orfp.settings();
   record.insert(record.end(),
@@ -38,6 +42,18 @@ Record ModelRecord(const v1::ModelInfo& model) {
   return record;
 }
 
+// Returns how the ranker's figures were measured, and what they decided.
+Record Validation(const v1::ModelInfo& model) {
+  if (!model.has_ranker()) return {};
+  const v1::RankerReport& ranker = model.ranker();
+  return {
+      {"ranker_recall_margin", MarginCell(ranker.validation_recall_margin())},
+      {"best_formula_recall_margin", MarginCell(ranker.best_closed_form_recall_margin())},
+      {"replayed", ranker.replayed()},
+      {"previous_recall", CellIf(ranker.has_previous_recall(), ranker.previous_recall())},
+      {"kept_from_version", CellIf(ranker.kept_from_version() > 0, ranker.kept_from_version())}};
+}
+
 // Returns the settings that are seldom changed.
 Record FineSettings(const v1::OrfpSettings& settings) {
   return {{"seed", settings.seed()},
@@ -47,11 +63,20 @@ Record FineSettings(const v1::OrfpSettings& settings) {
           {"amplitude", settings.amplitude()},
           {"noise", settings.noise()},
           {"prior", settings.prior()},
-          {"zero_links", settings.zero_links()}};
+          {"zero_links", settings.zero_links()},
+          {"near_share", settings.near_share()}};
 }
 
 absl::Status PrintOutcome(const Session& session, const v1::Job& job) {
-  if (job.has_model()) return PrintRecord(session.FormatOr(), ModelRecord(job.model()));
+  if (job.has_model()) {
+    if (const uint64_t kept = job.model().ranker().kept_from_version(); kept > 0)
+      Note(
+          fmt::format("the new ranker was clearly worse than that of model {}, which stays", kept));
+    Record record = ModelRecord(job.model());
+    std::ranges::copy(Validation(job.model()), std::back_inserter(record));
+    record.push_back({"orfp_version", job.orfp_version()});
+    return PrintRecord(session.FormatOr(), record);
+  }
   if (!job.stage().empty()) Note(job.stage());
   return PrintRecord(session.FormatOr(), {{"job", job.id()}, {"state", WordFor(job.state())}});
 }
@@ -87,7 +112,7 @@ absl::Status Train(const Session& session, const TrainArguments& arguments) {
 
 absl::Status PrintModels(const Session& session, const v1::ModelIndex& index) {
   RowWriter rows(session.FormatOr(), {"version", "serves", "trained", "graph_revision", "auto",
-                                      "ranker_recall", "orfp_auc", "dim"});
+                                      "ranker_recall", "orfp_auc", "dim", "ranker_recall_margin"});
   for (const v1::ModelInfo& model : index.models()) {
     std::string serves = model.version() == index.auto_version() ? "auto" : "";
     if (model.version() == index.orfp_version()) serves += serves.empty() ? "orfp" : ",orfp";
@@ -97,7 +122,8 @@ absl::Status PrintModels(const Session& session, const v1::ModelIndex& index) {
               model.graph_revision(), CellIf(model.has_ranker(), WordFor(model.ranker().scorer())),
               CellIf(model.ranker().has_validation_recall(), model.ranker().validation_recall()),
               CellIf(model.orfp().has_validation_auc(), model.orfp().validation_auc()),
-              uint64_t{model.orfp().settings().dimension()}});
+              CellIf(model.has_orfp(), uint64_t{model.orfp().settings().dimension()}),
+              MarginCell(model.ranker().validation_recall_margin())});
   }
   return rows.Finish();
 }
@@ -125,7 +151,9 @@ absl::Status ShowModel(const Session& session, const NumberArgument& argument) {
   for (const v1::ModelInfo& model : response.index().models()) {
     if (model.version() != version) continue;
     Record record = ModelRecord(model);
-    std::ranges::copy(FineSettings(model.orfp().settings()), std::back_inserter(record));
+    if (model.has_orfp())
+      std::ranges::copy(FineSettings(model.orfp().settings()), std::back_inserter(record));
+    std::ranges::copy(Validation(model), std::back_inserter(record));
     return PrintRecord(session.FormatOr(), record);
   }
   return Error(Reason::kModelNotFound, "the graph has no stored model {}", version);

@@ -161,13 +161,11 @@ void DeclareTransferCommands(CommandSpec& root) {
   import
       .Words("FILE", arguments.files, "CSV, tsv, JSON or Matrix Market, maybe gzipped; - is stdin")
       .Flag("--undirected", arguments.undirected, "Each link counts in both directions")
-      .Text("--time-column C", arguments.options.time_column, "The times' column, or none")
-      .Text("--time-format F", arguments.options.time_format,
-            "seconds, milliseconds, spreadsheet, or a pattern such as %d/%m/%Y")
       .Examples({"linkrec import follows.tsv",
                  "linkrec --graph friends import part-*.csv.gz --undirected",
                  "linkrec import dump.csv --source-column fan --target-column star",
                  "linkrec import requests.csv --where state=accepted"});
+  DeclareTimeFlags(import, arguments.options);
   DeclareFileFlags(import, arguments.options);
 
   root.Subcommand("export", "Print all links of one revision, as tsv by default")

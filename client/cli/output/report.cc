@@ -5,6 +5,7 @@
 
 #include "client/cli/output/enum_words.h"
 #include "client/cli/output/svg_chart.h"
+#include "client/cli/output/verdict.h"
 #include "core/base/text.h"
 #include "fmt/format.h"
 
@@ -19,6 +20,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .8em; text-align: right; border-bottom: 1px solid #e1e5ea }
 th:first-child { text-align: left; padding-left: 0 }
 tbody th { font-weight: normal }
+.verdict { font-size: 17px; background: #f4f6f9; padding: .3em 1.2em; border-radius: 6px }
+.verdict p:first-child { font-size: 21px; font-weight: bold }
 .best { font-weight: bold; background: #e8f1fb }
 svg { width: 100%; max-width: 700px; font-size: 12px; display: block; margin: 1em 0 }
 )";
@@ -65,9 +68,9 @@ std::string ListsSection(const v1::Evaluation& evaluation, bool follow_backs) {
         by_band.back().values.push_back(group.recall());
         continue;
       }
-      overall.push_back(
-          {name,
-           {group.recall(), group.precision(), group.ndcg(), group.mrr(), group.popular_share()}});
+      overall.push_back({name,
+                         {group.recall(), group.precision(), group.ndcg(), group.mrr(),
+                          group.popular_share(), group.recall_margin()}});
       by_band.push_back({name});
       Series& curve = curves.emplace_back(Series{name});
       for (const double recall : group.recall_curve()) {
@@ -87,16 +90,25 @@ std::string ListsSection(const v1::Evaluation& evaluation, bool follow_backs) {
   return fmt::format(
       "<h2>{}</h2>\n<p>{}</p>\n{}{}<h3>{} by how many the user follows</h3>\n{}",
       follow_backs ? "Suggestion lists" : "Without follow-backs",
-      follow_backs ? "Means over the users who have a hidden link. The last column is the share of "
-                     "the lists that goes to the most-followed 1% of nodes."
+      follow_backs ? "Means over the lists of users who have a hidden link. The last two columns "
+                     "are the share of the lists that goes to the most-followed 1% of nodes, and "
+                     "the margin of the recall's 95% interval."
                    : "Followers are left out of the lists and of the hidden links: following back "
                      "is easy to guess.",
-      Table({at_limit("Recall"), at_limit("Precision"), at_limit("NDCG"), "MRR", "To the top 1%"},
+      Table({at_limit("Recall"), at_limit("Precision"), at_limit("NDCG"), "MRR", "To the top 1%",
+             "Recall ±"},
             overall, 4),
       SvgChart(
           {.x_label = "length of the list", .y_label = "recall (the best scorers)", .log_x = true},
           curves),
       at_limit("Recall"), Table(bands, by_band, bands.size()));
+}
+
+std::string VerdictSection(const v1::Evaluation& evaluation) {
+  std::string paragraphs;
+  for (const std::string& sentence : VerdictOf(evaluation))
+    paragraphs += fmt::format("<p>{}</p>\n", EscapeMarkup(sentence));
+  return paragraphs.empty() ? "" : fmt::format("<div class=verdict>{}</div>\n", paragraphs);
 }
 
 std::string CalibrationSection(const v1::Evaluation& evaluation) {
@@ -137,33 +149,18 @@ std::string HtmlReport(std::string_view graph, const v1::Evaluation& evaluation)
   return fmt::format(
       "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
       "<meta name=viewport content=\"width=device-width\">\n<title>linkrec: graph {0}</title>\n"
-      "<style>{1}</style>\n<h1>How well linkrec predicts graph {0}</h1>\n<p>At revision {2}, "
+      "<style>{1}</style>\n<h1>How well linkrec predicts graph {0}</h1>\n{8}<p>At revision {2}, "
       "{3}.</p>\n"
       "{4}{5}{6}<h2>Pairs</h2>\n<p>The chance that a hidden link scores above a random pair "
       "without "
       "a link.</p>\n{7}</html>\n",
       EscapeMarkup(graph), kStyle, evaluation.revision(), MethodOf(evaluation),
       ListsSection(evaluation, true), ListsSection(evaluation, false),
-      CalibrationSection(evaluation), Table({"AUC"}, aucs, 1));
-}
-
-std::string MethodOf(const v1::Evaluation& evaluation) {
-  std::string method =
-      fmt::format(fmt::runtime(evaluation.by_time() ? "the newest {} links were hidden"
-                                                    : "{} random links were hidden"),
-                  evaluation.hidden_links());
-  if (evaluation.runs() > 1) method += fmt::format(", in {} folds", evaluation.runs());
-  if (evaluation.auto_scorer() != v1::SCORER_UNSPECIFIED)
-    method += "; auto stood for " + WordFor(evaluation.auto_scorer());
-  return method;
+      CalibrationSection(evaluation), Table({"AUC"}, aucs, 1), VerdictSection(evaluation));
 }
 
 bool HasLists(const v1::Evaluation& evaluation) {
   return !evaluation.scorers().empty() && !evaluation.scorers(0).lists().empty();
-}
-
-bool IsEveryone(const v1::ListQuality& group) {
-  return group.min_degree() == 0 && !group.has_max_degree();
 }
 
 std::string BandName(const v1::ListQuality& group) {

@@ -12,11 +12,7 @@ namespace linkrec {
 // Returns one page that needs no other file and runs no script.
 std::string HtmlReport(std::string_view graph, const v1::Evaluation& evaluation);
 
-// Returns a sentence that says which links the evaluation hid.
-std::string MethodOf(const v1::Evaluation& evaluation);
-
 bool HasLists(const v1::Evaluation& evaluation);
-bool IsEveryone(const v1::ListQuality& group);
 // Returns the group's range as a name, such as "all", "5-19" or "100+".
 std::string BandName(const v1::ListQuality& group);
 

@@ -19,8 +19,8 @@ inline constexpr float kLeastEarnedForStrangers = 0.5F;
 // count for every user as long as the account follows no more than its allowance. Beyond that, they
 // count for a fixed, random share of the users. That share falls with the square of the excess, so
 // an account that follows more reaches fewer.
-inline bool FollowsCount(const Graph& graph, const NodeProfiles& profiles, NodeId account,
-                         NodeId user) {
+inline bool FollowsCount(const NodeProfiles& profiles, NodeId account, NodeId user) {
+  const Graph& graph = profiles.graph();
   if (graph.undirected() || account == kNoNode || graph.OutDegree(account) <= kFreeLinks)
     return true;
   const float share =
@@ -30,7 +30,8 @@ inline bool FollowsCount(const Graph& graph, const NodeProfiles& profiles, NodeI
 
 // Whether the account may be offered to users with whom it has no connection. It must have earned
 // something, and enough to vouch for the number of its followers.
-inline bool MayMeetStrangers(const Graph& graph, const NodeProfiles& profiles, NodeId account) {
+inline bool MayMeetStrangers(const NodeProfiles& profiles, NodeId account) {
+  const Graph& graph = profiles.graph();
   if (graph.undirected()) return true;
   const float earned = profiles.Earned(account);
   return earned >= kLeastEarnedForStrangers &&

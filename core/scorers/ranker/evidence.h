@@ -51,9 +51,38 @@ enum Signal {
   // These are 1 if v→u and if u→v, respectively, and otherwise 0.
   kFollowsSource,
   kFollowedBySource,
+  // Of a node without a path of two links, and only if the walk went on: the number of links that
+  // lead to it, in any direction, and the chance that a random walk of that length ends there.
+  kHops,
+  kFlow,
+
+  // The last two groups are 0 unless links have times. In the fourth, the paths of the four kinds
+  // above are weighted by the freshness of the link between k and v.
+  kFreshOutOut = 3 * kVectorWidth,
+  kFreshInOut,
+  kFreshOutIn,
+  kFreshInIn,
+  // These are weighted by the freshness of both links.
+  kBothFreshOutOut,
+  kBothFreshInOut,
+  kBothFreshOutIn,
+  kBothFreshInIn,
+
+  // The fifth group takes a third hop along fresh links.
+  // Similar nodes have lately followed the same nodes as u.
+  kLatelyCoFollow = 4 * kVectorWidth,
+  // Similar nodes have lately been followed by the same nodes as u.
+  kLatelyPeerFollow,
+  // Similar nodes are those of kCoFollow.
+  kFreshCoFollow,
+  // The followers of the nodes that kLatelyPeerFollow takes as similar.
+  kLatelyPeerFollower,
+  // This is kBothFreshOutOut for u's latest link alone, and then kBothFreshOutIn.
+  kLatestOutOut,
+  kLatestOutIn,
 };
 
-inline constexpr size_t kSignalGroups = 3;
+inline constexpr size_t kSignalGroups = 5;
 
 constexpr size_t GroupOf(Signal signal) { return signal / kVectorWidth; }
 constexpr size_t ColumnOf(Signal signal) { return signal % kVectorWidth; }

@@ -1,5 +1,5 @@
-// To add a feature, add a row to kFeatures. Stored models refer to features by name, so rows may be
-// reordered freely, but a feature whose value or transform changes needs a new name.
+// To add a feature, add a row to one of the two tables. Stored models refer to features by name, so
+// rows may be reordered freely, but a feature whose value or floor changes needs a new name.
 
 #include "core/scorers/ranker/features.h"
 
@@ -15,10 +15,10 @@ namespace linkrec {
 namespace {
 
 struct Degrees {
-  Degrees(const FeatureSources& sources, NodeId node)
-      : out(node == kNoNode ? 0 : sources.graph.OutDegree(node)),
-        in(node == kNoNode ? 0 : sources.graph.InDegree(node)),
-        mutual(sources.profiles.Mutual(node)) {}
+  Degrees(const NodeProfiles& profiles, NodeId node)
+      : out(node == kNoNode ? 0 : profiles.graph().OutDegree(node)),
+        in(node == kNoNode ? 0 : profiles.graph().InDegree(node)),
+        mutual(profiles.Mutual(node)) {}
 
   float MutualShareOfOut() const { return (mutual + 0.5F) / (out + 1); }
   float MutualShareOfIn() const { return (mutual + 0.5F) / (in + 1); }
@@ -31,277 +31,265 @@ struct Degrees {
 // What is known of one node of a pair, whichever the other is.
 struct NodeFacts {
   NodeFacts(const NodeProfiles& profiles, NodeId id, Degrees its_degrees)
-      : node(id),
-        degrees(its_degrees),
-        recent_out(profiles.Following(id)),
-        recent_in(profiles.Followed(id)) {}
+      : node(id), degrees(its_degrees) {
+    if (profiles.recency() == nullptr) return;
+    out = profiles.recency()->Following(id);
+    in = profiles.graph().undirected() ? out : profiles.recency()->Followed(id);
+  }
 
   NodeId node;
   Degrees degrees;
-  Recency recent_out;
-  Recency recent_in;
-};
-
-// The vectors that a target's latent vector is multiplied with.
-struct OrfpSource {
-  OrfpSource(const orfp::Model& model, NodeId node)
-      : forward(model.Query(node)),
-        backward(model.parameters().coupling.transpose() * model.Features(node)),
-        direction(model.Features(node).normalized()) {}
-
-  Eigen::VectorXf forward;
-  Eigen::VectorXf backward;
-  Eigen::VectorXf direction;
-};
-
-struct OrfpTarget {
-  OrfpTarget(const orfp::Model& model, NodeId node, size_t dimension)
-      : latent(model.Features(node).data()),
-        length(std::sqrt(Dot(latent, latent, dimension)) + 1e-12F) {}
-
-  float Times(const Eigen::VectorXf& other) const {
-    return Dot(other.data(), latent, other.size());
-  }
-
-  const float* latent;
-  float length;
+  Activity out;
+  Activity in;
 };
 
 // Everything that a feature's value can be computed from.
 struct Pair {
-  const FeatureSources& sources;
   const Neighborhood& neighborhood;
-  const NodeFacts& source;
-  const OrfpSource& orfp_source;
+  NodeFacts source;
   NodeFacts target;
-  OrfpTarget orfp_target;
   Evidence evidence;
+  Distance distance;
 };
 
+template <Signal kSignal>
+float Raw(const Pair& p) {
+  return p.evidence[kSignal];
+}
+
 // The result is capped at 1, because a node that the source follows already can exceed the best.
-float RelativeToBest(const Pair& p, Signal signal) {
-  return std::min(p.evidence[signal] / std::max(p.neighborhood.best()[signal], 1e-12F), 1.0F);
+template <Signal kSignal>
+float RelativeToBest(const Pair& p) {
+  return std::min(p.evidence[kSignal] / std::max(p.neighborhood.best()[kSignal], 1e-12F), 1.0F);
+}
+
+template <NodeFacts Pair::*kNode, Activity NodeFacts::*kDirection, size_t kDecay>
+float Decayed(const Pair& p) {
+  return (p.*kNode.*kDirection).decayed_degree[kDecay];
+}
+
+template <NodeFacts Pair::*kNode, Activity NodeFacts::*kDirection, float Activity::*kAge>
+float AgeOf(const Pair& p) {
+  return p.*kNode.*kDirection.*kAge;
 }
 
 float Cosine(float shared, float size, float other_size) {
   return shared / std::sqrt(std::max(size * other_size, 1.0F));
 }
 
-// Returns 1, the age of the oldest link, if the target does not follow the source or links have no
-// times.
+// Returns 1, the greatest age, if the target does not follow the source.
 float AgeOfLinkToSource(const Pair& p) {
-  const NodeProfiles& profiles = p.sources.profiles;
-  const bool dated = profiles.timed() && p.evidence[kFollowsSource] > 0;
-  return dated ? profiles.Age(p.sources.graph, p.target.node, p.source.node) : 1;
+  if (p.evidence[kFollowsSource] == 0) return 1;
+  const Time time = *p.neighborhood.graph().Out(p.target.node).Find(p.source.node);
+  return p.neighborhood.profiles().recency()->clock().Age(time);
 }
 
-float OrfpScore(const Pair& p, const Eigen::VectorXf& query) {
-  return p.sources.orfp.parameters().bias + p.orfp_target.Times(query);
-}
+enum Subject { kOfSource, kOfPair };
 
-float LogCosineDistance(const Pair& p) {
-  return std::log(1.001F - p.orfp_target.Times(p.orfp_source.direction) / p.orfp_target.length);
-}
-
-enum Provenance { kFromLinks, kFromOrfp };
-
-// What is done to a value before the network sees it.
-struct Transform {
-  bool logarithm;
-  float floor;
-};
-
-// Most values span orders of magnitude, so they enter as ln(value + floor). The floor is about the
+// Values span orders of magnitude, so the network gets ln(value + floor). The floor is about the
 // least value that still means something.
-constexpr Transform Log(float floor) { return {.logarithm = true, .floor = floor}; }
-constexpr Transform kUnchanged = {.logarithm = false, .floor = 0};
-
 struct Feature {
   using Value = float (*)(const Pair&);
 
   // Having a constructor makes a row that lacks a part fail to compile.
-  constexpr Feature(std::string_view its_name, Provenance its_provenance, Transform its_transform,
+  constexpr Feature(std::string_view its_name, Subject its_subject, float its_floor,
                     Value its_value)
-      : name(its_name), provenance(its_provenance), transform(its_transform), value(its_value) {}
+      : name(its_name), subject(its_subject), floor(its_floor), value(its_value) {}
 
   std::string_view name;
-  Provenance provenance;
-  Transform transform;
+  Subject subject;
+  float floor;
   Value value;
 };
 
-constexpr auto kFeatures = std::to_array<Feature>({
+constexpr float kLeastAge = 2e-5F;
+
+constexpr auto kUntimedFeatures = std::to_array<Feature>({
     // The source by itself.
-    {"source_out_degree", kFromLinks, Log(0.5F),
-     [](const Pair& p) { return p.source.degrees.out; }},
-    {"source_in_degree", kFromLinks, Log(0.5F), [](const Pair& p) { return p.source.degrees.in; }},
-    {"source_mutual_share_of_out", kFromLinks, Log(0.02F),
+    {"source_out_degree", kOfSource, 0.5F, [](const Pair& p) { return p.source.degrees.out; }},
+    {"source_in_degree", kOfSource, 0.5F, [](const Pair& p) { return p.source.degrees.in; }},
+    {"source_mutual_share_of_out", kOfSource, 0.02F,
      [](const Pair& p) { return p.source.degrees.MutualShareOfOut(); }},
-    {"source_mutual_share_of_in", kFromLinks, Log(0.02F),
+    {"source_mutual_share_of_in", kOfSource, 0.02F,
      [](const Pair& p) { return p.source.degrees.MutualShareOfIn(); }},
-    {"source_out_degree_short_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.source.recent_out.decayed_degree[0]; }},
-    {"source_out_degree_medium_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.source.recent_out.decayed_degree[1]; }},
-    {"source_out_degree_long_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.source.recent_out.decayed_degree[2]; }},
-    {"source_latest_out_age", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.source.recent_out.latest_age; }},
-    {"source_in_degree_short_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.source.recent_in.decayed_degree[0]; }},
-    {"source_in_degree_medium_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.source.recent_in.decayed_degree[1]; }},
-    {"source_in_degree_long_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.source.recent_in.decayed_degree[2]; }},
-    {"source_latest_in_age", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.source.recent_in.latest_age; }},
-    {"neighborhood_size", kFromLinks, Log(1),
+    {"neighborhood_size", kOfSource, 1,
      [](const Pair& p) { return static_cast<float>(p.neighborhood.nodes().size()); }},
-    {"best_out_out_share", kFromLinks, Log(0.002F),
+    {"best_out_out_share", kOfSource, 0.002F,
      [](const Pair& p) { return p.neighborhood.best()[kOutOutShare]; }},
-    {"best_co_follow", kFromLinks, Log(0.002F),
+    {"best_co_follow", kOfSource, 0.002F,
      [](const Pair& p) { return p.neighborhood.best()[kCoFollow]; }},
 
     // The target by itself.
-    {"target_out_degree", kFromLinks, Log(0.5F),
-     [](const Pair& p) { return p.target.degrees.out; }},
-    {"target_in_degree", kFromLinks, Log(0.5F), [](const Pair& p) { return p.target.degrees.in; }},
-    {"target_mutual_share_of_out", kFromLinks, Log(0.02F),
+    {"target_out_degree", kOfPair, 0.5F, [](const Pair& p) { return p.target.degrees.out; }},
+    {"target_in_degree", kOfPair, 0.5F, [](const Pair& p) { return p.target.degrees.in; }},
+    {"target_mutual_share_of_out", kOfPair, 0.02F,
      [](const Pair& p) { return p.target.degrees.MutualShareOfOut(); }},
-    {"target_mutual_share_of_in", kFromLinks, Log(0.02F),
+    {"target_mutual_share_of_in", kOfPair, 0.02F,
      [](const Pair& p) { return p.target.degrees.MutualShareOfIn(); }},
-    {"target_out_degree_short_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.target.recent_out.decayed_degree[0]; }},
-    {"target_out_degree_medium_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.target.recent_out.decayed_degree[1]; }},
-    {"target_out_degree_long_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.target.recent_out.decayed_degree[2]; }},
-    {"target_latest_out_age", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.target.recent_out.latest_age; }},
-    {"target_in_degree_short_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.target.recent_in.decayed_degree[0]; }},
-    {"target_in_degree_medium_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.target.recent_in.decayed_degree[1]; }},
-    {"target_in_degree_long_term", kFromLinks, Log(0.02F),
-     [](const Pair& p) { return p.target.recent_in.decayed_degree[2]; }},
-    {"target_latest_in_age", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.target.recent_in.latest_age; }},
 
     // The signals of evidence.h.
-    {"out_out", kFromLinks, Log(0.3F), [](const Pair& p) { return p.evidence[kOutOut]; }},
-    {"out_in", kFromLinks, Log(0.3F), [](const Pair& p) { return p.evidence[kOutIn]; }},
-    {"in_out", kFromLinks, Log(0.3F), [](const Pair& p) { return p.evidence[kInOut]; }},
-    {"in_in", kFromLinks, Log(0.3F), [](const Pair& p) { return p.evidence[kInIn]; }},
-    {"adamic_adar", kFromLinks, Log(0.3F), [](const Pair& p) { return p.evidence[kAdamicAdar]; }},
-    {"follows_source", kFromLinks, Log(0.3F),
-     [](const Pair& p) { return p.evidence[kFollowsSource]; }},
-    {"out_out_share", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.evidence[kOutOutShare]; }},
-    {"out_in_share", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.evidence[kOutInShare]; }},
-    {"in_out_share", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.evidence[kInOutShare]; }},
-    {"in_in_share", kFromLinks, Log(0.002F), [](const Pair& p) { return p.evidence[kInInShare]; }},
-    {"mutual_share", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.evidence[kMutualShare]; }},
-    {"recent_share", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.evidence[kRecentShare]; }},
-    {"largest_share", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.evidence[kLargestShare]; }},
-    {"co_follow", kFromLinks, Log(0.002F), [](const Pair& p) { return p.evidence[kCoFollow]; }},
-    {"peer_follow", kFromLinks, Log(0.002F), [](const Pair& p) { return p.evidence[kPeerFollow]; }},
-    {"close_follow", kFromLinks, Log(0.002F),
-     [](const Pair& p) { return p.evidence[kCloseFollow]; }},
-    {"pi", kFromLinks, Log(0.01F), [](const Pair& p) { return p.evidence[kPi]; }},
-    {"pi_all", kFromLinks, Log(0.01F), [](const Pair& p) { return p.evidence[kPiAll]; }},
+    {"out_out", kOfPair, 0.3F, Raw<kOutOut>},
+    {"out_in", kOfPair, 0.3F, Raw<kOutIn>},
+    {"in_out", kOfPair, 0.3F, Raw<kInOut>},
+    {"in_in", kOfPair, 0.3F, Raw<kInIn>},
+    {"adamic_adar", kOfPair, 0.3F, Raw<kAdamicAdar>},
+    {"follows_source", kOfPair, 0.3F, Raw<kFollowsSource>},
+    {"out_out_share", kOfPair, 0.002F, Raw<kOutOutShare>},
+    {"out_in_share", kOfPair, 0.002F, Raw<kOutInShare>},
+    {"in_out_share", kOfPair, 0.002F, Raw<kInOutShare>},
+    {"in_in_share", kOfPair, 0.002F, Raw<kInInShare>},
+    {"mutual_share", kOfPair, 0.002F, Raw<kMutualShare>},
+    {"largest_share", kOfPair, 0.002F, Raw<kLargestShare>},
+    {"co_follow", kOfPair, 0.002F, Raw<kCoFollow>},
+    {"peer_follow", kOfPair, 0.002F, Raw<kPeerFollow>},
+    {"close_follow", kOfPair, 0.002F, Raw<kCloseFollow>},
+    {"pi", kOfPair, 0.01F, Raw<kPi>},
+    {"pi_all", kOfPair, 0.01F, Raw<kPiAll>},
 
     // Some of those signals again, relative to those of the source's best candidate.
-    {"relative_out_out", kFromLinks, Log(0.1F),
-     [](const Pair& p) { return RelativeToBest(p, kOutOut); }},
-    {"relative_out_out_share", kFromLinks, Log(0.1F),
-     [](const Pair& p) { return RelativeToBest(p, kOutOutShare); }},
-    {"relative_out_in_share", kFromLinks, Log(0.1F),
-     [](const Pair& p) { return RelativeToBest(p, kOutInShare); }},
-    {"relative_in_out_share", kFromLinks, Log(0.1F),
-     [](const Pair& p) { return RelativeToBest(p, kInOutShare); }},
-    {"relative_pi", kFromLinks, Log(0.1F), [](const Pair& p) { return RelativeToBest(p, kPi); }},
-    {"relative_co_follow", kFromLinks, Log(0.1F),
-     [](const Pair& p) { return RelativeToBest(p, kCoFollow); }},
-    {"relative_peer_follow", kFromLinks, Log(0.1F),
-     [](const Pair& p) { return RelativeToBest(p, kPeerFollow); }},
-    {"relative_close_follow", kFromLinks, Log(0.1F),
-     [](const Pair& p) { return RelativeToBest(p, kCloseFollow); }},
+    {"relative_out_out", kOfPair, 0.1F, RelativeToBest<kOutOut>},
+    {"relative_out_out_share", kOfPair, 0.1F, RelativeToBest<kOutOutShare>},
+    {"relative_out_in_share", kOfPair, 0.1F, RelativeToBest<kOutInShare>},
+    {"relative_in_out_share", kOfPair, 0.1F, RelativeToBest<kInOutShare>},
+    {"relative_pi", kOfPair, 0.1F, RelativeToBest<kPi>},
+    {"relative_co_follow", kOfPair, 0.1F, RelativeToBest<kCoFollow>},
+    {"relative_peer_follow", kOfPair, 0.1F, RelativeToBest<kPeerFollow>},
+    {"relative_close_follow", kOfPair, 0.1F, RelativeToBest<kCloseFollow>},
 
     // The numbers of shared neighbors, relative to the two nodes' degrees.
-    {"out_out_cosine", kFromLinks, Log(0.02F),
+    {"out_out_cosine", kOfPair, 0.02F,
      [](const Pair&
             p) { return Cosine(p.evidence[kOutOut], p.source.degrees.out, p.target.degrees.in); }},
-    {"out_in_cosine", kFromLinks, Log(0.02F),
+    {"out_in_cosine", kOfPair, 0.02F,
      [](const Pair&
             p) { return Cosine(p.evidence[kOutIn], p.source.degrees.out, p.target.degrees.out); }},
-    {"in_out_cosine", kFromLinks, Log(0.02F),
+    {"in_out_cosine", kOfPair, 0.02F,
      [](const Pair&
             p) { return Cosine(p.evidence[kInOut], p.source.degrees.in, p.target.degrees.in); }},
 
     // The neighbors that are not shared tell a clique that lacks one link from two cliques that
     // overlap.
-    {"source_unshared_out", kFromLinks, Log(0.5F),
+    {"source_unshared_out", kOfPair, 0.5F,
      [](const Pair& p) { return p.source.degrees.out - p.evidence[kOutOut]; }},
-    {"target_unshared_in", kFromLinks, Log(0.5F),
+    {"target_unshared_in", kOfPair, 0.5F,
      [](const Pair& p) { return p.target.degrees.in - p.evidence[kOutOut]; }},
 
-    {"follows_source_age", kFromLinks, Log(0.002F), AgeOfLinkToSource},
-
-    // ORFP's scores of the link and of its reverse, and how the two latent vectors compare.
-    {"orfp_score", kFromOrfp, kUnchanged,
-     [](const Pair& p) { return OrfpScore(p, p.orfp_source.forward); }},
-    {"orfp_reverse_score", kFromOrfp, kUnchanged,
-     [](const Pair& p) { return OrfpScore(p, p.orfp_source.backward); }},
-    {"orfp_log_cosine_distance", kFromOrfp, kUnchanged, LogCosineDistance},
-    {"orfp_target_length", kFromOrfp, kUnchanged,
-     [](const Pair& p) { return p.orfp_target.length; }},
+    // How far apart the two are.
+    {"hops", kOfPair, 0.5F, [](const Pair& p) -> float { return p.distance.hops; }},
+    {"flow", kOfPair, 1e-7F, [](const Pair& p) { return p.distance.flow; }},
+    {"hops_searched", kOfPair, 0.5F,
+     [](const Pair& p) -> float { return p.distance.hops_searched; }},
+    {"disconnected", kOfPair, 0.3F,
+     [](const Pair& p) { return p.distance.disconnected ? 1.0F : 0.0F; }},
+    {"seen_from_target", kOfPair, 1,
+     [](const Pair& p) -> float { return p.distance.seen_from_target; }},
 });
 
-static_assert(kFeatures.size() >= kVectorWidth, "Network reads a column in whole vectors");
+constexpr auto kTimedFeatures = std::to_array<Feature>({
+    // How lately the source has followed others.
+    {"source_out_decayed_1", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::out, 0>},
+    {"source_out_decayed_2", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::out, 1>},
+    {"source_out_decayed_3", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::out, 2>},
+    {"source_out_decayed_4", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::out, 3>},
+    {"source_out_decayed_5", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::out, 4>},
+    {"source_out_latest_age", kOfSource, kLeastAge,
+     AgeOf<&Pair::source, &NodeFacts::out, &Activity::latest_age>},
+    {"source_out_second_latest_age", kOfSource, kLeastAge,
+     AgeOf<&Pair::source, &NodeFacts::out, &Activity::second_latest_age>},
+    {"source_out_first_age", kOfSource, kLeastAge,
+     AgeOf<&Pair::source, &NodeFacts::out, &Activity::first_age>},
+    // How lately the source has been followed.
+    {"source_in_decayed_1", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::in, 0>},
+    {"source_in_decayed_2", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::in, 1>},
+    {"source_in_decayed_3", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::in, 2>},
+    {"source_in_decayed_4", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::in, 3>},
+    {"source_in_decayed_5", kOfSource, 0.03F, Decayed<&Pair::source, &NodeFacts::in, 4>},
+    {"source_in_latest_age", kOfSource, kLeastAge,
+     AgeOf<&Pair::source, &NodeFacts::in, &Activity::latest_age>},
+    {"source_in_second_latest_age", kOfSource, kLeastAge,
+     AgeOf<&Pair::source, &NodeFacts::in, &Activity::second_latest_age>},
+    {"source_in_first_age", kOfSource, kLeastAge,
+     AgeOf<&Pair::source, &NodeFacts::in, &Activity::first_age>},
+
+    // How lately the target has followed others.
+    {"target_out_decayed_1", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 0>},
+    {"target_out_decayed_2", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 1>},
+    {"target_out_decayed_3", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 2>},
+    {"target_out_decayed_4", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 3>},
+    {"target_out_decayed_5", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 4>},
+    {"target_out_latest_age", kOfPair, kLeastAge,
+     AgeOf<&Pair::target, &NodeFacts::out, &Activity::latest_age>},
+    {"target_out_second_latest_age", kOfPair, kLeastAge,
+     AgeOf<&Pair::target, &NodeFacts::out, &Activity::second_latest_age>},
+    {"target_out_first_age", kOfPair, kLeastAge,
+     AgeOf<&Pair::target, &NodeFacts::out, &Activity::first_age>},
+    // How lately the target has been followed.
+    {"target_in_decayed_1", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 0>},
+    {"target_in_decayed_2", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 1>},
+    {"target_in_decayed_3", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 2>},
+    {"target_in_decayed_4", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 3>},
+    {"target_in_decayed_5", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 4>},
+    {"target_in_latest_age", kOfPair, kLeastAge,
+     AgeOf<&Pair::target, &NodeFacts::in, &Activity::latest_age>},
+    {"target_in_second_latest_age", kOfPair, kLeastAge,
+     AgeOf<&Pair::target, &NodeFacts::in, &Activity::second_latest_age>},
+    {"target_in_first_age", kOfPair, kLeastAge,
+     AgeOf<&Pair::target, &NodeFacts::in, &Activity::first_age>},
+
+    {"age_of_link_to_source", kOfPair, kLeastAge, AgeOfLinkToSource},
+    {"recent_out_out_share", kOfPair, 0.002F, Raw<kRecentShare>},
+    {"fresh_out_out", kOfPair, 0.01F, Raw<kFreshOutOut>},
+    {"fresh_in_out", kOfPair, 0.01F, Raw<kFreshInOut>},
+    {"fresh_out_in", kOfPair, 0.01F, Raw<kFreshOutIn>},
+    {"fresh_in_in", kOfPair, 0.01F, Raw<kFreshInIn>},
+    {"both_fresh_out_out", kOfPair, 0.001F, Raw<kBothFreshOutOut>},
+    {"both_fresh_in_out", kOfPair, 0.001F, Raw<kBothFreshInOut>},
+    {"both_fresh_out_in", kOfPair, 0.001F, Raw<kBothFreshOutIn>},
+    {"both_fresh_in_in", kOfPair, 0.001F, Raw<kBothFreshInIn>},
+    {"lately_co_follow", kOfPair, 0.001F, Raw<kLatelyCoFollow>},
+    {"lately_peer_follow", kOfPair, 0.001F, Raw<kLatelyPeerFollow>},
+    {"fresh_co_follow", kOfPair, 0.001F, Raw<kFreshCoFollow>},
+    {"lately_peer_follower", kOfPair, 0.001F, Raw<kLatelyPeerFollower>},
+    {"latest_out_out", kOfPair, 0.001F, Raw<kLatestOutOut>},
+    {"latest_out_in", kOfPair, 0.001F, Raw<kLatestOutIn>},
+
+    {"relative_fresh_out_out", kOfPair, 0.05F, RelativeToBest<kFreshOutOut>},
+    {"relative_fresh_in_out", kOfPair, 0.05F, RelativeToBest<kFreshInOut>},
+    {"relative_fresh_out_in", kOfPair, 0.05F, RelativeToBest<kFreshOutIn>},
+    {"relative_fresh_in_in", kOfPair, 0.05F, RelativeToBest<kFreshInIn>},
+    {"relative_both_fresh_out_out", kOfPair, 0.05F, RelativeToBest<kBothFreshOutOut>},
+    {"relative_both_fresh_in_out", kOfPair, 0.05F, RelativeToBest<kBothFreshInOut>},
+    {"relative_both_fresh_out_in", kOfPair, 0.05F, RelativeToBest<kBothFreshOutIn>},
+    {"relative_both_fresh_in_in", kOfPair, 0.05F, RelativeToBest<kBothFreshInIn>},
+    {"relative_lately_co_follow", kOfPair, 0.05F, RelativeToBest<kLatelyCoFollow>},
+    {"relative_lately_peer_follow", kOfPair, 0.05F, RelativeToBest<kLatelyPeerFollow>},
+    {"relative_fresh_co_follow", kOfPair, 0.05F, RelativeToBest<kFreshCoFollow>},
+});
+
+static_assert(kUntimedFeatures.size() >= kVectorWidth, "Network reads a column in whole vectors");
+
+constexpr const Feature& FeatureAt(size_t row) {
+  return row < kUntimedFeatures.size() ? kUntimedFeatures[row]
+                                       : kTimedFeatures[row - kUntimedFeatures.size()];
+}
 
 constexpr auto kNames = [] {
-  std::array<std::string_view, kFeatures.size()> names;
-  std::ranges::transform(kFeatures, names.begin(), &Feature::name);
+  std::array<std::string_view, kUntimedFeatures.size() + kTimedFeatures.size()> names;
+  for (size_t row = 0; row < names.size(); ++row) names[row] = FeatureAt(row).name;
   return names;
 }();
 
-constexpr size_t kUnchangedCount = std::ranges::count_if(
-    kFeatures, [](const Feature& feature) { return !feature.transform.logarithm; });
-
-// Calls visit.operator()<row>() for each row. The row is a constant there, so the compiler can
-// inline the feature's value.
-template <typename Visit>
-void ForEachRow(Visit visit) {
+// Writes the number whose logarithm is wanted for each feature of the table. The rows are
+// constants here, so the compiler can inline each feature's value.
+template <const auto& kTable>
+void FillRows(const Pair& pair, float* rows) {
+  const auto fill = [&]<size_t kRow>() {
+    constexpr Feature::Value kValue = kTable[kRow].value;
+    rows[kRow] = kValue(pair) + kTable[kRow].floor;
+  };
   [&]<size_t... kRows>(std::index_sequence<kRows...>) {
-    (visit.template operator()<kRows>(), ...);
-  }(std::make_index_sequence<kFeatures.size()>());
-}
-
-// Writes the number whose logarithm is wanted into each row of the column. For a feature that takes
-// no logarithm, it writes 1 and sets the value aside in `unchanged`.
-void FillColumn(const Pair& pair, float* column, float* unchanged) {
-  ForEachRow([&]<size_t kRow>() {
-    constexpr Transform kTransform = kFeatures[kRow].transform;
-    constexpr Feature::Value kValue = kFeatures[kRow].value;
-    if constexpr (kTransform.logarithm) {
-      column[kRow] = kValue(pair) + kTransform.floor;
-    } else {
-      column[kRow] = 1;
-      *unchanged++ = kValue(pair);
-    }
-  });
-}
-
-// Puts the values that FillColumn set aside into their rows.
-void RestoreUnchanged(const float* unchanged, float* column) {
-  ForEachRow([&]<size_t kRow>() {
-    if constexpr (!kFeatures[kRow].transform.logarithm) column[kRow] = *unchanged++;
-  });
+    (fill.template operator()<kRows>(), ...);
+  }(std::make_index_sequence<kTable.size()>());
 }
 
 // Pads the last values to a whole vector, so that no result depends on its position in the matrix.
@@ -320,43 +308,38 @@ void TakeLogarithmsOfAll(Eigen::MatrixXf& matrix) {
 
 std::span<const std::string_view> FeatureNames() { return kNames; }
 
-std::vector<int> OrfpFeatureRows() {
+int FeatureCount(bool timed) { return timed ? kNames.size() : kUntimedFeatures.size(); }
+
+std::vector<int> SourceFeatureRows(bool timed) {
   std::vector<int> rows;
-  for (int row = 0; row < FeatureCount(); ++row) {
-    if (kFeatures[row].provenance == kFromOrfp) rows.push_back(row);
+  for (int row = 0; row < FeatureCount(timed); ++row) {
+    if (FeatureAt(row).subject == kOfSource) rows.push_back(row);
   }
   return rows;
 }
 
-LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const FeatureSources& sources,
-                                                const Neighborhood& neighborhood,
+LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const Neighborhood& neighborhood,
                                                 std::span<const NodeId> targets) {
-  const NodeFacts source(sources.profiles, neighborhood.source(),
-                         Degrees(sources, neighborhood.source()));
-  const OrfpSource orfp_source(sources.orfp, source.node);
-  const size_t dimension = orfp_source.forward.size();
-  // These lookups come first, in short loops, so that their cache misses overlap.
+  const NodeProfiles& profiles = neighborhood.profiles();
+  const bool timed = profiles.recency() != nullptr;
+  const NodeFacts source(profiles, neighborhood.source(), Degrees(profiles, neighborhood.source()));
+  // These lookups come first, in a short loop, so that their cache misses overlap.
   std::vector<Degrees> degrees;
   degrees.reserve(targets.size());
-  for (const NodeId target : targets) degrees.emplace_back(sources, target);
-  for (const NodeId target : targets) Prefetch(sources.orfp.Features(target).data(), dimension);
+  for (const NodeId target : targets) degrees.emplace_back(profiles, target);
 
-  Eigen::MatrixXf features(kFeatures.size(), targets.size());
-  Eigen::MatrixXf unchanged(kUnchangedCount, targets.size());
+  Eigen::MatrixXf features(FeatureCount(timed), targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
-    const Pair pair{.sources = sources,
-                    .neighborhood = neighborhood,
+    const Pair pair{.neighborhood = neighborhood,
                     .source = source,
-                    .orfp_source = orfp_source,
-                    .target = NodeFacts(sources.profiles, targets[i], degrees[i]),
-                    .orfp_target = OrfpTarget(sources.orfp, targets[i], dimension),
-                    .evidence = neighborhood.Of(targets[i])};
-    FillColumn(pair, features.col(i).data(), unchanged.col(i).data());
+                    .target = NodeFacts(profiles, targets[i], degrees[i]),
+                    .evidence = neighborhood.Of(targets[i]),
+                    .distance = neighborhood.DistanceTo(targets[i])};
+    float* const column = features.col(i).data();
+    FillRows<kUntimedFeatures>(pair, column);
+    if (timed) FillRows<kTimedFeatures>(pair, column + kUntimedFeatures.size());
   }
   TakeLogarithmsOfAll(features);
-  for (size_t i = 0; i < targets.size(); ++i) {
-    RestoreUnchanged(unchanged.col(i).data(), features.col(i).data());
-  }
   return features;
 }
 

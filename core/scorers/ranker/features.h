@@ -8,10 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/graph/graph.h"
-#include "core/scorers/orfp/model.h"
 #include "core/scorers/ranker/neighborhood.h"
-#include "core/scorers/ranker/node_profiles.h"
 
 namespace linkrec {
 
@@ -19,23 +16,16 @@ namespace linkrec {
 // are valid for the life of the process.
 std::span<const std::string_view> FeatureNames();
 
-inline int FeatureCount() { return static_cast<int>(FeatureNames().size()); }
+// The features that need the times of links come last, so those without are the first rows.
+int FeatureCount(bool timed);
 
-// Returns the rows of the features that are computed from the ORFP model, in ascending order.
-std::vector<int> OrfpFeatureRows();
-
-// What features are computed from; it owns none of it. During training, none of these may have
-// seen the hidden links.
-struct FeatureSources {
-  const Graph& graph;
-  const NodeProfiles& profiles;
-  const orfp::Model& orfp;
-};
+// Returns the rows of the features that do not depend on the target, in ascending order.
+std::vector<int> SourceFeatureRows(bool timed);
 
 // Returns a matrix with a row for each feature and a column for each target, which describes the
-// pair of the neighborhood's source and that target. Training and serving both use it. A column
+// pair of the neighborhood's source and that target. The rows for times are there only if the
+// neighborhood's profiles have them. Training and serving both use it. A column
 // does not depend on the other targets. A target may be kNoNode, which is a node without links.
-Eigen::MatrixXf PairFeatures(const FeatureSources& sources, const Neighborhood& neighborhood,
-                             std::span<const NodeId> targets);
+Eigen::MatrixXf PairFeatures(const Neighborhood& neighborhood, std::span<const NodeId> targets);
 
 }  // namespace linkrec

@@ -1,36 +1,41 @@
 #include "core/scorers/ranker/link_clock.h"
 
 #include <algorithm>
-
-#include "core/base/random.h"
-#include "core/graph/link_times.h"
+#include <cmath>
 
 namespace linkrec {
 namespace {
 
-constexpr size_t kQuantiles = 2048;
+// Beyond this many of its decay ages a weight is taken as 0, which avoids denormal numbers.
+constexpr float kMostDecay = 20;
+
+FloatRow WeightsAt(float age) {
+  FloatRow row{};
+  row[LinkClock::kAge] = age;
+  if (age >= 1) return row;
+  for (size_t i = 0; i < kDecayAges.size(); ++i) {
+    if (age < kMostDecay * kDecayAges[i]) row[i] = std::exp(-age / kDecayAges[i]);
+  }
+  row[LinkClock::kFreshness] = 1 / (1 + age / LinkClock::kHalfFresh);
+  return row;
+}
 
 }  // namespace
 
-LinkClock LinkClock::Of(const Graph& graph) {
-  const std::vector<Time> times = SortedTimes(graph);
-  LinkClock clock{.links = graph.link_count()};
-  for (size_t i = 1; i <= kQuantiles && !times.empty(); ++i) {
-    clock.quantiles.push_back(times[(i * times.size() - 1) / kQuantiles]);
+LinkClock::LinkClock(const RecentLinks& links, size_t resolution) {
+  const size_t window = std::max<size_t>(links.window(), 1);
+  // The ranks grow by one at first, and then by a constant factor that leads to the window's end.
+  constexpr size_t kExactLevels = 32;
+  const double factor = std::pow(1.0 * window / kExactLevels, 1.0 / (kLevels - kExactLevels));
+  double geometric = kExactLevels;
+  size_t count = 0;
+  for (size_t level = 0; level < kLevels; ++level) {
+    ++count;
+    if (level >= kExactLevels) count = std::max<size_t>(count, geometric *= factor);
+    count = level + 1 == kLevels ? window : std::min(count, window);
+    times_[level] = links.TimeAt(count - 1);
+    weights_[level] = WeightsAt(1.0F * std::clamp(resolution, count, window) / window);
   }
-  return clock;
-}
-
-std::optional<float> LinkClock::AgeWhenSet(const LinkEdit& link) const {
-  const auto equal = std::ranges::equal_range(quantiles, link.time);
-  if (equal.begin() == quantiles.end()) return std::nullopt;
-  const double place =
-      Random{std::min(link.source, link.target), std::max(link.source, link.target)}.Uniform();
-  return (quantiles.end() - equal.end() + place * equal.size()) / quantiles.size();
-}
-
-float LinkClock::Growth(const Graph& graph) const {
-  return graph.link_count() > links ? 1.0F * (graph.link_count() - links) / links : 0;
 }
 
 }  // namespace linkrec

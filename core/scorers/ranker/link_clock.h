@@ -1,36 +1,51 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <vector>
+#include <array>
+#include <cstddef>
 
-#include "core/graph/graph.h"
+#include "core/scorers/ranker/column_leaders.h"
+#include "core/scorers/ranker/recent_links.h"
 
 namespace linkrec {
 
-// Measures a link's age in links, not seconds: as the share of the graph that is newer. So the unit
-// of the times, and pauses in them, do not matter. A link without a time is among the oldest.
+// A link's weight in each decayed degree has fallen to 1/e at this age.
+inline constexpr std::array<float, 5> kDecayAges = {0.0003F, 0.002F, 0.01F, 0.05F, 0.25F};
+
+// Tells the ages of the links in one state of a graph. It is immutable.
 //
-// The clock is set on the graph that a model is trained on. Links that come later are only known to
-// be spread over the growth since then.
-struct LinkClock {
-  static LinkClock Of(const Graph& graph);
+// An age is measured in links, not seconds: it is the number of links that have the same time or a
+// later one, as a share of the window of RecentLinks, and at most 1. So the unit of the times, and
+// pauses in them, do not matter, and a table that was copied in with one time is as old as it is
+// long. The count is exact for the newest few dozen links, and otherwise within 5%.
+class LinkClock {
+ public:
+  // The first columns of a row of weights belong to kDecayAges. These are the others.
+  enum Column {
+    // This falls slowly with age: it is 1 for a new link, and ½ at the age kHalfFresh.
+    kFreshness = kDecayAges.size(),
+    kAge,
+  };
+  static constexpr float kHalfFresh = 0.003F;
 
-  // Returns the share of the clock's graph that is newer, or nothing for a time later than all of
-  // it. Links with equal times are put in an arbitrary but fixed order, so that ages are spread
-  // evenly however coarse the times are.
-  std::optional<float> AgeWhenSet(const LinkEdit& link) const;
+  // No link counts as newer than one of a group of `resolution` links that share the latest time.
+  explicit LinkClock(const RecentLinks& links, size_t resolution = 1);
 
-  // Returns the share by which the graph has grown since the clock was set.
-  float Growth(const Graph& graph) const;
-
-  float Age(const LinkEdit& link, float growth) const {
-    const std::optional<float> age = AgeWhenSet(link);
-    return age ? *age + growth : growth / 2;
+  // The time must be that of one of the graph's links. At the age 1, all other columns are 0.
+  const FloatRow& Weights(Time time) const {
+    size_t level = 0;
+    for (size_t step = kLevels / 2; step > 0; step /= 2)
+      level += times_[level + step] >= time ? step : 0;
+    return weights_[time > times_[0] ? kLevels - 1 : level];
   }
+  float Age(Time time) const { return Weights(time)[kAge]; }
+  float Freshness(Time time) const { return Weights(time)[kFreshness]; }
 
-  std::vector<Time> quantiles;  // evenly spaced, ascending, ending with the latest time
-  uint64_t links = 0;
+ private:
+  static constexpr size_t kLevels = 256;
+
+  // Each level stands for one rank in the order of time, and has the time of the link there.
+  std::array<Time, kLevels> times_;
+  std::array<FloatRow, kLevels> weights_;
 };
 
 }  // namespace linkrec

@@ -15,10 +15,12 @@ constexpr WorkBudget kBudget{.middles = 2000, .steps = 16'000, .longest_list = 5
 constexpr int kSimilarNodes = 50;
 // Each signal of the third hop may take this many steps.
 constexpr size_t kThirdHopSteps = 2500;
+// At this age a link has half its weight in kRecentShare.
+constexpr float kRecentShareAge = 0.03F;
 
 // What a path through one middle node adds to the signals of the node at its end.
 struct Terms {
-  Terms(const Graph& graph, const NodeProfiles& profiles, NodeId source, const Middle& middle)
+  Terms(const Graph& graph, const Recency* recency, NodeId source, const Middle& middle)
       : variance(Variance(graph.InDegree(middle.node))),
         resistance(Resistance(middle.followed, middle.follower, Variance(graph.InDegree(source)),
                               variance)) {
@@ -30,9 +32,9 @@ struct Terms {
       in[ColumnOf(kOutInShare)] = 1 / in_degree;
       out[ColumnOf(kAdamicAdar)] = AdamicAdarWeight(out_degree);
       in[ColumnOf(kSameTaste)] = 1 / std::sqrt(in_degree);
-      if (profiles.timed()) {
-        const float age = profiles.Age(graph, source, middle.node);
-        out[ColumnOf(kRecentShare)] = 1 / (out_degree * (1 + age / kDecayAges[1]));
+      if (recency != nullptr) {
+        const float age = recency->clock().Age(*graph.Out(source).Find(middle.node));
+        out[ColumnOf(kRecentShare)] = 1 / (out_degree * (1 + age / kRecentShareAge));
       }
     }
     if (middle.follower) {
@@ -98,7 +100,9 @@ void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> p
 void Neighborhood::Clear(size_t node_count) {
   for (const NodeId node : nodes()) places_[node] = 0;
   places_.resize(std::max(places_.size(), node_count));
-  count_ = step_count_ = 0;
+  count_ = step_count_ = near_count_ = 0;
+  radius_ = 0;
+  exhausted_ = false;
   middles_.clear();
   in_degrees_.clear();
   open_.clear();
@@ -132,7 +136,22 @@ void Neighborhood::Reach(const NeighborList& list) {
   list.ForEachRun([&](Run run) { Reach(run.nodes); });
 }
 
-LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
+uint32_t Neighborhood::PlaceFor(NodeId node) {
+  if (places_[node] == 0) {
+    if (count_ == nodes_.size()) nodes_.resize(2 * count_ + 1);
+    nodes_[count_] = node;
+    places_[node] = ++count_;
+  }
+  return places_[node] - 1;
+}
+
+float& Neighborhood::At(size_t place, Signal signal) {
+  std::vector<FloatRow>& group = groups_[GroupOf(signal)];
+  if (place >= group.size()) group.resize(count_);
+  return group[place][ColumnOf(signal)];
+}
+
+LINKREC_VECTORISED void Neighborhood::SecondHop() {
   const Graph& graph = *graph_;
   tallies_.resize(count_);
   for (size_t place = 0; place < count_; ++place) {
@@ -149,7 +168,7 @@ LINKREC_VECTORISED void Neighborhood::SecondHop(const NodeProfiles& profiles) {
     const Middle& middle = middles_[i];
     if (middle.follower)
       tallies_[i].pi_all += PiAllFollowBackTerm(source_variance, tallies_[i].variance);
-    const Terms terms(graph, profiles, source_, middle);
+    const Terms terms(graph, profiles_->recency(), source_, middle);
     const std::span out(steps, middle.out_steps);
     const std::span in(steps + middle.out_steps, middle.in_steps);
     AddOutwards(terms, i + 1, out, outwards, tallies_.data());
@@ -199,8 +218,8 @@ void Neighborhood::ThirdHop() {
     return value * value / std::max(size, 1.0F);
   };
   const float source_in = graph.InDegree(source_);
-  similarities_.resize(count_);
-  for (size_t place = 0; place < count_; ++place) {
+  similarities_.resize(near_count_);
+  for (size_t place = 0; place < near_count_; ++place) {
     similarities_[place] = {
         {squared_over(inwards[place][ColumnOf(kSameTaste)], graph.OutDegree(nodes_[place])),
          squared_over(outwards[place][ColumnOf(kInOut)], source_in * in_degrees_[place])}};
@@ -269,7 +288,8 @@ void Neighborhood::MarkTies() {
   });
 }
 
-void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source) {
+void Neighborhood::Walk(const NodeProfiles& profiles, NodeId source) {
+  const Graph& graph = profiles.graph();
   Clear(graph.node_count());
   graph_ = &graph;
   profiles_ = &profiles;
@@ -279,7 +299,7 @@ void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId
   WorkBudget budget = kBudget;
   for (Middle middle : first_hop_.Plan(graph, source, FirstHop::kBothWays, budget)) {
     // The walk does not continue through a follower that follows more than its allowance.
-    if (!middle.followed && !FollowsCount(graph, profiles, middle.node, source))
+    if (!middle.followed && !FollowsCount(profiles, middle.node, source))
       middle.out_steps = middle.in_steps = 0;
     middles_.push_back(middle);
   }
@@ -291,8 +311,14 @@ void Neighborhood::Walk(const Graph& graph, const NodeProfiles& profiles, NodeId
   }
   InitialiseNewPlaces();
   CloseBlocked();
-  SecondHop(profiles);
+  SecondHop();
+  near_count_ = count_;
+  Spread();
   ThirdHop();
+  if (const Recency* recency = profiles.recency()) {
+    FreshSecondHop(*recency);
+    FreshThirdHop(*recency);
+  }
   InitialiseNewPlaces();
   MarkTies();
   for (size_t group = 0; group < kSignalGroups; ++group) {
@@ -310,9 +336,10 @@ Evidence Neighborhood::Of(NodeId node) const {
     evidence[kFollowsSource] = graph_->In(source_).Contains(node) ? 1 : 0;
     evidence[kFollowedBySource] = graph_->HasLink(source_, node) ? 1 : 0;
   }
-  if (!FollowsCount(*graph_, *profiles_, node, source_)) {
-    for (const Signal own :
-         {kOutIn, kInIn, kOutInShare, kInInShare, kSameTaste, kMutualShare, kFollowsSource}) {
+  if (!FollowsCount(*profiles_, node, source_)) {
+    for (const Signal own : {kOutIn, kInIn, kOutInShare, kInInShare, kSameTaste, kMutualShare,
+                             kFollowsSource, kFreshOutIn, kFreshInIn, kBothFreshOutIn,
+                             kBothFreshInIn, kLatelyPeerFollower, kLatestOutIn}) {
       evidence[own] = 0;
     }
     evidence[kPiAll] = evidence[kPi];
@@ -326,8 +353,8 @@ bool Neighborhood::IsVouchedFor(NodeId node) const {
   const std::vector<FloatRow>& outwards = groups_[GroupOf(kOutOut)];
   const bool is_near = Reaches(node) && places_[node] <= outwards.size();
   if (is_near && outwards[places_[node] - 1][ColumnOf(kOutOut)] > 0) return true;
-  return FollowsCount(*graph_, *profiles_, node, source_) &&
-         (MayMeetStrangers(*graph_, *profiles_, node) ||
+  return FollowsCount(*profiles_, node, source_) &&
+         (MayMeetStrangers(*profiles_, node) ||
           (source_ != kNoNode && graph_->HasLink(node, source_)));
 }
 

@@ -12,6 +12,20 @@
 
 namespace linkrec {
 
+// How far apart two nodes are, along links in any direction.
+struct Distance {
+  // The length of the shortest path that was found, or 0 if none was.
+  int hops = 0;
+  // About the chance that a random walk from the source takes such a path.
+  float flow = 0;
+  // If no path was found, this is the number of links that the two searches have gone together.
+  int hops_searched = 0;
+  // Whether one of the searches has seen all that its node is connected with, and found no path.
+  bool disconnected = false;
+  // The number of nodes that the search from the target has seen.
+  int seen_from_target = 0;
+};
+
 // Gathers the evidence for all nodes near one source in one walk of bounded length.
 //
 // Each node reached gets a *place*, which is its index in the arrays below, so that the evidence is
@@ -19,10 +33,11 @@ namespace linkrec {
 // graph, so reuse it. It is not thread-safe, and its results are valid until the next Walk.
 class Neighborhood {
  public:
-  // The graph and the profiles must outlive the use of the results. If `source` is kNoNode, no node
-  // is reached.
-  void Walk(const Graph& graph, const NodeProfiles& profiles, NodeId source);
+  // The profiles must outlive the use of the results. If `source` is kNoNode, no node is reached.
+  void Walk(const NodeProfiles& profiles, NodeId source);
 
+  const NodeProfiles& profiles() const { return *profiles_; }
+  const Graph& graph() const { return *graph_; }
   NodeId source() const { return source_; }
 
   // Whether the walk left out links within two hops.
@@ -52,6 +67,10 @@ class Neighborhood {
   // may be kNoNode.
   bool IsVouchedFor(NodeId node) const;
 
+  // Returns how the node, which may be kNoNode, is connected with the source. Unless the walk has
+  // reached it, a short search from the node looks for the nodes that the walk has reached.
+  Distance DistanceTo(NodeId node) const;
+
   // Returns each signal's highest value among the open places.
   const Evidence& best() const { return best_; }
 
@@ -72,9 +91,27 @@ class Neighborhood {
   // Fills in_degrees_ and open_ for the places that were given since the last call.
   void InitialiseNewPlaces();
   void CloseBlocked();
-  void SecondHop(const NodeProfiles& profiles);
+  void SecondHop();
   void ThirdHop();
   void MarkTies();
+  // Returns a signal of a place for writing, and makes room for it.
+  float& At(size_t place, Signal signal);
+  // Returns a signal of a place, which may lie beyond the end of the signal's group.
+  float Get(size_t place, Signal signal) const {
+    const std::vector<FloatRow>& group = groups_[GroupOf(signal)];
+    return place < group.size() ? group[place][ColumnOf(signal)] : 0;
+  }
+  // Gives the node a place if it has none, and returns it.
+  uint32_t PlaceFor(NodeId node);
+
+  // These are in neighborhood_far.cc.
+  void Spread();
+  // Returns the hops and the flow of a place.
+  Distance DistanceOf(size_t place) const;
+
+  // These are in neighborhood_fresh.cc.
+  void FreshSecondHop(const Recency& recency);
+  void FreshThirdHop(const Recency& recency);
 
   const Graph* graph_ = nullptr;
   const NodeProfiles* profiles_ = nullptr;
@@ -82,6 +119,12 @@ class Neighborhood {
   bool cut_ = false;
   FirstHop first_hop_;
   std::vector<Middle> middles_;
+  // The places below this one are within two links of the source.
+  size_t near_count_ = 0;
+  // The walk has reached every node within this many links.
+  int radius_ = 0;
+  // Whether it has reached all that the source is connected with.
+  bool exhausted_ = false;
 
   // For each node of the graph, this holds 1 + its place, or 0 if it has none.
   std::vector<uint32_t> places_;

@@ -18,18 +18,18 @@ static_assert(Network::kFirstWidth % kVectorWidth == 0 &&
 
 LINKREC_VECTORISED void Standardise(const Network& network, const MatrixXf& features,
                                     MatrixXf& input) {
-  const Eigen::Index rows = features.rows();
+  const Eigen::Index rows = network.input_count();
   const Eigen::Index last_vector = rows - static_cast<Eigen::Index>(kVectorWidth);
   input.resize(rows, features.cols());
   const FloatVector most = FloatVector{} + kMostDeviations;
-  for (Eigen::Index first = 0; first < features.size(); first += rows) {
+  for (Eigen::Index column = 0; column < features.cols(); ++column) {
     for (Eigen::Index next = 0; next < rows; next += kVectorWidth) {
       // If the rows do not fill whole vectors, the last vector overlaps the one before it.
       const Eigen::Index row = std::min(next, last_vector);
       const FloatVector deviations =
-          (Load(features.data() + first + row) - Load(network.mean.data() + row)) *
+          (Load(&features(row, column)) - Load(network.mean.data() + row)) *
           Load(network.scale.data() + row);
-      Save(Max(Min(deviations, most), -most), input.data() + first + row);
+      Save(Max(Min(deviations, most), -most), &input(row, column));
     }
   }
 }
@@ -57,13 +57,12 @@ LINKREC_VECTORISED void ThroughRectifiers(const MatrixXf& output, MatrixXf& grad
 
 }  // namespace
 
-Network::Network()
-    : parts{MatrixXf::Zero(kFirstWidth, FeatureCount()),
-            MatrixXf::Zero(kFirstWidth, 1),
-            MatrixXf::Zero(kSecondWidth, kFirstWidth),
-            MatrixXf::Zero(kSecondWidth, 1),
-            MatrixXf::Zero(kSecondWidth, 1),
-            MatrixXf::Zero(1, 1)} {}
+Network::Network(int input_count)
+    : mean(Eigen::VectorXf::Zero(input_count)),
+      scale(mean),
+      parts{MatrixXf::Zero(kFirstWidth, input_count),  MatrixXf::Zero(kFirstWidth, 1),
+            MatrixXf::Zero(kSecondWidth, kFirstWidth), MatrixXf::Zero(kSecondWidth, 1),
+            MatrixXf::Zero(kSecondWidth, 1),           MatrixXf::Zero(1, 1)} {}
 
 void Network::Forward(const MatrixXf& features, Pass& pass) const {
   Standardise(*this, features, pass.input);

@@ -11,7 +11,7 @@ namespace linkrec {
 // layers of rectified units, and a linear output. Its const methods are thread-safe.
 //
 // The feature in row i of FeatureNames() has the parameters mean[i], scale[i] and
-// parts[kFirst].col(i), and no others.
+// parts[kFirst].col(i), and no others. The network reads the first input_count() rows.
 struct Network {
   static constexpr int kFirstWidth = 64;
   static constexpr int kSecondWidth = 32;
@@ -30,7 +30,9 @@ struct Network {
   };
 
   // Makes a network whose parameters have the right shapes and are all 0.
-  Network();
+  explicit Network(int input_count);
+
+  int input_count() const { return static_cast<int>(mean.size()); }
 
   // Fills `pass` for the columns of `features`. A column's result does not depend on the others.
   void Forward(const Eigen::MatrixXf& features, Pass& pass) const;
@@ -39,8 +41,8 @@ struct Network {
   Parts Backward(const Pass& pass, const Eigen::VectorXf& by_log_odds) const;
 
   // A feature enters as (value - mean) · scale, so one whose scale is 0 is ignored.
-  Eigen::VectorXf mean = Eigen::VectorXf::Zero(FeatureCount());
-  Eigen::VectorXf scale = mean;
+  Eigen::VectorXf mean;
+  Eigen::VectorXf scale;
   Parts parts;
 };
 

@@ -9,153 +9,157 @@
 namespace linkrec {
 namespace {
 
-// A follower's time has to be looked up in that follower's list, so a hub's are sampled.
-constexpr uint32_t kMostFollowersTimed = 8192;
-constexpr size_t kTrending = 100;
-// Trends are measured with this entry of kDecayAges.
-constexpr size_t kTrendAge = 1;
-constexpr size_t kMostFollowed = 500;
-// Recent follows without worth count up to one, and this many for each that has worth.
-constexpr float kUnvouchedPerVouched = 2;
+constexpr size_t kMostFollowed = 200;
+// Beyond this share of edited links, starting afresh is quicker than following the edits.
+constexpr uint64_t kMostEditedShare = 4;
+
+uint64_t Difference(uint64_t a, uint64_t b) { return std::max(a, b) - std::min(a, b); }
+
+bool IsMutual(const Graph& graph, NodePair pair) {
+  return std::max(pair.source, pair.target) < graph.node_count() &&
+         graph.HasLink(pair.target, pair.source) && graph.HasLink(pair.source, pair.target);
+}
+
+template <typename T>
+void SortDistinct(std::vector<T>& values) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+}
 
 }  // namespace
 
-void NodeProfiles::History::Add(const LinkClock& clock, const LinkEdit& link, float weight) {
-  const std::optional<float> age = clock.AgeWhenSet(link);
-  if (!age) {
-    later += weight;
-    return;
-  }
-  when_set.latest_age = std::min(when_set.latest_age, *age);
-  for (size_t i = 0; i < kDecayAges.size(); ++i) {
-    when_set.decayed_degree[i] += weight * std::exp(-std::min(*age / kDecayAges[i], 30.0F));
-  }
-}
+NodeProfiles::NodeProfiles(std::shared_ptr<const Graph> graph, Settings settings, int threads)
+    : graph_(std::move(graph)), settings_(std::move(settings)) {
+  FindMostFollowed();
+  if (settings_.timed) SetRecency(RecentLinks(*graph_));
+  if (graph_->undirected()) return;
 
-void NodeProfiles::History::AddUnvouched(const History& other) {
-  const auto add = [](float& vouched, float unvouched) {
-    vouched += std::min(unvouched, 1 + kUnvouchedPerVouched * vouched);
-  };
-  add(later, other.later);
-  for (size_t i = 0; i < kDecayAges.size(); ++i)
-    add(when_set.decayed_degree[i], other.when_set.decayed_degree[i]);
-  when_set.latest_age = std::min(when_set.latest_age, other.when_set.latest_age);
-}
-
-float NodeProfiles::EarnedBy(const Graph& graph, NodeId node) const {
-  if (trust_ == nullptr) return graph.InDegree(node);
-  double earned = 0;
-  graph.In(node).ForEach(
-      [&](NodeId follower) { earned += trust_->WorthOfFollowBy(graph, follower); });
-  return earned;
-}
-
-NodeProfiles::History NodeProfiles::FollowersOf(const Graph& graph, NodeId node) const {
-  History vouched;
-  History unvouched;
-  const uint32_t stride = graph.InDegree(node) / kMostFollowersTimed + 1;
-  graph.In(node).ForEach([&](NodeId follower) {
-    if (follower % stride != 0) return;
-    const LinkEdit link{follower, node, *graph.Out(follower).Find(node)};
-    const float worth = WorthOfFollowBy(graph, follower);
-    if (worth > 0) vouched.Add(*clock_, link, stride * worth);
-    if (worth < 1) unvouched.Add(*clock_, link, stride * (1 - worth));
-  });
-  vouched.AddUnvouched(unvouched);
-  return vouched;
-}
-
-void NodeProfiles::Update(const Graph& graph, std::span<const NodeId> nodes, int threads) {
-  std::vector<uint32_t> mutual(nodes.size());
-  std::vector<float> earned(nodes.size());
-  std::vector<History> following(timed() ? nodes.size() : 0);
-  std::vector<History> followed(following.size());
-  const auto profile = [&](size_t i) {
-    const NodeId node = nodes[i];
-    if (graph.undirected()) {
-      mutual[i] = graph.OutDegree(node);
-    } else {
-      graph.Out(node).ForEachCommon(graph.In(node), [&](NodeId) { ++mutual[i]; });
+  const size_t count = graph_->node_count();
+  std::vector<uint32_t> units(count);
+  for (NodeId node = 0; node < count; ++node) units[node] = UnitsOfFollowBy(*graph_, node);
+  std::vector<uint32_t> mutual(count);
+  std::vector<uint64_t> earned(count);
+  Chunks(count).InParallel(threads, [&](size_t, size_t begin, size_t size) {
+    for (NodeId node = begin; node < begin + size; ++node) {
+      graph_->Out(node).ForEachCommon(graph_->In(node), [&](NodeId) { ++mutual[node]; });
+      graph_->In(node).ForEach([&](NodeId follower) { earned[node] += units[follower]; });
     }
-    earned[i] = EarnedBy(graph, node);
-    if (!timed()) return;
-    graph.Out(node).ForEachFrom(0, [&](NodeId target, Time time) {
-      following[i].Add(*clock_, {node, target, time}, 1);
-      return true;
-    });
-    followed[i] = FollowersOf(graph, node);
-  };
-  Chunks(nodes.size()).InParallel(threads, [&](size_t, size_t begin, size_t count) {
-    for (size_t i = begin; i < begin + count; ++i) profile(i);
+  });
+  mutual_.Grow(count);
+  earned_.Grow(count);
+  for (NodeId node = 0; node < count; ++node) {
+    mutual_.Edit(node) = mutual[node];
+    earned_.Edit(node) = earned[node];
+  }
+}
+
+NodeProfiles NodeProfiles::Of(std::shared_ptr<const Graph> graph) const {
+  if (DistanceTo(*graph) > graph->link_count() / kMostEditedShare)
+    return {std::move(graph), settings_};
+
+  const LinkChanges changes = LinkChanges::Between(*graph_, *graph);
+  std::vector<NodeId> relabelled;
+  const bool grows = graph->node_count() >= graph_->node_count();
+  (grows ? graph : graph_)->ForEachRelabelledNode(grows ? *graph_ : *graph, [&](NodeId node) {
+    relabelled.push_back(node);
   });
 
-  mutual_.Grow(graph.node_count());
-  earned_.Grow(graph.node_count());
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    mutual_.Edit(nodes[i]) = mutual[i];
-    earned_.Edit(nodes[i]) = earned[i];
+  NodeProfiles next = *this;
+  next.graph_ = std::move(graph);
+  const Graph& now = *next.graph_;
+  const auto may_reorder = [&](const LinkEdit& link) {
+    const uint32_t least = graph_->InDegree(most_followed_.back());
+    return now.InDegree(link.target) >= least ||
+           (link.target < graph_->node_count() && graph_->InDegree(link.target) >= least);
+  };
+  if (!grows || !relabelled.empty() || most_followed_.size() < kMostFollowed ||
+      graph_->InDegree(most_followed_.back()) == 0 ||
+      std::ranges::any_of(changes.added, may_reorder) ||
+      std::ranges::any_of(changes.removed, may_reorder))
+    next.FindMostFollowed();
+  if (recency_ != nullptr) {
+    RecentLinks links = recency_->links();
+    links.Apply(now, changes);
+    next.SetRecency(std::move(links));
   }
-  if (!timed()) return;
-  updated_.insert(updated_.end(), nodes.begin(), nodes.end());
-  following_.Grow(graph.node_count());
-  followed_.Grow(graph.node_count());
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    following_.Edit(nodes[i]) = following[i];
-    followed_.Edit(nodes[i]) = followed[i];
+  if (!now.undirected()) {
+    next.FollowMutual(*graph_, changes);
+    next.FollowEarned(*graph_, changes, std::move(relabelled));
+  }
+  return next;
+}
+
+uint64_t NodeProfiles::DistanceTo(const Graph& other) const {
+  // Hiding an account takes links out of the public graph without editing any.
+  return std::max(Difference(graph_->edit_count(), other.edit_count()),
+                  Difference(graph_->link_count(), other.link_count()));
+}
+
+uint32_t NodeProfiles::Mutual(NodeId node) const {
+  if (node >= graph_->node_count()) return 0;
+  return graph_->undirected() ? graph_->OutDegree(node) : mutual_[node];
+}
+
+float NodeProfiles::Earned(NodeId node) const {
+  if (node >= graph_->node_count()) return 0;
+  return graph_->undirected() ? graph_->InDegree(node) : kWorthUnit * earned_[node];
+}
+
+uint64_t NodeProfiles::UnitsOfFollowBy(const Graph& graph, NodeId node) const {
+  if (node >= graph.node_count()) return 0;
+  const Trust* trust = settings_.trust.get();
+  return std::lround((trust == nullptr ? 1 : trust->WorthOfFollowBy(graph, node)) / kWorthUnit);
+}
+
+void NodeProfiles::FollowMutual(const Graph& before, const LinkChanges& changes) {
+  std::vector<NodePair> pairs;
+  for (const std::vector<LinkEdit>* links : {&changes.removed, &changes.added}) {
+    for (const LinkEdit& link : *links)
+      pairs.push_back({std::min(link.source, link.target), std::max(link.source, link.target)});
+  }
+  SortDistinct(pairs);
+  mutual_.Grow(graph_->node_count());
+  for (const NodePair pair : pairs) {
+    const bool is_mutual = IsMutual(*graph_, pair);
+    if (is_mutual == IsMutual(before, pair)) continue;
+    for (const NodeId node : {pair.source, pair.target}) mutual_.Edit(node) += is_mutual ? 1 : -1;
   }
 }
 
-void NodeProfiles::AppendRevalued(const Graph& before, const Graph& graph,
-                                  std::vector<NodeId>& edited) const {
-  for (size_t i = 0, count = edited.size(); i < count; ++i) {
-    const NodeId node = edited[i];
-    if (node < before.node_count() && WorthOfFollowBy(before, node) != WorthOfFollowBy(graph, node))
-      graph.Out(node).ForEach([&](NodeId target) { edited.push_back(target); });
+// Each changed link is first counted at the worth that its source had before. Then all present
+// follows of a source whose worth has changed are revalued. `sources` are those that may have
+// changed for another reason than their links.
+void NodeProfiles::FollowEarned(const Graph& before, const LinkChanges& changes,
+                                std::vector<NodeId> sources) {
+  earned_.Grow(graph_->node_count());
+  for (const LinkEdit& link : changes.removed) {
+    earned_.Edit(link.target) -= UnitsOfFollowBy(before, link.source);
+    sources.push_back(link.source);
+  }
+  for (const LinkEdit& link : changes.added) {
+    earned_.Edit(link.target) += UnitsOfFollowBy(before, link.source);
+    sources.push_back(link.source);
+  }
+  SortDistinct(sources);
+  for (const NodeId source : sources) {
+    // A loss wraps around, and wraps back when it is added.
+    const uint64_t gain = UnitsOfFollowBy(*graph_, source) - UnitsOfFollowBy(before, source);
+    if (gain == 0 || source >= graph_->node_count()) continue;
+    graph_->Out(source).ForEach([&](NodeId target) { earned_.Edit(target) += gain; });
   }
 }
 
-void NodeProfiles::Finish(const Graph& graph) {
+void NodeProfiles::SetRecency(RecentLinks links) {
+  recency_ = std::make_shared<const Recency>(*graph_, settings_.trust.get(), std::move(links),
+                                             settings_.resolution);
+}
+
+void NodeProfiles::FindMostFollowed() {
   most_followed_.clear();
-  graph.ForEachByPopularity([&](NodeId node) {
+  graph_->ForEachByPopularity([&](NodeId node) {
     most_followed_.push_back(node);
     return most_followed_.size() < kMostFollowed;
   });
-  if (!timed()) return;
-  growth_ = clock_->Growth(graph);
-  for (size_t i = 0; i < kDecayAges.size(); ++i) {
-    const float elapsed = growth_ / kDecayAges[i];
-    old_weight_[i] = std::exp(-std::min(elapsed, 30.0F));
-    later_weight_[i] = elapsed > 0 ? -std::expm1(-elapsed) / elapsed : 1;
-  }
-  const auto terms_of = [&](NodeId node) -> TrendIndex::Terms {
-    if (node >= followed_.size()) return {};
-    return {followed_[node].when_set.decayed_degree[kTrendAge], followed_[node].later};
-  };
-  trends_.Update(graph, std::exchange(updated_, {}), terms_of);
-  trending_ =
-      trends_.Top(graph, {old_weight_[kTrendAge], later_weight_[kTrendAge]}, kTrending, terms_of);
-}
-
-void NodeProfiles::Clear(std::span<const NodeId> nodes) {
-  for (const NodeId node : nodes) {
-    if (node < mutual_.size()) earned_.Edit(node) = mutual_.Edit(node) = 0;
-    if (node < followed_.size()) following_.Edit(node) = followed_.Edit(node) = {};
-  }
-  for (std::vector<NodeId>* list : {&trending_, &most_followed_})
-    std::erase_if(*list, [&](NodeId node) { return std::ranges::binary_search(nodes, node); });
-}
-
-Recency NodeProfiles::RecencyOf(const Histories& histories, NodeId node) const {
-  if (node >= histories.size()) return {};
-  const History& history = histories[node];
-  Recency now;
-  for (size_t i = 0; i < kDecayAges.size(); ++i) {
-    now.decayed_degree[i] =
-        history.when_set.decayed_degree[i] * old_weight_[i] + history.later * later_weight_[i];
-  }
-  now.latest_age = history.later > 0 ? growth_ / (history.later + 1)
-                                     : std::min(history.when_set.latest_age + growth_, 1.0F);
-  return now;
 }
 
 }  // namespace linkrec

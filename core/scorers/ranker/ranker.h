@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/scorers/ranker/link_clock.h"
+#include "core/scorers/ranker/calibration.h"
 #include "core/scorers/ranker/network.h"
 #include "core/scorers/ranker/trust.h"
 
@@ -10,10 +10,16 @@ namespace linkrec {
 
 // All that is learned of a ranker.
 struct Ranker {
+  // Whether it has learned from the times of links.
+  bool timed() const { return network.input_count() == FeatureCount(/*timed=*/true); }
+
   Network network;
-  std::shared_ptr<const LinkClock> clock;  // This is null if it did not learn from times.
-  // This is null for an undirected graph, and may be for a ranker that was stored in format 1.
+  Calibration calibration;
+  // This is null for an undirected graph.
   std::shared_ptr<const Trust> trust;
+  // The fewest links that shared the latest time at any moment that it has learned from. Where
+  // times are coarse, it has never seen a newer link, and so must not be shown one.
+  size_t resolution = 1;
 };
 
 }  // namespace linkrec

@@ -14,41 +14,40 @@ constexpr size_t kBatchSize = 512;
 constexpr float kRate = 0.005F;
 // Training starts from the log-odds of a typical candidate.
 constexpr float kFirstGuess = -6;
-// Starting weights are drawn for this input twice. That keeps the network which a seed gives, and
-// so the published measurements, the same as when an unused input stood here.
-constexpr Eigen::Index kInputDrawnTwice = 59;
+
+struct Schedule {
+  size_t epochs;
+  float weight_decay;
+};
+constexpr Schedule kUntimed = {.epochs = 5, .weight_decay = 0.1F};
+// The future differs from the past, so a network that forecasts must fit its examples less closely.
+constexpr Schedule kTimed = {.epochs = 6, .weight_decay = 0.2F};
 
 struct Example {
   const float* features;
   Label label;
 };
 
-Eigen::Map<const Eigen::VectorXf> FeaturesOf(const Example& example) {
-  return {example.features, FeatureCount()};
-}
-
-Network StartingNetwork(const std::vector<Example>& examples, Random& random) {
-  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(FeatureCount());
+Network StartingNetwork(const std::vector<Example>& examples, int inputs, Random& random) {
+  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(inputs);
   Eigen::ArrayXd squares = sum;
   for (const Example& example : examples) {
-    const auto features = FeaturesOf(example).array().cast<double>();
+    const auto features = Eigen::ArrayXf::Map(example.features, inputs).cast<double>();
     sum += features;
     squares += features.square();
   }
-  const Eigen::ArrayXd mean = sum / examples.size();
-  const Eigen::ArrayXd deviation = (squares / examples.size() - mean.square()).max(0).sqrt();
+  const double count = std::max<size_t>(examples.size(), 1);
+  const Eigen::ArrayXd mean = sum / count;
+  const Eigen::ArrayXd deviation = (squares / count - mean.square()).max(0).sqrt();
 
-  Network network;
+  Network network(inputs);
   network.mean = mean.cast<float>();
   network.scale = (deviation > 1e-3).select(deviation.max(0.1).inverse(), 0).cast<float>();
   std::normal_distribution<float> normal;
   const auto draw = [&](auto weights) {
     for (float& weight : weights) weight = 0.1F * normal(random);
   };
-  for (Eigen::Index input = 0; input < FeatureCount(); ++input) {
-    if (input == kInputDrawnTwice) draw(network.parts[Network::kFirst].col(input));
-    draw(network.parts[Network::kFirst].col(input));
-  }
+  draw(network.parts[Network::kFirst].reshaped());
   draw(network.parts[Network::kSecond].reshaped());
   draw(network.parts[Network::kOutput].reshaped());
   network.parts[Network::kOutputBias](0) = kFirstGuess;
@@ -58,8 +57,9 @@ Network StartingNetwork(const std::vector<Example>& examples, Random& random) {
 // Returns the gradient of the batch's log-likelihood.
 Network::Parts Gradient(const Network& network, std::span<const Example> batch,
                         Network::Pass& pass) {
-  Eigen::MatrixXf features(FeatureCount(), batch.size());
-  for (size_t i = 0; i < batch.size(); ++i) features.col(i) = FeaturesOf(batch[i]);
+  Eigen::MatrixXf features(network.input_count(), batch.size());
+  for (size_t i = 0; i < batch.size(); ++i)
+    features.col(i) = Eigen::VectorXf::Map(batch[i].features, features.rows());
   network.Forward(features, pass);
   Eigen::VectorXf by_log_odds(batch.size());
   for (size_t i = 0; i < batch.size(); ++i) {
@@ -72,9 +72,9 @@ Network::Parts Gradient(const Network& network, std::span<const Example> batch,
 
 }  // namespace
 
-absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users,
-                                     std::span<const int> ignored_rows, uint64_t seed,
-                                     const Progress& progress, const NetworkSettings& settings) {
+absl::StatusOr<Network> TrainNetwork(std::span<const UserExamples> users, bool timed, uint64_t seed,
+                                     const Progress& progress) {
+  const Schedule& schedule = timed ? kTimed : kUntimed;
   std::vector<Example> examples;
   for (const UserExamples& user : users) {
     for (size_t i = 0; i < user.labels.size(); ++i) {
@@ -82,16 +82,15 @@ absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users,
     }
   }
   Random random{seed};
-  Network network = StartingNetwork(examples, random);
-  for (const int row : ignored_rows) network.scale[row] = 0;
+  Network network = StartingNetwork(examples, FeatureCount(timed), random);
   std::vector<Adam> optimisers;
   for (const Eigen::MatrixXf& part : network.parts)
     optimisers.emplace_back(part.rows(), part.cols());
 
   Network::Pass pass;
   const size_t batches = (examples.size() + kBatchSize - 1) / kBatchSize;
-  for (size_t step = 0; step < settings.epochs * batches; ++step) {
-    const float done = 1.0F * step / (settings.epochs * batches);
+  for (size_t step = 0; step < schedule.epochs * batches; ++step) {
+    const float done = 1.0F * step / (schedule.epochs * batches);
     if (step % 100 == 0) LINKREC_RETURN_IF_ERROR(progress.Report(done));
     const size_t first = step % batches * kBatchSize;
     if (first == 0) std::ranges::shuffle(examples, random);
@@ -100,7 +99,7 @@ absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users,
         pass);
     const float rate = kRate * (1 - done);
     for (size_t part = 0; part < Network::kPartCount; ++part) {
-      if (part != Network::kOutputBias) network.parts[part] *= 1 - rate * settings.weight_decay;
+      if (part != Network::kOutputBias) network.parts[part] *= 1 - rate * schedule.weight_decay;
       optimisers[part].NextStep(rate);
       optimisers[part].Move(network.parts[part], gradient[part]);
     }

@@ -11,21 +11,9 @@
 
 namespace linkrec {
 
-struct NetworkSettings {
-  // The future differs from the past, so a network that forecasts must fit its examples less
-  // closely.
-  static NetworkSettings ForForecast() { return {.epochs = 4, .weight_decay = 0.3F}; }
-
-  size_t epochs = 5;
-  float weight_decay = 0.1F;
-};
-
 // Returns a network that maximises the weighted likelihood of the labels, found by Adam with weight
-// decay. It ignores the features in `ignored_rows`. There must be at least one example. Fails only
-// if `progress` cancels it.
-absl::StatusOr<Network> TrainNetwork(const std::vector<UserExamples>& users,
-                                     std::span<const int> ignored_rows, uint64_t seed,
-                                     const Progress& progress,
-                                     const NetworkSettings& settings = {});
+// decay. `timed` says which features the examples have. Fails only if `progress` cancels it.
+absl::StatusOr<Network> TrainNetwork(std::span<const UserExamples> users, bool timed, uint64_t seed,
+                                     const Progress& progress);
 
 }  // namespace linkrec

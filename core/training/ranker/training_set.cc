@@ -9,39 +9,57 @@ namespace linkrec {
 namespace {
 
 constexpr double kMostLinks = 40;
-constexpr double kWeakRate = 0.12;
 constexpr double kNearSamples = 6;
 constexpr int kFarSamples = 3;
+constexpr double kHiddenExponent = 0.6;
+
+// The shares of the pool's strong and weak candidates that are taken.
+struct Rates {
+  double strong;
+  double weak;
+};
+
+// Times make for a larger pool, and a replay has more users, so each gives fewer examples.
+Rates RatesFor(Purpose purpose) {
+  return purpose == Purpose::kNextLinks ? Rates{0.35, 0.08} : Rates{1, 0.12};
+}
+
+// A list matters as much to a user with few links as to one with many.
+double WeightOfUser(Purpose purpose, size_t follows, size_t hidden) {
+  if (purpose == Purpose::kCalibration) return 1;
+  const double weight = 1 / std::sqrt(1 + follows / 10.0);
+  // Where users without a link are examples too, this would bias the probabilities.
+  return purpose == Purpose::kNextLinks ? weight / std::pow(hidden, kHiddenExponent) : weight;
+}
 
 }  // namespace
 
-UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& neighborhood,
-                            std::span<const NodeId> hidden, Label base, Random& random) {
-  const Graph& graph = sources.graph;
+UserExamples SampleExamples(const Neighborhood& neighborhood, std::span<const NodeId> hidden,
+                            Purpose purpose, Label base, Random& random) {
+  const Graph& graph = neighborhood.graph();
   const CandidateFilter filter(graph, neighborhood.source());
-  std::vector<Candidate> pool =
-      CandidatePool(sources, neighborhood, filter, 1, /*marks_strong=*/true);
+  std::vector<Candidate> pool = CandidatePool(neighborhood, filter, 1, /*marks_strong=*/true);
   std::ranges::sort(pool, {}, &Candidate::node);
   const auto in_pool = [&](NodeId node) -> const Candidate* {
     const auto found = std::ranges::lower_bound(pool, node, {}, &Candidate::node);
     return found != pool.end() && found->node == node ? &*found : nullptr;
   };
+  const Rates rates = RatesFor(purpose);
   // rate_of gives the expected number of times that a node is taken as a non-link.
-  const double near_rate = std::min(kNearSamples / (neighborhood.nodes().size() + 1), kWeakRate);
+  const double near_rate = std::min(kNearSamples / (neighborhood.nodes().size() + 1), rates.weak);
   const auto rate_of = [&](NodeId node) {
-    if (const Candidate* pooled = in_pool(node)) return pooled->strong ? 1 : kWeakRate;
+    if (const Candidate* pooled = in_pool(node)) return pooled->strong ? rates.strong : rates.weak;
     return neighborhood.Reaches(node) ? near_rate : 1.0 * kFarSamples / graph.node_count();
   };
   const double link_rate = std::min(kMostLinks / (hidden.size() + 1e-9), 1.0);
-  // A list matters as much to a user with few links as to one with many.
-  base.weight /= std::sqrt(1 + graph.OutDegree(neighborhood.source()) / 10.0);
+  base.weight *= WeightOfUser(purpose, graph.OutDegree(neighborhood.source()), hidden.size());
 
   std::vector<NodeId> targets;
   UserExamples examples;
   const auto take = [&](NodeId node, bool link) {
     if (!filter.Allows(node) || (!link && std::ranges::binary_search(hidden, node))) return;
-    // The network does not decide the score of a node that nobody vouches for.
-    if (!neighborhood.IsVouchedFor(node)) return;
+    // The network does not decide the score of a node that has no links or nobody to vouch for it.
+    if (!graph.HasLinks(node) || !neighborhood.IsVouchedFor(node)) return;
     targets.push_back(node);
     const float offset = base.offset + std::log(link_rate / rate_of(node));
     examples.labels.push_back({link, offset, base.weight});
@@ -60,7 +78,7 @@ UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& n
     const NodeId node = random.Below(graph.node_count());
     if (in_pool(node) == nullptr && !neighborhood.Reaches(node)) take(node, false);
   }
-  examples.features = PairFeatures(sources, neighborhood, targets);
+  examples.features = PairFeatures(neighborhood, targets);
   return examples;
 }
 

@@ -23,11 +23,19 @@ struct UserExamples {
   std::vector<Label> labels;
 };
 
+// What the examples are for, which decides how many are taken and how much each user's count.
+enum class Purpose {
+  kMissingLinks,
+  kNextLinks,
+  // Every pair counts alike, since the probabilities must hold for all.
+  kCalibration,
+};
+
 // Samples pairs of the neighborhood's source. The links come from `hidden`, which must ascend. The
-// non-links are all strong candidates, some weak ones, and a few near and far nodes from outside
+// non-links are many strong candidates, some weak ones, and a few near and far nodes from outside
 // the pool, so that the network's probability holds for any pair. `base` has the offset and the
 // weight that apply to all of the user's pairs.
-UserExamples SampleExamples(const FeatureSources& sources, const Neighborhood& neighborhood,
-                            std::span<const NodeId> hidden, Label base, Random& random);
+UserExamples SampleExamples(const Neighborhood& neighborhood, std::span<const NodeId> hidden,
+                            Purpose purpose, Label base, Random& random);
 
 }  // namespace linkrec

@@ -11,7 +11,5 @@ for graph in default friends; do
 done
 ask recommend 1 é --scorer common-neighbors -L 3 | cut -f 1-4
 ask models | cut -f 1
-# A stored model gives its scores to within rounding.
-for scorer in ranker orfp; do
-  ask predict 1 2 --scorer "$scorer" | awk -v name="$scorer" 'NR == 2 { printf "%s %.1f\n", name, $3 }'
-done
+# A stored ORFP model gives its scores to within rounding. A ranker may have to be trained anew.
+ask predict 1 2 --scorer orfp | awk 'NR == 2 { printf "orfp %.1f\n", $3 }'

@@ -35,7 +35,7 @@ until linkrec health >/dev/null 2>&1; do sleep 0.1; done
     restart_scratch_server "$bin" --no-auto-train --log "$nats_url"
     until linkrec health 2>/dev/null; do sleep 0.1; done
     linkrec train orfp
-    linkrec models use 1
+    linkrec models use 2
     linkrec delete-node 7
   fi
   # These stay in RocksDB's log.

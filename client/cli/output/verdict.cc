@@ -1,0 +1,107 @@
+#include "client/cli/output/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "client/cli/output/enum_words.h"
+#include "fmt/format.h"
+
+namespace linkrec {
+namespace {
+
+// One scorer's lists for all users.
+struct Result {
+  v1::Scorer scorer;
+  const v1::ListQuality* lists;
+};
+
+bool IsFormula(v1::Scorer scorer) {
+  return scorer != v1::SCORER_AUTO && scorer != v1::SCORER_RANKER && scorer != v1::SCORER_ORFP &&
+         scorer != v1::SCORER_POPULARITY;
+}
+bool IsAuto(v1::Scorer scorer) { return scorer == v1::SCORER_AUTO; }
+bool IsPopularity(v1::Scorer scorer) { return scorer == v1::SCORER_POPULARITY; }
+
+// Returns the result with the highest recall among the scorers that are wanted.
+std::optional<Result> Best(const v1::Evaluation& evaluation, bool follow_backs,
+                           bool (*is_wanted)(v1::Scorer)) {
+  std::optional<Result> best;
+  for (const v1::ScorerQuality& quality : evaluation.scorers()) {
+    for (const v1::ListQuality& lists : quality.lists()) {
+      if (is_wanted(quality.scorer()) && IsEveryone(lists) &&
+          lists.no_follow_backs() != follow_backs &&
+          (!best || lists.recall() > best->lists->recall()))
+        best = {quality.scorer(), &lists};
+    }
+  }
+  return best;
+}
+
+std::string WithInterval(const v1::ListQuality& lists) {
+  return fmt::format("{:.1f}% ({:.1f} to {:.1f})", 100 * lists.recall(),
+                     100 * std::max(lists.recall() - lists.recall_margin(), 0.0),
+                     100 * std::min(lists.recall() + lists.recall_margin(), 1.0));
+}
+
+std::string Comparison(const v1::ListQuality& ours, const v1::ListQuality& rival) {
+  const double lead = ours.recall() - rival.recall();
+  if (std::abs(lead) <= rival.margin_against_auto()) return "the difference may be chance";
+  return lead > 0 ? "auto is clearly better" : "auto is clearly worse";
+}
+
+}  // namespace
+
+std::vector<std::string> VerdictOf(const v1::Evaluation& evaluation) {
+  const std::optional<Result> ours = Best(evaluation, true, IsAuto);
+  if (!ours) return {};
+  const char* link = "A hidden follow";
+  if (evaluation.by_time())
+    link = evaluation.replay_steps() > 0 ? "A user's next follow" : "A later follow";
+  std::vector<std::string> sentences = {fmt::format("{} was in the top {} of auto {} of the time.",
+                                                    link, evaluation.limit(),
+                                                    WithInterval(*ours->lists))};
+  if (const auto formula = Best(evaluation, true, IsFormula)) {
+    sentences.push_back(fmt::format("With the best formula, {}, it was {}: {}.",
+                                    WordFor(formula->scorer), WithInterval(*formula->lists),
+                                    Comparison(*ours->lists, *formula->lists)));
+  }
+  if (const auto popular = Best(evaluation, true, IsPopularity)) {
+    sentences.push_back(fmt::format("With the most followed accounts it was {}: {}.",
+                                    WithInterval(*popular->lists),
+                                    Comparison(*ours->lists, *popular->lists)));
+  }
+  if (const auto strangers = Best(evaluation, false, IsAuto)) {
+    sentences.push_back(fmt::format("Leaving out follow-backs, which are easy, auto had {}.",
+                                    WithInterval(*strangers->lists)));
+  }
+  sentences.push_back(
+      fmt::format("The brackets are 95% intervals, from {} lists.", ours->lists->users()));
+  return sentences;
+}
+
+std::string MethodOf(const v1::Evaluation& evaluation) {
+  const char* links = evaluation.by_time() ? "the newest {} links" : "{} random links";
+  std::string method =
+      fmt::format(fmt::runtime(evaluation.own_links() ? "your {} test links" : links),
+                  evaluation.hidden_links()) +
+      " were hidden";
+  if (evaluation.replay_steps() > 0) {
+    method += fmt::format(", and replayed in {} step{}", evaluation.replay_steps(),
+                          evaluation.replay_steps() == 1 ? "" : "s");
+  }
+  if (evaluation.runs() > 1) method += fmt::format(", in {} folds", evaluation.runs());
+  if (evaluation.auto_scorer() != v1::SCORER_UNSPECIFIED)
+    method += "; auto stood for " + WordFor(evaluation.auto_scorer());
+  if (evaluation.has_candidate_recall()) {
+    method +=
+        fmt::format(", whose candidates held {:.0f}% of them", 100 * evaluation.candidate_recall());
+  }
+  return method;
+}
+
+bool IsEveryone(const v1::ListQuality& group) {
+  return group.min_degree() == 0 && !group.has_max_degree();
+}
+
+}  // namespace linkrec

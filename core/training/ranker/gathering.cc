@@ -1,0 +1,67 @@
+#include "core/training/ranker/gathering.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace linkrec {
+namespace {
+
+constexpr double kGrowthBetweenTrainings = 1.1;
+
+}  // namespace
+
+const NodeProfiles& ReplayedProfiles::Of(std::shared_ptr<const Graph> graph) {
+  if (profiles_ && graph->link_count() < kGrowthBetweenTrainings * links_when_trusted_) {
+    profiles_ = profiles_->Of(std::move(graph));
+  } else {
+    links_when_trusted_ = graph->link_count();
+    profiles_.emplace(graph, NodeProfiles::Settings{/*timed=*/true, Trust::Of(*graph), resolution_},
+                      threads_);
+  }
+  return *profiles_;
+}
+
+absl::Status Gatherer::Add(const Split& split, const NodeProfiles& profiles, const Users& users,
+                           absl::FunctionRef<bool(NodeId)> eligible, const Progress& progress) {
+  const Graph& known = split.known;
+  const HiddenTargets hidden(split, false);
+  const std::vector<NodeId> sources = hidden.sources();
+  const double rate = std::min(users.with_links / sources.size(), 1.0);
+  Random random{seed_, ++splits_};
+  std::vector<std::pair<NodeId, float>> weighted;
+  for (const NodeId user : sources) {
+    // Those who have yet to join are only seen if they link, so they say nothing of the chance.
+    if (purpose_ == Purpose::kCalibration && !known.HasLinks(user)) continue;
+    if (random.Uniform() < rate && eligible(user)) weighted.emplace_back(user, 1);
+  }
+  // Users without a hidden link are many and teach less, so a smaller share of them is taken, and
+  // each gets a higher weight. One without any links had not joined yet at the time of the split.
+  const double other_rate =
+      std::min(users.without_links / (known.node_count() - sources.size() + 1), rate);
+  for (NodeId user = 0; other_rate > 0 && user < known.node_count(); ++user) {
+    if (random.Uniform() < other_rate && known.HasLinks(user) && hidden.Of(user).empty() &&
+        eligible(user))
+      weighted.emplace_back(user, rate / other_rate);
+  }
+
+  const size_t first = examples_.size();
+  examples_.resize(first + weighted.size());
+  ParallelFor(threads_, weighted.size(), [&](size_t i) {
+    if (!progress.Report(1.0 * i / weighted.size()).ok()) return;
+    const auto [user, weight] = weighted[i];
+    Random its_random{seed_, splits_, user};
+    const auto neighborhood = neighborhoods_.Borrow();
+    neighborhood->Walk(profiles, user);
+    examples_[first + i] = SampleExamples(*neighborhood, hidden.Of(user), purpose_,
+                                          {.offset = users.offset, .weight = weight}, its_random);
+  });
+  return progress.Report(1);
+}
+
+uint64_t Gatherer::pair_count() const {
+  uint64_t count = 0;
+  for (const UserExamples& user : examples_) count += user.labels.size();
+  return count;
+}
+
+}  // namespace linkrec
