@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/graph/link_times.h"
 
@@ -18,6 +19,8 @@ constexpr double kWindowStep = 0.035;
 // If a smaller share of the newest links comes from nodes that had links before, the times probably
 // record only the order in which a table was copied, and are not used.
 constexpr double kLeastReturning = 0.2;
+// What came before a copied table stands for the graph only if it has this share of the links.
+constexpr double kLeastHistory = 0.2;
 
 // Returns the index nearest to `wanted` at which the time changes.
 size_t NearestChange(const std::vector<Time>& times, size_t wanted) {
@@ -65,6 +68,19 @@ HoldOuts::HoldOuts(const Graph& graph, uint64_t seed, bool use_times) : graph_(g
 Split HoldOuts::Get(size_t index) const {
   if (by_time()) return TimeSplit(graph_, windows_[index].begin, windows_[index].end);
   return RandomSplit(graph_, index, kMostSplits, seed_);
+}
+
+std::optional<Graph> TimedHistory(const Graph& graph) {
+  if (HoldOuts(graph, 0).by_time()) return graph;
+  const std::vector<Time> times = SortedTimes(graph);
+  if (times.empty()) return std::nullopt;
+  const Time of_table = times[times.size() / (1 + kGrowth)];
+  const auto table = std::ranges::equal_range(times, of_table);
+  if (table.size() < kGrowth * times.size() ||
+      table.begin() - times.begin() < kLeastHistory * times.size())
+    return std::nullopt;
+  Graph earlier = TimeSplit(graph, of_table, of_table).known;
+  return HoldOuts(earlier, 0).by_time() ? std::optional(std::move(earlier)) : std::nullopt;
 }
 
 }  // namespace linkrec

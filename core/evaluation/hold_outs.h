@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/evaluation/splits.h"
@@ -36,5 +37,10 @@ class HoldOuts {
   uint64_t seed_;
   std::vector<Window> windows_;
 };
+
+// Returns the latest state of the graph whose newest links can be hidden by time, if there is one.
+// That is the graph itself or, if a large table has lately been copied in with one time, the graph
+// before that.
+std::optional<Graph> TimedHistory(const Graph& graph);
 
 }  // namespace linkrec

@@ -37,7 +37,7 @@ class Replay {
 
   // Calls `visit` for each step from `first` on, until it fails. The split has the graph before the
   // step as known, and the step's links as hidden.
-  using Visit = absl::FunctionRef<absl::Status(size_t step, std::shared_ptr<const Split>)>;
+  using Visit = absl::FunctionRef<absl::Status(size_t step, const std::shared_ptr<const Split>&)>;
   absl::Status Run(size_t first, Visit visit) const;
 
  private:

@@ -8,9 +8,10 @@
 
 namespace linkrec {
 
-Trial Trial::OfTenth(const Graph& graph, uint64_t seed, bool frozen) {
+Trial Trial::OfTenth(const Graph& whole, uint64_t seed, bool frozen) {
+  const Graph graph = TimedHistory(whole).value_or(whole);
   const HoldOuts hold_outs(graph, seed);
-  Trial trial(graph, hold_outs.Get(0));
+  Trial trial(whole, hold_outs.Get(0));
   trial.by_time_ = hold_outs.by_time();
   if (trial.by_time_ && !frozen) {
     const Replay& replay = trial.replay_.emplace(Replay::Since(graph, hold_outs.newest_begin()));

@@ -14,9 +14,9 @@ namespace linkrec {
 // they are asked. It is immutable.
 class Trial {
  public:
-  // Hides a tenth of the links. That is the newest if the times allow it, which is then replayed
-  // unless `frozen` is set.
-  static Trial OfTenth(const Graph& graph, uint64_t seed, bool frozen);
+  // Hides a tenth of the links. That is the newest of TimedHistory, if there is one, which is then
+  // replayed unless `frozen` is set.
+  static Trial OfTenth(const Graph& whole, uint64_t seed, bool frozen);
 
   // Hides one of the random folds.
   static Trial OfFold(const Graph& graph, int fold, int folds, uint64_t seed);

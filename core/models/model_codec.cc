@@ -76,13 +76,15 @@ void PutRanker(const Ranker& ranker, ModelHead::Ranker& message) {
     message.mutable_calibration_curve()->Add(calibration.curve.begin(), calibration.curve.end());
   message.set_timed(ranker.timed());
   message.set_resolution(ranker.resolution);
+  message.set_learned_until(ranker.learned_until);
   if (ranker.trust != nullptr) message.set_trust_code_count(ranker.trust->codes.size());
 }
 
 // The ranker that this returns has no trust yet, and ignores features that the stored one lacks.
 std::optional<Ranker> RankerOf(const ModelHead::Ranker& message) {
   Ranker ranker{.network = Network(FeatureCount(message.timed())),
-                .resolution = message.resolution()};
+                .resolution = message.resolution(),
+                .learned_until = message.learned_until()};
   Network& network = ranker.network;
   const auto names = FeatureNames().first(network.input_count());
   Eigen::VectorXf shift = Eigen::VectorXf::Zero(network.input_count());

@@ -57,9 +57,10 @@ class PoolBuilder {
 
   void AddPopular() {
     const Graph& graph = neighborhood_.graph();
-    AddFirst(neighborhood_.profiles().most_followed(), kPopular);
+    AddFirst(neighborhood_.profiles().most_followed(), kPopular, /*by_activity=*/false);
     if (const Recency* recency = neighborhood_.profiles().recency()) {
-      for (const std::vector<NodeId>& nodes : recency->most_active()) AddFirst(nodes, kActive);
+      for (const std::vector<NodeId>& nodes : recency->most_active())
+        AddFirst(nodes, kActive, /*by_activity=*/true);
     }
     if (pool_.size() >= scale_ * kUsualLength) return;
     // A cut of this budget need not be reported, because the walk of such a source was cut too.
@@ -85,16 +86,23 @@ class PoolBuilder {
     return true;
   }
 
-  void AddFirst(std::span<const NodeId> nodes, size_t count) {
+  // To be a candidate at all is a gain, so the bound on activity holds here too.
+  bool MayEnter(NodeId node, bool by_activity) const {
+    return !by_activity || neighborhood_.CountsActivityOf(node);
+  }
+
+  void AddFirst(std::span<const NodeId> nodes, size_t count, bool by_activity) {
     for (size_t i = 0, rank = 0; i < nodes.size() && rank < count; ++i) {
-      if (neighborhood_.IsVouchedFor(nodes[i]) && Offer(nodes[i], rank)) ++rank;
+      if (MayEnter(nodes[i], by_activity) && neighborhood_.IsVouchedFor(nodes[i]) &&
+          Offer(nodes[i], rank))
+        ++rank;
     }
   }
 
   // Adds each column's leaders. Returns false if the filter refuses one of them, or if nodes that
   // nobody vouches for take more than half of a quota.
   bool AddLeaders(std::span<const FloatRow> rows, const float* open,
-                  const ColumnLeaders::Quotas& quotas) {
+                  const ColumnLeaders::Quotas& quotas, bool by_activity = false) {
     if (rows.empty()) return true;
     finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
     for (size_t column = 0; column < kVectorWidth; ++column) {
@@ -103,6 +111,7 @@ class PoolBuilder {
       int32_t dropped = 0;
       for (size_t rank = 0; rank < leaders.size(); ++rank) {
         const NodeId node = neighborhood_.nodes()[leaders[rank].row];
+        if (!MayEnter(node, by_activity)) continue;
         if (neighborhood_.IsVouchedFor(node) ? !Offer(node, rank) : 2 * ++dropped > quotas[column])
           return false;
       }
@@ -116,7 +125,9 @@ class PoolBuilder {
       quotas[GroupOf(signal)][ColumnOf(signal)] = scale_ * count;
     }
     for (size_t group = 0; group < kSignalGroups; ++group) {
-      if (!AddLeaders(neighborhood_.Group(group), open, quotas[group])) return false;
+      if (!AddLeaders(neighborhood_.Group(group), open, quotas[group],
+                      group >= GroupOf(kFreshOutOut)))
+        return false;
     }
     return AddLeaders(FollowerMerits(), open, {static_cast<int>(scale_ * kFollowers)});
   }

@@ -130,17 +130,20 @@ class Evaluator {
   absl::Status MeasureLists(const Trial& trial, View view, const Progress& progress) {
     const size_t moments = std::max<size_t>(trial.replay_steps(), 1);
     const size_t wanted = settings_.users() == 0 ? kDefaultUsers : settings_.users();
+    size_t made = 0;
     return trial.ForEachMoment([&](size_t moment, const std::shared_ptr<const Split>& split) {
-      // The lists are shared out evenly among the moments.
-      const size_t users = wanted * (moment + 1) / moments - wanted * moment / moments;
+      // The lists are shared out evenly, and those that a moment has no users for are left to the
+      // next.
+      const ListTest lists(*split, wanted * (moment + 1) / moments - made, seed() + moment);
+      if (lists.size() == 0) return progress.Report(1.0 * moment / moments);
+      made += lists.size();
       view.public_graph = KnownOf(split);
       if (view.models.for_orfp != nullptr && trial.replay_steps() > 0) {
         LiveModel model = *view.models.for_orfp;
         LINKREC_RETURN_IF_ERROR(model.CatchUp(view.public_graph));
         view.models.for_orfp = std::make_shared<const LiveModel>(std::move(model));
       }
-      return MeasureMoment(ListTest(*split, users, seed() + moment), view,
-                           progress.Step(moment, moments));
+      return MeasureMoment(lists, view, progress.Step(moment, moments));
     });
   }
 

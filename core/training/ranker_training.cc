@@ -22,23 +22,32 @@ constexpr double kWantedLinks = 80'000;
 // These numbers of users and lists are totals over all hold-outs, or all steps of a replay.
 constexpr double kUsersWithLinks = 24'000;
 constexpr double kUsersWithoutLinks = 8'000;
-constexpr double kReplayedUsers = 32'000;
+constexpr double kReplayedUsers = 45'000;
 constexpr double kValidationLists = 2500;
 constexpr double kMostValidationShare = 0.15;
+constexpr double kOneStepValidationShare = 0.3;
 // With fewer links, the comparison of scorers would be mostly chance.
 constexpr size_t kFewestHiddenLinks = 100;
 
 // Training replays at most this many steps.
 constexpr size_t kReplayedSteps = 600;
-// Probabilities are fitted to as many tenths as are taken from graphs of this many links together,
-// with this many users who have a link in them, and as many who have none.
+// // Each tenth that probabilities are fitted to costs a pass over the graph. Tenths are taken
+// until those passes have this many links.
 constexpr double kCalibrationLinks = 3e6;
+// They have this many users with a hidden link together, and as many without one.
 constexpr double kCalibrationUsers = 6000;
 
 bool Anyone(NodeId /*user*/) { return true; }
 
 size_t LinksOfLatestTime(const Recency& recency) {
   return std::lround(recency.clock().Age(recency.links().TimeAt(0)) * recency.links().window());
+}
+
+Replay ReplayOfNewest(const Graph& graph) {
+  const std::vector<Time> times = SortedTimes(graph);
+  const double share = 1.0 * kReplayedSteps * Replay::StepLinks(graph) / graph.link_count();
+  // The links that have the time at the boundary stay in the graph, as they may be a whole table.
+  return Replay::Since(graph, times[std::max(1 - share, 0.0) * (times.size() - 1)] + 1);
 }
 
 class RankerTrainer {
@@ -54,8 +63,7 @@ class RankerTrainer {
   absl::StatusOr<std::optional<RankerTraining>> AtRandom(const Progress& progress) const;
 
  private:
-  Replay ReplayOfNewest() const;
-  absl::StatusOr<Calibration> Calibrate(const Network& network, const HoldOuts& tenths,
+  absl::StatusOr<Calibration> Calibrate(const Network& network, const Graph& history,
                                         const Progress& progress) const;
   // Returns the outcome, with the served ranker in place of `trained` if the contest says so.
   RankerTraining Outcome(const Contest& contest, const Ranker& trained, uint64_t examples) const;
@@ -66,21 +74,20 @@ class RankerTrainer {
   const LiveModel* const served_;
 };
 
-Replay RankerTrainer::ReplayOfNewest() const {
-  const std::vector<Time> times = SortedTimes(graph_);
-  const double share = 1.0 * kReplayedSteps * Replay::StepLinks(graph_) / graph_.link_count();
-  // The links that have the time at the boundary stay in the graph, as they may be a whole table.
-  return Replay::Since(graph_, times[std::max(1 - share, 0.0) * (times.size() - 1)] + 1);
-}
-
 absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
     const Progress& progress) const {
-  const HoldOuts tenths(graph_, seed_);
-  if (!tenths.by_time()) return std::nullopt;
-  const Replay replay = ReplayOfNewest();
-  if (replay.size() < 2 || replay.link_count() < 3 * kFewestHiddenLinks) return std::nullopt;
+  const std::optional<Graph> history = TimedHistory(graph_);
+  if (!history) return std::nullopt;
+  const Replay replay = ReplayOfNewest(*history);
+  if (replay.link_count() < 3 * kFewestHiddenLinks) return std::nullopt;
+  // Validation is on the newest steps. If there is only one, it is on some of that step's users.
+  const bool has_one_step = replay.size() == 1;
   const size_t first_validated = replay.StepOfNewest(
-      std::min(Replay::kMeasuredSteps * Replay::StepLinks(graph_), replay.link_count() / 3), 1);
+      std::min(Replay::kMeasuredSteps * Replay::StepLinks(*history), replay.link_count() / 3),
+      has_one_step ? 0 : 1);
+  const auto is_held_back = [&](NodeId user) {
+    return has_one_step && Random{seed_, user}.Uniform() < kOneStepValidationShare;
+  };
 
   Gatherer gatherer(Purpose::kNextLinks, seed_, threads_);
   size_t resolution = graph_.link_count();
@@ -89,20 +96,22 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
   size_t earlier_resolution = 0;
   ReplayedProfiles profiles(/*resolution=*/1, threads_);
   const Progress gathering = progress.Part(0, 0.4, "replaying");
-  LINKREC_RETURN_IF_ERROR(replay.Run(0, [&](size_t step, std::shared_ptr<const Split> split) {
-    if (step == first_validated) {
-      earlier_users = gatherer.examples().size();
-      earlier_resolution = resolution;
-    }
-    const NodeProfiles& now = profiles.Of(KnownOf(split));
-    resolution = std::min(resolution, LinksOfLatestTime(*now.recency()));
-    return gatherer.Add(*split, now, {.with_links = kReplayedUsers / replay.size()}, Anyone,
-                        gathering.Step(step, replay.size()));
-  }));
+  LINKREC_RETURN_IF_ERROR(
+      replay.Run(0, [&](size_t step, const std::shared_ptr<const Split>& split) {
+        if (step == first_validated) {
+          earlier_users = gatherer.examples().size();
+          earlier_resolution = resolution;
+        }
+        const NodeProfiles& now = profiles.Of(KnownOf(split));
+        resolution = std::min(resolution, LinksOfLatestTime(*now.recency()));
+        return gatherer.Add(
+            *split, now, {.with_links = kReplayedUsers / replay.size()},
+            [&](NodeId user) { return !is_held_back(user); }, gathering.Step(step, replay.size()));
+      }));
 
   // The blind network is only for validation, which needs links that it has not learned from.
   const std::span all = gatherer.examples();
-  const std::array examples = {all, all.first(earlier_users)};
+  const std::array examples = {all, has_one_step ? all : all.first(earlier_users)};
   std::array<absl::StatusOr<Network>, 2> networks;
   const Progress learning = progress.Part(0.4, 0.75, "learning");
   ParallelFor(threads_, networks.size(), [&](size_t i) {
@@ -117,28 +126,32 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
   Contest contest(served_ == nullptr ? nullptr : served_->ranker(), threads_);
   const size_t steps = replay.size() - first_validated;
   const Progress validating = progress.Part(0.75, 0.9, "validating");
-  profiles = ReplayedProfiles(earlier_resolution, threads_);
+  profiles = ReplayedProfiles(has_one_step ? resolution : earlier_resolution, threads_);
   LINKREC_RETURN_IF_ERROR(
-      replay.Run(first_validated, [&](size_t step, std::shared_ptr<const Split> split) {
-        const bool served_has_seen =
-            served_ != nullptr && split->known.link_count() < served_->info().graph_links();
-        return contest.Add(ListTest(*split, std::ceil(kValidationLists / steps), seed_ + step),
-                           profiles.Of(KnownOf(split)), blind, served_has_seen ? trained : blind,
+      replay.Run(first_validated, [&](size_t step, const std::shared_ptr<const Split>& split) {
+        const auto [source, target] = split->hidden.front();
+        const bool served_has_seen = served_ != nullptr && graph_.Out(source).Find(target) <=
+                                                               served_->ranker()->learned_until;
+        const ListTest test(*split, std::ceil(kValidationLists / steps), seed_ + step,
+                            [&](NodeId user) { return !has_one_step || is_held_back(user); });
+        return contest.Add(test, profiles.Of(KnownOf(split)), blind,
+                           served_has_seen ? trained : blind,
                            validating.Step(step - first_validated, steps));
       }));
   if (contest.IsTooSmall()) return std::nullopt;
-  LINKREC_ASSIGN_OR_RETURN(trained.calibration, Calibrate(trained.network, tenths,
+  LINKREC_ASSIGN_OR_RETURN(trained.calibration, Calibrate(trained.network, *history,
                                                           progress.Part(0.9, 1, "calibrating")));
   RankerTraining outcome = Outcome(contest, trained, gatherer.pair_count());
   outcome.report.set_replayed(true);
   return outcome;
 }
 
-absl::StatusOr<Calibration> RankerTrainer::Calibrate(const Network& network, const HoldOuts& tenths,
+absl::StatusOr<Calibration> RankerTrainer::Calibrate(const Network& network, const Graph& history,
                                                      const Progress& progress) const {
+  const HoldOuts tenths(history, seed_);
   Gatherer gatherer(Purpose::kCalibration, seed_, threads_);
   const size_t count =
-      std::min<size_t>(std::ceil(kCalibrationLinks / graph_.link_count()), tenths.size());
+      std::min<size_t>(std::ceil(kCalibrationLinks / history.link_count()), tenths.size());
   const double users = kCalibrationUsers / count;
   for (size_t i = 0; i < count; ++i) {
     const Split split = tenths.Get(i);
@@ -205,6 +218,7 @@ RankerTraining RankerTrainer::Outcome(const Contest& contest, const Ranker& trai
   if (keeps_served) report.set_kept_from_version(served_->info().version());
   Ranker ranker = keeps_served ? *served_->ranker() : trained;
   ranker.trust = Trust::Of(graph_);
+  if (!keeps_served) ranker.learned_until = SortedTimes(graph_).back();
   report.set_forecast(ranker.timed() ? v1::FORECAST_NEXT_TENTH : v1::FORECAST_MISSING_TENTH);
   return {report, std::make_shared<const Ranker>(std::move(ranker))};
 }
@@ -228,7 +242,7 @@ double MemoryForRanker(const Graph& graph) {
   const double folds = std::min(std::ceil(10 * kWantedLinks / (links + 1)), 10.0);
   const double users = std::min(std::max(folds * nodes, links), kReplayedUsers);
   return folds * (120 * nodes + 12 * links) +
-         users * std::min(nodes, 60.0) * sizeof(float) * FeatureCount(/*timed=*/true);
+         users * std::min(nodes, 50.0) * sizeof(float) * FeatureCount(/*timed=*/true);
 }
 
 }  // namespace linkrec

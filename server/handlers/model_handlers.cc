@@ -58,6 +58,8 @@ absl::Status CheckTestLinks(const v1::EvaluationSettings& settings) {
     absl::Status status = CheckLink(link);
     if (status.ok() && link.source() == link.target())
       status = Error(Reason::kSelfLink, "target: {} cannot link to itself", Quoted(link.source()));
+    if (status.ok() && link.has_time() != settings.test_links(0).has_time())
+      status = Error(Reason::kInvalidField, "time: all test links must have one, or none");
     LINKREC_RETURN_IF_ERROR(InElement(kField, i, status));
   }
   return absl::OkStatus();

@@ -195,6 +195,8 @@ TEST_F(ModelServiceTest, RefusesTestLinksThatCannotBeMeasured) {
               FailsWith("INVALID_FIELD", "settings.test_links: "));
   EXPECT_THAT(evaluate("test_links {source: 'n1' target: 'n1'}"),
               FailsWith("SELF_LINK", "settings.test_links[0].target: "));
+  EXPECT_THAT(evaluate("test_links [{source: 'a' target: 'b' time: 1}, {source: 'b' target: 'c'}]"),
+              FailsWith("INVALID_FIELD", "settings.test_links[1].time: "));
   EXPECT_THAT(evaluate("test_links {source: 'n1' target: 'unknown'}"),
               FailsWith("CANNOT_TRAIN", "none joins two nodes"));
 }

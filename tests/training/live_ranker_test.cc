@@ -1,6 +1,7 @@
 // What the ranker learns by replay, and how training judges it.
 
 #include <cmath>
+#include <deque>
 
 #include "core/recommend/list_query.h"
 #include "core/training/evaluator.h"
@@ -17,15 +18,18 @@ constexpr int kUsers = 400;
 
 std::string User(uint64_t number) { return "n" + std::to_string(number); }
 
-// Users follow at random, but half of the follows go to whoever has followed someone last. So only
-// the moment of asking says anything.
-std::vector<NamedEdit> Conversation() {
+// Users follow at random, but half of the follows go to one of the last ten who have followed
+// someone. So only the moment of asking says anything.
+std::vector<NamedEdit> Conversation(int users = kUsers) {
   Random random{1};
   std::vector<NamedEdit> links = {{"n0", "n1", 1'700'000'000}};
   while (links.size() < 6000) {
-    const NamedEdit link{User(random.Below(kUsers)),
-                         random() % 2 == 0 ? links.back().source : User(random.Below(kUsers)),
-                         links.back().time + 1};
+    const NamedEdit link{
+        User(random.Below(users)),
+        random() % 2 == 0
+            ? links[links.size() - 1 - random.Below(std::min<size_t>(links.size(), 10))].source
+            : User(random.Below(users)),
+        links.back().time + 1};
     if (link.source != link.target) links.push_back(link);
   }
   return links;
@@ -53,7 +57,7 @@ TEST(LiveRanker, LearnsWhatHappenedJustNowAndReportsWhatAnEvaluationFinds) {
   NodeId speaker = 1;
   while (graph.HasLink(asker, speaker) || graph.HasLink(speaker, 2) || speaker == 2) ++speaker;
   const auto list = [&](const Graph& state) {
-    return Recommender().TopNodes(state, AnswererOn(state, model), asker, 5);
+    return Recommender().TopNodes(state, AnswererOn(state, model), asker, 10);
   };
   later.Apply(std::vector<LinkEdit>{{speaker, 2, 1'700'100'000}});
   EXPECT_THAT(list(graph), testing::Not(testing::Contains(speaker)));
@@ -95,7 +99,7 @@ TEST(LiveRanker, ANewOneThatIsClearlyWorseIsDropped) {
   const auto served = TrainedForAuto(GraphOf(conversation));
   const v1::RankerReport again =
       Must(TrainAutoModel(GraphOf(conversation), 2, {}, served.get(), {})).info().ranker();
-  EXPECT_GT(again.previous_recall(), again.best_closed_form_recall());
+  EXPECT_FALSE(again.has_previous_recall());
   EXPECT_EQ(again.kept_from_version(), 0);
 
   // A long spell in which the times say nothing is all that a new ranker can learn from.
@@ -104,7 +108,7 @@ TEST(LiveRanker, ANewOneThatIsClearlyWorseIsDropped) {
   for (Time time = 1'600'000'000; links.size() < 9000; ++time)
     links.push_back(
         {User(random.Below(kUsers / 2) * 2), User(random.Below(kUsers / 2) * 2 + 1), time});
-  links.insert(links.end(), conversation.begin(), conversation.begin() + 900);
+  for (size_t i = 0; i < 900; ++i) links.emplace_back(conversation[i]).time += 1'000'000;
   const Graph graph = GraphOf(links);
   const LiveModel next = Must(TrainAutoModel(graph, 2, {}, served.get(), {}));
   EXPECT_EQ(next.info().ranker().kept_from_version(), served->info().version());
@@ -112,6 +116,58 @@ TEST(LiveRanker, ANewOneThatIsClearlyWorseIsDropped) {
   ASSERT_NE(next.ranker(), nullptr);
   EXPECT_TRUE(next.ranker()->network.parts == served->ranker()->network.parts);
   EXPECT_EQ(next.ranker()->trust->codes, Trust::Of(graph)->codes);
+}
+
+// Unfollowing and following again makes links the newest as often as a spammer likes.
+TEST(LiveRanker, BeingJustActiveReachesStrangersOnlyAsFarAsItIsEarned) {
+  const std::vector<NamedEdit> honest = Conversation(3 * kUsers);
+  const auto model = TrainedForAuto(GraphOf(honest));
+  // The model remembers the graph that it was last asked about.
+  std::deque<Graph> graphs;
+  const auto lists_entered = [&](int followers, int follows) {
+    std::vector<NamedEdit> links = honest;
+    for (int i = 0; i < followers; ++i) links.push_back({User(i), "busy", honest[0].time});
+    for (int i = 1; i <= follows; ++i)
+      links.push_back({"busy", User(100 + i), honest.back().time + i});
+    const Graph& graph = graphs.emplace_back(GraphOf(links));
+    const Answerer answerer = AnswererOn(graph, model);
+    Recommender recommender;
+    int entered = 0;
+    for (int user = 0; user < kUsers; ++user) {
+      entered += std::ranges::count(
+          recommender.TopNodes(graph, answerer, graph.Find(User(user)), 10), graph.Find("busy"));
+    }
+    return entered;
+  };
+  EXPECT_GT(lists_entered(16, 1), kUsers / 2);
+  EXPECT_LT(lists_entered(1, 1), kUsers / 5);
+  EXPECT_LT(lists_entered(1, 20), kUsers / 5);
+}
+
+// Returns the recall that training reports, once it has been checked against an evaluation.
+double AgreedRecall(const Graph& graph) {
+  const v1::RankerReport report = TrainedForAuto(graph)->info().ranker();
+  v1::EvaluationSettings settings;
+  settings.add_scorers(v1::SCORER_AUTO);
+  const v1::Evaluation evaluation = Must(Evaluate(graph, settings, {}));
+  const v1::ListQuality& lists = evaluation.scorers(0).lists(0);
+  EXPECT_TRUE(report.replayed() && evaluation.by_time());
+  EXPECT_NEAR(lists.recall(), report.validation_recall(),
+              lists.recall_margin() + report.validation_recall_margin());
+  return report.validation_recall();
+}
+
+TEST(LiveRanker, ALargeTableWithOneTimeDoesNotHideTheHistoryBeforeIt) {
+  std::vector<NamedEdit> links = Conversation();
+  for (const NamedEdit& link : PlantedLinks())
+    links.push_back({link.source, link.target, 1'750'000'000});
+  EXPECT_GT(AgreedRecall(GraphOf(links)), 0.2);
+}
+
+TEST(LiveRanker, TwoPeriodsAreMeasuredByTimeInTrainingToo) {
+  std::vector<NamedEdit> links = PlantedLinks({.nodes = 1600, .links = 16'000});
+  for (size_t i = 0; i < links.size(); ++i) links[i].time = i < 14'400 ? 1 : 2;
+  EXPECT_GT(AgreedRecall(GraphOf(links)), 0.05);
 }
 
 // In a sparse grid no two ends of a link share a neighbor.
@@ -140,8 +196,8 @@ class CalibrationTest : public testing::Test {
   CalibrationTest() {
     network_.scale.setConstant(0.5F);
     network_.scale[0] = std::sqrt(3.0F);
-    network_.mean[kLast] = 5;
-    network_.parts[Network::kFirst](0, kLast) = 2;
+    network_.mean[last_] = 5;
+    network_.parts[Network::kFirst](0, last_) = 2;
     network_.parts[Network::kFirstBias](0) = 5;
     network_.parts[Network::kSecond](0, 0) = network_.parts[Network::kOutput](0) = 1;
     network_.parts[Network::kOutputBias](0) = -10;
@@ -151,11 +207,11 @@ class CalibrationTest : public testing::Test {
     Random random{5};
     std::vector<UserExamples> users(2000);
     for (UserExamples& user : users) {
-      user.features = Eigen::MatrixXf::Zero(kLast + 1, 50);
+      user.features = Eigen::MatrixXf::Zero(last_ + 1, 50);
       user.features.row(0).setConstant(2 * random.Uniform() - 1);
       for (auto features : user.features.colwise()) {
-        features[kLast] = 10 * random.Uniform();
-        const float chance = 1 / (1 + std::exp(-truth(features[kLast] - 10, features[0])));
+        features[last_] = 10 * random.Uniform();
+        const float chance = 1 / (1 + std::exp(-truth(features[last_] - 10, features[0])));
         user.labels.push_back({random.Uniform() < chance, 0, 1});
       }
     }
@@ -163,17 +219,17 @@ class CalibrationTest : public testing::Test {
   }
 
   float Calibrated(const Calibration& calibration, float output, float source) const {
-    Eigen::MatrixXf features = Eigen::MatrixXf::Zero(kLast + 1, 1);
+    Eigen::MatrixXf features = Eigen::MatrixXf::Zero(last_ + 1, 1);
     features(0) = source;
-    features(kLast) = output + 10;
+    features(last_) = output + 10;
     Network::Pass pass;
     network_.Forward(features, pass);
     calibration.Apply(pass);
     return pass.log_odds[0];
   }
 
-  const int kLast = FeatureCount(/*timed=*/true) - 1;
-  Network network_{kLast + 1};
+  const int last_ = FeatureCount(/*timed=*/true) - 1;
+  Network network_{last_ + 1};
 };
 
 TEST_F(CalibrationTest, FindsABentCurveAndTheSourcesShift) {

@@ -42,6 +42,12 @@ absl::Status ReadTestLinks(const EvaluateArguments& arguments, v1::EvaluationSet
         link.mutable_source()->assign(row.source);
         link.mutable_target()->assign(row.target);
         if (row.time) link.set_time(*row.time);
+        if (link.has_time() != settings.test_links(0).has_time()) {
+          return Error(Reason::kInvalidField,
+                       "--test: only some links have a time, and {} to {} is the first that "
+                       "differs; give all a time, or add --time-column none",
+                       Quoted(row.source), Quoted(row.target));
+        }
         bytes += link.ByteSizeLong() + 3;
         if (bytes <= kMaxRequestBytes && settings.test_links_size() <= int{kMaxTestLinks})
           return absl::OkStatus();

@@ -74,7 +74,7 @@ absl::Status PrintOutcome(const Session& session, const v1::Job& job) {
           fmt::format("the new ranker was clearly worse than that of model {}, which stays", kept));
     Record record = ModelRecord(job.model());
     std::ranges::copy(Validation(job.model()), std::back_inserter(record));
-    record.push_back({"orfp_version", job.orfp_version()});
+    record.emplace_back("orfp_version", job.orfp_version());
     return PrintRecord(session.FormatOr(), record);
   }
   if (!job.stage().empty()) Note(job.stage());
@@ -111,8 +111,9 @@ absl::Status Train(const Session& session, const TrainArguments& arguments) {
 }
 
 absl::Status PrintModels(const Session& session, const v1::ModelIndex& index) {
-  RowWriter rows(session.FormatOr(), {"version", "serves", "trained", "graph_revision", "auto",
-                                      "ranker_recall", "orfp_auc", "dim", "ranker_recall_margin"});
+  RowWriter rows(session.FormatOr(),
+                 {"version", "serves", "trained", "graph_revision", "auto", "ranker_recall",
+                  "ranker_recall_margin", "replayed", "orfp_auc", "dim"});
   for (const v1::ModelInfo& model : index.models()) {
     std::string serves = model.version() == index.auto_version() ? "auto" : "";
     if (model.version() == index.orfp_version()) serves += serves.empty() ? "orfp" : ",orfp";
@@ -121,9 +122,10 @@ absl::Status PrintModels(const Session& session, const v1::ModelIndex& index) {
                                absl::UTCTimeZone()),
               model.graph_revision(), CellIf(model.has_ranker(), WordFor(model.ranker().scorer())),
               CellIf(model.ranker().has_validation_recall(), model.ranker().validation_recall()),
+              MarginCell(model.ranker().validation_recall_margin()),
+              CellIf(model.ranker().has_validation_recall(), model.ranker().replayed()),
               CellIf(model.orfp().has_validation_auc(), model.orfp().validation_auc()),
-              CellIf(model.has_orfp(), uint64_t{model.orfp().settings().dimension()}),
-              MarginCell(model.ranker().validation_recall_margin())});
+              CellIf(model.has_orfp(), uint64_t{model.orfp().settings().dimension()})});
   }
   return rows.Finish();
 }

@@ -10,6 +10,9 @@
 namespace linkrec {
 namespace {
 
+// In a replay of fewer steps, a step's links are too far apart to be called the next.
+constexpr uint32_t kFewestStepsForNext = 10;
+
 // One scorer's lists for all users.
 struct Result {
   v1::Scorer scorer;
@@ -57,7 +60,8 @@ std::vector<std::string> VerdictOf(const v1::Evaluation& evaluation) {
   if (!ours) return {};
   const char* link = "A hidden follow";
   if (evaluation.by_time())
-    link = evaluation.replay_steps() > 0 ? "A user's next follow" : "A later follow";
+    link = evaluation.replay_steps() >= kFewestStepsForNext ? "A user's next follow"
+                                                            : "A later follow";
   std::vector<std::string> sentences = {fmt::format("{} was in the top {} of auto {} of the time.",
                                                     link, evaluation.limit(),
                                                     WithInterval(*ours->lists))};
@@ -76,7 +80,9 @@ std::vector<std::string> VerdictOf(const v1::Evaluation& evaluation) {
                                     WithInterval(*strangers->lists)));
   }
   sentences.push_back(
-      fmt::format("The brackets are 95% intervals, from {} lists.", ours->lists->users()));
+      fmt::format("The brackets are 95% intervals, from {} lists. Only follows between accounts "
+                  "that already had links count.",
+                  ours->lists->users()));
   return sentences;
 }
 
@@ -94,8 +100,8 @@ std::string MethodOf(const v1::Evaluation& evaluation) {
   if (evaluation.auto_scorer() != v1::SCORER_UNSPECIFIED)
     method += "; auto stood for " + WordFor(evaluation.auto_scorer());
   if (evaluation.has_candidate_recall()) {
-    method +=
-        fmt::format(", whose candidates held {:.0f}% of them", 100 * evaluation.candidate_recall());
+    method += fmt::format(", whose candidates held {:.0f}% of a user's links",
+                          100 * evaluation.candidate_recall());
   }
   return method;
 }

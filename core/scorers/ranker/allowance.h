@@ -14,6 +14,7 @@ inline constexpr float kFreeLinks = 20;
 inline constexpr float kFollowsPerEarned = 5;
 inline constexpr float kFollowersPerEarned = 50;
 inline constexpr float kLeastEarnedForStrangers = 0.5F;
+inline constexpr float kEarnedForActivity = 3;
 
 // Returns whether the account's own follows count as evidence for it in that user's list. They
 // count for every user as long as the account follows no more than its allowance. Beyond that, they
@@ -26,6 +27,17 @@ inline bool FollowsCount(const NodeProfiles& profiles, NodeId account, NodeId us
   const float share =
       (kFreeLinks + kFollowsPerEarned * profiles.Earned(account)) / graph.OutDegree(account);
   return share >= 1 || Random{account, user}.Uniform() < share * share;
+}
+
+// Returns whether it speaks for the account, in a stranger's list, that it has just been active.
+// Unfollowing and following again makes any link new at no cost, so the number of links does not
+// bound that. It counts for a fixed, random share of the users, which grows with the square of what
+// the account has earned. That must not depend on the activity, or the ranker would learn to tell
+// it from its absence.
+inline bool ActivityCounts(const NodeProfiles& profiles, NodeId account, NodeId user) {
+  if (profiles.graph().undirected()) return true;
+  const float share = profiles.Earned(account) / kEarnedForActivity;
+  return Random{user, account, 1}.Uniform() < share * share;
 }
 
 // Whether the account may be offered to users with whom it has no connection. It must have earned

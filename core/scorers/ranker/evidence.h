@@ -90,4 +90,20 @@ constexpr size_t ColumnOf(Signal signal) { return signal % kVectorWidth; }
 // All signals of one pair, indexed by Signal.
 using Evidence = Eigen::Array<float, kSignalGroups * kVectorWidth, 1>;
 
+// Takes out what v has added by following others lately.
+inline void LeaveOutOwnFreshFollows(Evidence& evidence) {
+  for (const Signal own : {kFreshOutIn, kFreshInIn, kBothFreshOutIn, kBothFreshInIn,
+                           kLatelyPeerFollower, kLatestOutIn})
+    evidence[own] = 0;
+}
+
+// Takes out all that v has added by following others.
+inline void LeaveOutOwnFollows(Evidence& evidence) {
+  for (const Signal own :
+       {kOutIn, kInIn, kOutInShare, kInInShare, kSameTaste, kMutualShare, kFollowsSource})
+    evidence[own] = 0;
+  evidence[kPiAll] = evidence[kPi];
+  LeaveOutOwnFreshFollows(evidence);
+}
+
 }  // namespace linkrec

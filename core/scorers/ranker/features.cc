@@ -10,6 +10,7 @@
 
 #include "core/math/simd.h"
 #include "core/math/vector_math.h"
+#include "core/scorers/ranker/allowance.h"
 
 namespace linkrec {
 namespace {
@@ -51,6 +52,17 @@ struct Pair {
   Evidence evidence;
   Distance distance;
 };
+
+// Applies the bounds of allowance.h on what the target gains by being active.
+void LeaveOutUnearnedActivity(Pair& p) {
+  const NodeProfiles& profiles = p.neighborhood.profiles();
+  if (!p.neighborhood.CountsActivityOf(p.target.node)) {
+    p.target.in = p.target.out = {};
+    LeaveOutOwnFreshFollows(p.evidence);
+  } else if (!FollowsCount(profiles, p.target.node, p.source.node)) {
+    p.target.out = {};
+  }
+}
 
 template <Signal kSignal>
 float Raw(const Pair& p) {
@@ -330,11 +342,12 @@ LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const Neighborhood& neighborhood
 
   Eigen::MatrixXf features(FeatureCount(timed), targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
-    const Pair pair{.neighborhood = neighborhood,
-                    .source = source,
-                    .target = NodeFacts(profiles, targets[i], degrees[i]),
-                    .evidence = neighborhood.Of(targets[i]),
-                    .distance = neighborhood.DistanceTo(targets[i])};
+    Pair pair{.neighborhood = neighborhood,
+              .source = source,
+              .target = NodeFacts(profiles, targets[i], degrees[i]),
+              .evidence = neighborhood.Of(targets[i]),
+              .distance = neighborhood.DistanceTo(targets[i])};
+    if (timed) LeaveOutUnearnedActivity(pair);
     float* const column = features.col(i).data();
     FillRows<kUntimedFeatures>(pair, column);
     if (timed) FillRows<kTimedFeatures>(pair, column + kUntimedFeatures.size());

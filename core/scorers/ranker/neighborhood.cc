@@ -336,15 +336,15 @@ Evidence Neighborhood::Of(NodeId node) const {
     evidence[kFollowsSource] = graph_->In(source_).Contains(node) ? 1 : 0;
     evidence[kFollowedBySource] = graph_->HasLink(source_, node) ? 1 : 0;
   }
-  if (!FollowsCount(*profiles_, node, source_)) {
-    for (const Signal own : {kOutIn, kInIn, kOutInShare, kInInShare, kSameTaste, kMutualShare,
-                             kFollowsSource, kFreshOutIn, kFreshInIn, kBothFreshOutIn,
-                             kBothFreshInIn, kLatelyPeerFollower, kLatestOutIn}) {
-      evidence[own] = 0;
-    }
-    evidence[kPiAll] = evidence[kPi];
-  }
+  if (!FollowsCount(*profiles_, node, source_)) LeaveOutOwnFollows(evidence);
   return evidence;
+}
+
+bool Neighborhood::CountsActivityOf(NodeId node) const {
+  if (ActivityCounts(*profiles_, node, source_)) return true;
+  if (!Reaches(node)) return false;
+  const size_t place = places_[node] - 1;
+  return Get(place, kOutOut) > 0 || Get(place, kFollowsSource) > 0;
 }
 
 bool Neighborhood::IsVouchedFor(NodeId node) const {

@@ -67,9 +67,17 @@ class Neighborhood {
   // may be kNoNode.
   bool IsVouchedFor(NodeId node) const;
 
+  // Returns whether it may speak for the node that it has just been active. That is so if it is no
+  // stranger to the source, or if ActivityCounts allows it.
+  bool CountsActivityOf(NodeId node) const;
+
   // Returns how the node, which may be kNoNode, is connected with the source. Unless the walk has
   // reached it, a short search from the node looks for the nodes that the walk has reached.
   Distance DistanceTo(NodeId node) const;
+  // Returns only what the walk itself has found, which has 0 hops for a node beyond it.
+  Distance WalkedDistanceTo(NodeId node) const {
+    return Reaches(node) ? DistanceOf(places_[node] - 1) : Distance();
+  }
 
   // Returns each signal's highest value among the open places.
   const Evidence& best() const { return best_; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/scorers/ranker/allowance.h"
 #include "core/scorers/ranker/neighborhood.h"
@@ -30,6 +31,70 @@ void ForFirst(const NeighborList& list, size_t most, Visit visit) {
     return --most > 0;
   });
 }
+
+// Searches from one node until it meets those that the walk from the source has reached.
+class TargetSearch {
+ public:
+  TargetSearch(const Neighborhood& neighborhood, NodeId target)
+      : neighborhood_(neighborhood), graph_(neighborhood.graph()) {
+    seen_[0] = {target, 1.0F * Ties(graph_, target)};
+    const PairRules& blocked = graph_.rules(RuleKind::kBlocked);
+    has_blocks_ =
+        !blocked.From(neighborhood.source()).empty() || !blocked.To(neighborhood.source()).empty();
+  }
+
+  Distance Run(bool uses_own_follows) {
+    for (size_t next = 0; found_.hops == 0 && next < count_ && steps_left_ > 0;) {
+      ++hops_;
+      for (const size_t end = count_; next < end; ++next)
+        StepFrom(seen_[next], next > 0 || uses_own_follows);
+    }
+    found_.seen_from_target = count_;
+    if (found_.hops > 0) return found_;
+    found_.hops_searched = hops_;
+    found_.disconnected = steps_left_ > 0;
+    return found_;
+  }
+
+ private:
+  struct Seen {
+    NodeId node;
+    float flow;
+  };
+
+  void StepFrom(Seen from, bool uses_follows) {
+    const size_t ties = Ties(graph_, from.node);
+    const size_t steps = std::min(ties, steps_left_);
+    if (steps == 0) return;
+    steps_left_ -= steps;
+    // Where only some links are tried, each stands for several.
+    const auto step_to = [&](NodeId node) { StepTo({node, from.flow / steps}); };
+    const size_t out_steps = graph_.undirected() ? 0 : steps * graph_.OutDegree(from.node) / ties;
+    ForFirst(graph_.In(from.node), steps - out_steps, step_to);
+    if (uses_follows) ForFirst(graph_.Out(from.node), out_steps, step_to);
+  }
+
+  void StepTo(Seen to) {
+    if (has_blocks_ && graph_.HasBlock(neighborhood_.source(), to.node)) return;
+    if (const Distance met = neighborhood_.WalkedDistanceTo(to.node); met.hops > 0) {
+      if (found_.hops == 0 || met.hops + hops_ < found_.hops) found_.hops = met.hops + hops_;
+      found_.flow += to.flow * met.flow / Ties(graph_, to.node);
+    } else if (steps_left_ > 0 &&
+               std::ranges::count(std::span(seen_).first(count_), to.node, &Seen::node) == 0) {
+      seen_[count_++] = to;
+    }
+  }
+
+  const Neighborhood& neighborhood_;
+  const Graph& graph_;
+  bool has_blocks_ = false;
+  // Only the first count_ entries are in use.
+  std::array<Seen, kTargetSteps + 1> seen_{};
+  size_t count_ = 1;
+  size_t steps_left_ = kTargetSteps;
+  int hops_ = 0;
+  Distance found_;
+};
 
 }  // namespace
 
@@ -75,53 +140,11 @@ void Neighborhood::Spread() {
 Distance Neighborhood::DistanceTo(NodeId node) const {
   if (node == kNoNode || count_ == 0) return {.disconnected = true};
   const bool uses_own_follows = FollowsCount(*profiles_, node, source_);
-  if (Reaches(node) && uses_own_follows) {
-    if (const Distance known = DistanceOf(places_[node] - 1); known.hops > 0) return known;
-  }
+  if (const Distance walked = WalkedDistanceTo(node); walked.hops > 0 && uses_own_follows)
+    return walked;
   if (exhausted_ && !Reaches(node)) return {.hops_searched = radius_, .disconnected = true};
-
-  const PairRules& blocked = graph_->rules(RuleKind::kBlocked);
-  const bool has_blocks = !blocked.From(source_).empty() || !blocked.To(source_).empty();
-  struct Seen {
-    NodeId node;
-    float flow;
-  };
-  std::array<Seen, kTargetSteps + 1> seen;
-  seen[0] = {node, 1.0F * Ties(*graph_, node)};
-  size_t count = 1;
-  size_t steps_left = kTargetSteps;
-  Distance found;
-  int hops = 0;
-  for (size_t begin = 0; found.hops == 0 && begin < count && steps_left > 0;) {
-    ++hops;
-    for (const size_t end = count; begin < end; ++begin) {
-      const NodeId from = seen[begin].node;
-      const size_t ties = Ties(*graph_, from);
-      const size_t steps = std::min(ties, steps_left);
-      if (steps == 0) continue;
-      steps_left -= steps;
-      // Where only some links are tried, each stands for several.
-      const float flow = seen[begin].flow / steps;
-      const auto step_to = [&](NodeId next) {
-        if (has_blocks && graph_->HasBlock(source_, next)) return;
-        const Distance met = Reaches(next) ? DistanceOf(places_[next] - 1) : Distance();
-        if (met.hops > 0) {
-          if (found.hops == 0 || met.hops + hops < found.hops) found.hops = met.hops + hops;
-          found.flow += flow * met.flow / Ties(*graph_, next);
-        } else if (steps_left > 0 &&
-                   std::ranges::count(seen.begin(), seen.begin() + count, next, &Seen::node) == 0) {
-          seen[count++] = {next, flow};
-        }
-      };
-      const size_t out_steps = graph_->undirected() ? 0 : steps * graph_->OutDegree(from) / ties;
-      ForFirst(graph_->In(from), steps - out_steps, step_to);
-      if (from != node || uses_own_follows) ForFirst(graph_->Out(from), out_steps, step_to);
-    }
-  }
-  found.seen_from_target = count;
-  if (found.hops > 0) return found;
-  found.hops_searched = radius_ + hops;
-  found.disconnected = steps_left > 0;
+  Distance found = TargetSearch(*this, node).Run(uses_own_follows);
+  if (found.hops == 0) found.hops_searched += radius_;
   return found;
 }
 

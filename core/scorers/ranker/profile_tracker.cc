@@ -13,10 +13,10 @@ constexpr uint64_t kLeastSpare = 10'000;
 }  // namespace
 
 std::shared_ptr<const NodeProfiles> ProfileTracker::Of(const std::shared_ptr<const Graph>& graph) {
-  // These copies also make sure that no profiles are freed under the lock.
   MutexLock lock(mutex_);
+  if (&latest_->graph() == graph.get()) return latest_;
+  // These copies also make sure that no profiles are freed under the lock.
   const std::shared_ptr<const NodeProfiles> latest = latest_;
-  if (&latest->graph() == graph.get()) return latest;
   const std::shared_ptr<const NodeProfiles> prepared = prepared_;
   lock.Unlock();
 

@@ -20,6 +20,8 @@ struct Ranker {
   // The fewest links that shared the latest time at any moment that it has learned from. Where
   // times are coarse, it has never seen a newer link, and so must not be shown one.
   size_t resolution = 1;
+  // The latest time among the links that the network has learned from.
+  Time learned_until = kNoTime;
 };
 
 }  // namespace linkrec

@@ -42,6 +42,7 @@ absl::Status Contest::Add(const ListTest& test, const NodeProfiles& profiles, co
   by_scorer_[Scorer::kRanker] += metrics;
   if (served_ == nullptr) return absl::OkStatus();
   if (&challenger != &blind) {
+    seen_by_served_ += test.size();
     LINKREC_ASSIGN_OR_RETURN(metrics, measure_ranker(challenger));
   }
   of_challenger_ += metrics;
@@ -76,7 +77,9 @@ v1::RankerReport Contest::Report(bool undirected) const {
   report.set_best_closed_form_recall(formula.Mean());
   report.set_best_closed_form_recall_margin(formula.Margin());
   report.set_validation_lists(ranker.lists.size());
-  if (served_ != nullptr) report.set_previous_recall(of_served_.recalls.Mean());
+  // A recall of links that the served ranker has learned from would flatter it.
+  if (served_ != nullptr && 2 * seen_by_served_ < ranker.lists.size())
+    report.set_previous_recall(of_served_.recalls.Mean());
   return report;
 }
 

@@ -42,6 +42,8 @@ class Contest {
   std::map<Scorer, BandedMetrics> by_scorer_;
   BandedMetrics of_challenger_;
   BandedMetrics of_served_;
+  // The number of lists whose links the served ranker has learned from.
+  size_t seen_by_served_ = 0;
 };
 
 }  // namespace linkrec

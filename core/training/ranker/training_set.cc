@@ -21,7 +21,7 @@ struct Rates {
 
 // Times make for a larger pool, and a replay has more users, so each gives fewer examples.
 Rates RatesFor(Purpose purpose) {
-  return purpose == Purpose::kNextLinks ? Rates{0.35, 0.08} : Rates{1, 0.12};
+  return purpose == Purpose::kNextLinks ? Rates{0.3, 0.06} : Rates{1, 0.12};
 }
 
 // A list matters as much to a user with few links as to one with many.
