@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/evaluation/hold_outs.h"
 #include "core/graph/link_times.h"
 #include "core/training/ranker/calibration_fit.h"
@@ -38,6 +39,25 @@ constexpr double kCalibrationLinks = 3e6;
 constexpr double kCalibrationUsers = 6000;
 
 bool Anyone(NodeId /*user*/) { return true; }
+
+// Returns about how much memory the examples of one user take.
+double BytesOfExamples(const Graph& graph, bool timed) {
+  return std::min<double>(graph.member_count(), timed ? 80 : 60) * sizeof(float) *
+         FeatureCount(timed);
+}
+
+// Returns the number of users to learn from, which is lower where memory is short. The fewest need
+// less than MemoryForRanker has allowed for.
+double ReplayedUsersFor(const Graph& graph, const Replay& replay) {
+  double users = kReplayedUsers;
+  while (users > kReplayedUsers / 8) {
+    const double bytes =
+        std::min<double>(users, replay.link_count()) * BytesOfExamples(graph, /*timed=*/true);
+    if (CheckMemory("the ranker's examples", bytes + MemoryForRanker(graph)).ok()) break;
+    users /= 2;
+  }
+  return users;
+}
 
 size_t LinksOfLatestTime(const Recency& recency) {
   return std::lround(recency.clock().Age(recency.links().TimeAt(0)) * recency.links().window());
@@ -90,6 +110,7 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
   };
 
   Gatherer gatherer(Purpose::kNextLinks, seed_, threads_);
+  const double users_a_step = ReplayedUsersFor(graph_, replay) / replay.size();
   size_t resolution = graph_.link_count();
   // These are the values before the first step that is validated on.
   size_t earlier_users = 0;
@@ -105,7 +126,7 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
         const NodeProfiles& now = profiles.Of(KnownOf(split));
         resolution = std::min(resolution, LinksOfLatestTime(*now.recency()));
         return gatherer.Add(
-            *split, now, {.with_links = kReplayedUsers / replay.size()},
+            *split, now, {.with_links = users_a_step},
             [&](NodeId user) { return !is_held_back(user); }, gathering.Step(step, replay.size()));
       }));
 
@@ -240,9 +261,8 @@ double MemoryForRanker(const Graph& graph) {
   const double nodes = graph.member_count();
   const double links = graph.link_count();
   const double folds = std::min(std::ceil(10 * kWantedLinks / (links + 1)), 10.0);
-  const double users = std::min(std::max(folds * nodes, links), kReplayedUsers);
-  return folds * (120 * nodes + 12 * links) +
-         users * std::min(nodes, 50.0) * sizeof(float) * FeatureCount(/*timed=*/true);
+  const double users = std::min(folds * nodes, kUsersWithLinks + kUsersWithoutLinks);
+  return folds * (120 * nodes + 12 * links) + users * BytesOfExamples(graph, /*timed=*/false);
 }
 
 }  // namespace linkrec

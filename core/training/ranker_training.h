@@ -22,7 +22,7 @@ struct RankerTraining {
 absl::StatusOr<RankerTraining> TrainRanker(const Graph& graph, const TrainingPlan& plan,
                                            const LiveModel* served, const Progress& progress);
 
-// Returns about how many bytes that needs.
+// Returns about how many bytes that needs. A replay takes more if there is room.
 double MemoryForRanker(const Graph& graph);
 
 }  // namespace linkrec

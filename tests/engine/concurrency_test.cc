@@ -127,7 +127,7 @@ TEST_F(ConcurrencyTest, ModelsAreTrainedFoldedInAndSwappedUnderReadersAndWriters
 }
 
 TEST_F(ConcurrencyTest, NodesComeAndGoAndAreErasedUnderReadersAndTraining) {
-  ASSERT_OK(Edit(PlantedLinks({.timed = true})));
+  ASSERT_OK(Edit(PlantedLinks({.nodes = 240, .links = 2400, .timed = true})));
   const auto train = [&] {
     TrainingPlan plan;
     plan.orfp.set_sweeps(5);
@@ -136,6 +136,7 @@ TEST_F(ConcurrencyTest, NodesComeAndGoAndAreErasedUnderReadersAndTraining) {
                                   [](const v1::Job&) { return true; }));
   };
   train();
+  ASSERT_OK(Answerer::Choose(Pin(), Scorer::kRanker));
   Recommender recommender;
   const auto read = [&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
@@ -144,7 +145,8 @@ TEST_F(ConcurrencyTest, NodesComeAndGoAndAreErasedUnderReadersAndTraining) {
       for (const NodeId node :
            recommender.TopNodes(*view.graph, answerer, view.graph->Find("n0"), 10))
         EXPECT_TRUE(view.graph->IsMember(node));
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      // Training has a low priority, and needs these pauses under a sanitizer.
+      std::this_thread::sleep_for(std::chrono::milliseconds(40));
     }
   };
   const std::jthread first_reader(read);
