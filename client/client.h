@@ -10,6 +10,7 @@
 #include "core/base/defaults.h"
 #include "core/base/error.h"
 #include "linkrec/v1/admin_service.pb.h"
+#include "linkrec/v1/attribute_service.pb.h"
 #include "linkrec/v1/link_service.pb.h"
 #include "linkrec/v1/model_service.pb.h"
 #include "linkrec/v1/rule_service.pb.h"
@@ -68,6 +69,17 @@ class Client {
   absl::StatusOr<v1::ListRulesResponse> ListRules(const v1::ListRulesRequest& request) const;
   absl::StatusOr<v1::DeleteNodesResponse> DeleteNodes(const v1::DeleteNodesRequest& request) const;
   absl::StatusOr<v1::FreeIdsResponse> FreeIds(const v1::FreeIdsRequest& request) const;
+  absl::StatusOr<v1::MergeNodesResponse> MergeNodes(const v1::MergeNodesRequest& request) const;
+
+  absl::StatusOr<v1::WriteAttributesResponse> WriteAttributes(
+      const v1::WriteAttributesRequest& request) const;
+  absl::StatusOr<v1::ListAttributesResponse> ListAttributes(
+      const v1::ListAttributesRequest& request) const;
+  absl::StatusOr<v1::DefineAttributeResponse> DefineAttribute(
+      const v1::DefineAttributeRequest& request) const;
+  absl::StatusOr<v1::DropAttributeResponse> DropAttribute(
+      const v1::DropAttributeRequest& request) const;
+  absl::StatusOr<v1::SetPolicyResponse> SetPolicy(const v1::SetPolicyRequest& request) const;
 
   absl::StatusOr<v1::CreateGraphResponse> CreateGraph(const v1::CreateGraphRequest& request) const;
   absl::StatusOr<v1::ListGraphsResponse> ListGraphs(const v1::ListGraphsRequest& request) const;
@@ -99,6 +111,8 @@ class Client {
 
   absl::Status ExportLinks(const v1::ExportLinksRequest& request,
                            Consumer<v1::ExportLinksResponse> consume) const;
+  absl::Status ExportAttributes(const v1::ExportAttributesRequest& request,
+                                Consumer<v1::ExportAttributesResponse> consume) const;
   absl::Status Train(const v1::TrainRequest& request, Consumer<v1::TrainResponse> consume) const;
   absl::Status Evaluate(const v1::EvaluateRequest& request,
                         Consumer<v1::EvaluateResponse> consume) const;

@@ -7,6 +7,7 @@
 #include "grpcpp/channel.h"
 #include "grpcpp/completion_queue.h"
 #include "linkrec/v1/admin_service.grpc.pb.h"
+#include "linkrec/v1/attribute_service.grpc.pb.h"
 #include "linkrec/v1/link_service.grpc.pb.h"
 #include "linkrec/v1/model_service.grpc.pb.h"
 #include "linkrec/v1/rule_service.grpc.pb.h"
@@ -29,6 +30,7 @@ struct Connection {
   const std::shared_ptr<grpc::Channel> channel;
   v1::LinkService::Stub links{channel};
   v1::RuleService::Stub rules{channel};
+  v1::AttributeService::Stub attributes{channel};
   v1::AdminService::Stub admin{channel};
   v1::ModelService::Stub models{channel};
   std::atomic<double> lag_seconds = 0;

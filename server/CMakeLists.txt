@@ -7,7 +7,7 @@ linkrec_library(handlers
     access/gate.cc
     access/tokens.cc
     handlers/admin_handlers.cc
-    handlers/api.cc
+    handlers/api.cc handlers/attribute_handlers.cc handlers/attribute_messages.cc
     handlers/backup_handlers.cc
     handlers/binding.cc
     handlers/import_buffer.cc
@@ -16,7 +16,7 @@ linkrec_library(handlers
     handlers/page_token.cc
     handlers/query_handlers.cc
     handlers/replica_handlers.cc
-    handlers/rule_handlers.cc
+    handlers/rule_handlers.cc handlers/rule_listing.cc
     handlers/validation.cc
     metrics/metrics.cc
   PUBLIC linkrec_evaluation linkrec_messages linkrec_replication absl::time

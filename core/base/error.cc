@@ -62,6 +62,10 @@ Kind KindOf(Reason reason) {
       return {"LOG_UNAVAILABLE", absl::StatusCode::kUnavailable};
     case Reason::kLogMismatch:
       return {"LOG_MISMATCH", absl::StatusCode::kUnavailable};
+    case Reason::kAttributeNotFound:
+      return {"ATTRIBUTE_NOT_FOUND", absl::StatusCode::kNotFound};
+    case Reason::kAttributeMismatch:
+      return {"ATTRIBUTE_MISMATCH", absl::StatusCode::kFailedPrecondition};
     case Reason::kCatchingUp:
       return {"CATCHING_UP", absl::StatusCode::kUnavailable};
   }

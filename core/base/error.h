@@ -39,6 +39,8 @@ enum class Reason {
   kLogUnavailable,
   kLogMismatch,
   kCatchingUp,
+  kAttributeNotFound,
+  kAttributeMismatch,
 };
 
 // Returns an error with that reason, which also decides the status code.

@@ -19,6 +19,9 @@ inline constexpr size_t kMaxListLength = 1000;
 inline constexpr size_t kDefaultPageSize = 100;
 inline constexpr size_t kMaxPageSize = 5000;
 
+// A suggestion leaves out the shared values that would make it longer.
+inline constexpr size_t kMaxSuggestionBytes = 1280;
+
 inline constexpr size_t kMaxSeeds = 1000;
 // Suggestions over all pages.
 inline constexpr size_t kMaxPagedSuggestions = 5000;
@@ -30,6 +33,17 @@ inline constexpr size_t kMaxBatchSize = 10'000;
 constexpr size_t MaxBatchNodes(size_t list_length) {
   return std::min<size_t>(1000, 3000 / list_length);
 }
+
+inline constexpr size_t kMaxAttributes = 64;
+inline constexpr size_t kMaxAttributeNameBytes = 64;
+// These bound the values of one attribute, for a node or in a condition. The count also bounds the
+// values of one attribute that a node blocks, and a node's reasons for hiding.
+inline constexpr size_t kMaxValues = 1000;
+inline constexpr size_t kMaxValuesBytes = 60'000;
+// The attributes and the values of one write, together.
+inline constexpr size_t kMaxAttributeItems = 100'000;
+// The conditions of one request, or of a policy.
+inline constexpr size_t kMaxConditions = 32;
 
 // The links that a caller can give an evaluation to test on.
 inline constexpr size_t kMaxTestLinks = 100'000;

@@ -51,6 +51,12 @@ const char* IdFault(std::string_view id) {
   return nullptr;
 }
 
+const char* AttributeNameFault(std::string_view name) {
+  if (name.size() > kMaxAttributeNameBytes) return "is longer than 64 bytes";
+  if (name.find_first_of("=!<>") != std::string_view::npos) return "has one of = ! < >";
+  return IdFault(name);
+}
+
 absl::Status CheckGraphName(std::string_view name) {
   const auto allowed = [](char c) {
     return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-';

@@ -14,6 +14,10 @@ namespace linkrec {
 // Otherwise it returns the end of a sentence about the id, such as "is empty".
 const char* IdFault(std::string_view id);
 
+// Does the same for the name of an attribute, which is an id of at most 64 bytes without any of the
+// characters = ! < >. A text value is valid if it is a valid id.
+const char* AttributeNameFault(std::string_view name);
+
 // Fails unless the name is 1 to 64 of the characters A-Z a-z 0-9 _ . -
 absl::Status CheckGraphName(std::string_view name);
 

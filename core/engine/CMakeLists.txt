@@ -1,5 +1,6 @@
 linkrec_library(engine
   SOURCES
+    attribute_commands.cc
     command.cc
     committer.cc
     draft.cc

@@ -24,10 +24,21 @@ constexpr auto kRuleKinds = std::to_array<KindOfRule>({
     {RuleKind::kBlocked, EditRules::KIND_BLOCKED},
     {RuleKind::kUnfollowed, EditRules::KIND_UNFOLLOWED},
     {RuleKind::kHidden, EditRules::KIND_HIDDEN},
+    {RuleKind::kMuted, EditRules::KIND_MUTED},
+    {RuleKind::kRequested, EditRules::KIND_REQUESTED},
+    {RuleKind::kPrivateFollows, EditRules::KIND_PRIVATE_FOLLOWS},
+    {RuleKind::kBlockedValue, EditRules::KIND_BLOCKED_VALUE},
 });
-static_assert(kRuleKinds.size() == EditRules::Kind_MAX &&
-                  kRuleKinds.size() == kPairRules.size() + 1,
-              "each kind of rule needs a row");
+static_assert(kRuleKinds.size() == EditRules::Kind_MAX, "each kind of rule needs a row");
+
+std::string NewHashKey() { return absl::HexStringToBytes(RandomName()); }
+
+bool IsWellFormed(const RuleEdit& edit) {
+  const bool needs_text = edit.kind == RuleKind::kBlockedValue || !edit.text.empty();
+  return IdFault(edit.node) == nullptr &&
+         (!IsPairRule(edit.kind) || IdFault(edit.other) == nullptr) &&
+         (!needs_text || IdFault(edit.text) == nullptr);
+}
 
 }  // namespace
 
@@ -67,6 +78,8 @@ Command EditRulesCommand(std::string_view graph, const std::vector<RuleEdit>& ed
     message.set_other(edit.other);
     if (edit.until != kNoTime) message.set_until(edit.until);
     message.set_undo(edit.undo);
+    message.set_text(edit.text);
+    message.set_attribute(edit.attribute);
   }
   return command;
 }
@@ -75,13 +88,23 @@ Command DeleteNodesCommand(std::string_view graph, const std::vector<std::string
   Command command = Command::For(graph);
   internal::DeleteNodes& action = *command.message.mutable_delete_nodes();
   action.mutable_names()->Add(names.begin(), names.end());
-  action.set_hash_key(absl::HexStringToBytes(RandomName()));
+  action.set_hash_key(NewHashKey());
   return command;
 }
 
 Command FreeIdsCommand(std::string_view graph, const std::vector<std::string>& names) {
   Command command = Command::For(graph);
   command.message.mutable_free_ids()->mutable_names()->Add(names.begin(), names.end());
+  return command;
+}
+
+Command MergeNodesCommand(std::string_view graph, std::string_view old_name,
+                          std::string_view new_name) {
+  Command command = Command::For(graph);
+  internal::MergeNodes& action = *command.message.mutable_merge_nodes();
+  action.mutable_old_name()->assign(old_name);
+  action.mutable_new_name()->assign(new_name);
+  action.set_hash_key(NewHashKey());
   return command;
 }
 
@@ -95,11 +118,11 @@ std::optional<std::vector<RuleEdit>> RuleEditsOf(const EditRules& action) {
   edits.reserve(action.edits_size());
   for (const EditRules::Edit& edit : action.edits()) {
     const auto* kind = std::ranges::find(kRuleKinds, edit.kind(), &KindOfRule::in_command);
-    if (kind == kRuleKinds.end() || IdFault(edit.node()) != nullptr ||
-        (kind->in_graph != RuleKind::kHidden && IdFault(edit.other()) != nullptr))
-      return std::nullopt;
+    if (kind == kRuleKinds.end()) return std::nullopt;
     edits.push_back({kind->in_graph, edit.node(), edit.other(),
-                     edit.has_until() ? edit.until() : kNoTime, edit.undo()});
+                     edit.has_until() ? edit.until() : kNoTime, edit.undo(), edit.text(),
+                     edit.attribute()});
+    if (!IsWellFormed(edits.back())) return std::nullopt;
   }
   return edits;
 }

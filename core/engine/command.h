@@ -31,6 +31,8 @@ Command EditLinksCommand(std::string_view graph, Batch links,
 Command EditRulesCommand(std::string_view graph, const std::vector<RuleEdit>& edits);
 Command DeleteNodesCommand(std::string_view graph, const std::vector<std::string>& names);
 Command FreeIdsCommand(std::string_view graph, const std::vector<std::string>& names);
+Command MergeNodesCommand(std::string_view graph, std::string_view old_name,
+                          std::string_view new_name);
 
 // Returns zeros for a command that has no request key.
 RequestKey RequestKeyOf(const internal::Command& command);

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/engine/attribute_commands.h"
 #include "core/engine/id_hash.h"
 
 namespace linkrec {
@@ -33,6 +34,35 @@ absl::StatusOr<CatalogEntry*> EntryFor(Draft& draft, const internal::Command& co
   if (found->second.graph->names().named_count() + new_names > kMaxNodes)
     return Error(Reason::kStoreFull, "graph: a graph holds at most {} nodes", kMaxNodes);
   return &found->second;
+}
+
+// Has the graph remember the ids as erased.
+void KeepOut(Draft& draft, CatalogEntry& entry, const std::vector<std::string>& names,
+             const std::string& hash_key, Time now) {
+  ErasedIds& erased = draft.EditableErasedIds(entry);
+  if (erased.key().empty()) erased.set_key(hash_key);
+  for (const std::string& name : names) erased.Add(HashOfId(erased, name), now + kErasedIdSeconds);
+}
+
+// Returns the attributes of the command's graph, or none if there is no such graph yet.
+Attributes AttributesFor(const Draft& draft, const internal::Command& command) {
+  const auto found = draft.catalog().graphs.find(command.graph());
+  return found == draft.catalog().graphs.end() ? Attributes() : found->second.graph->attributes();
+}
+
+// Fails if a node has more reasons for hiding or blocked values than it may.
+absl::Status CheckTextCounts(const Graph& graph, const std::string& name) {
+  const NodeId node = graph.Find(name);
+  const auto check = [&](const TextSets& texts, std::string_view what) {
+    if (texts.Count(node) <= kMaxValues) return absl::OkStatus();
+    return Error(Reason::kLimitExceeded, "{} can have at most {} {}", Quoted(name), kMaxValues,
+                 what);
+  };
+  for (size_t slot = 0; slot < graph.attributes().slot_count(); ++slot) {
+    if (const Attribute* attribute = graph.attributes().At(slot))
+      LINKREC_RETURN_IF_ERROR(check(attribute->blocked, "blocked values of one attribute"));
+  }
+  return check(graph.hide_reasons(), "reasons for hiding");
 }
 
 // Each function from here on applies one kind of command, or fails before it has changed anything.
@@ -75,12 +105,84 @@ absl::StatusOr<EditCounts> EditRules(Draft& draft, const internal::Command& comm
   std::optional<std::vector<RuleEdit>> edits = RuleEditsOf(command.edit_rules());
   if (!edits) return Error(Reason::kInvalidField, "changes: a rule is malformed");
   LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, 2 * edits->size()));
+  for (size_t i = 0; i < edits->size(); ++i) {
+    const RuleEdit& edit = (*edits)[i];
+    if (edit.kind != RuleKind::kBlockedValue) continue;
+    LINKREC_RETURN_IF_ERROR(entry->graph->attributes()
+                                .Require(fmt::format("changes[{}].rule.attribute", i),
+                                         edit.attribute, AttributeKind::kText)
+                                .status());
+  }
   const uint64_t skipped = std::erase_if(*edits, [&](const RuleEdit& edit) {
     return IsErased(*entry, edit.node, command.time()) ||
-           (edit.kind != RuleKind::kHidden && IsErased(*entry, edit.other, command.time()));
+           (IsPairRule(edit.kind) && IsErased(*entry, edit.other, command.time()));
   });
-  EditCounts counts = draft.EditableGraph(*entry).Apply(*edits);
+  EditCounts counts;
+  if (std::ranges::all_of(*edits, &std::string::empty, &RuleEdit::text)) {
+    counts = draft.EditableGraph(*entry).Apply(*edits);
+  } else {
+    // Only the outcome shows whether a limit is passed, so these edits are made on a copy.
+    Graph edited = *entry->graph;
+    counts = edited.Apply(*edits);
+    for (const RuleEdit& edit : *edits) LINKREC_RETURN_IF_ERROR(CheckTextCounts(edited, edit.node));
+    draft.EditableGraph(*entry) = std::move(edited);
+  }
   counts.skipped = skipped;
+  return counts;
+}
+
+absl::StatusOr<EditCounts> EditAttributes(Draft& draft, const internal::Command& command) {
+  LINKREC_ASSIGN_OR_RETURN(
+      std::vector<AttributeEdit> edits,
+      CheckedEditsOf(command.edit_attributes(), AttributesFor(draft, command)));
+  if (!draft.catalog().graphs.contains(command.graph()) &&
+      std::ranges::any_of(edits, &AttributeEdit::sets_a_value))
+    LINKREC_RETURN_IF_ERROR(CreateGraph(draft, command.graph(), /*undirected=*/false).status());
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, edits.size()));
+  uint64_t skipped = 0;
+  for (AttributeEdit& edit : edits) {
+    if (IsErased(*entry, edit.node, command.time()))
+      skipped += std::exchange(edit.attributes, {}).size();
+  }
+  EditCounts counts = draft.EditableGraph(*entry).Apply(edits);
+  counts.skipped = skipped;
+  return counts;
+}
+
+// Applies an action that changes which attributes there are, their marks, or the policy.
+absl::StatusOr<EditCounts> Redefine(Draft& draft, const internal::Command& command,
+                                    const auto& action) {
+  const bool is_new = !draft.catalog().graphs.contains(command.graph());
+  if (is_new && !command.has_define_attribute()) return GraphNotFound(command.graph());
+  Attributes attributes = AttributesFor(draft, command);
+  LINKREC_ASSIGN_OR_RETURN(const EditCounts counts, Perform(action, attributes));
+  if (is_new)
+    LINKREC_RETURN_IF_ERROR(CreateGraph(draft, command.graph(), /*undirected=*/false).status());
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  draft.EditableGraph(*entry).ReplaceAttributes(std::move(attributes));
+  return counts;
+}
+
+absl::StatusOr<EditCounts> MergeNodes(Draft& draft, const internal::Command& command) {
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, 1));
+  const std::string& old_name = command.merge_nodes().old_name();
+  const std::string& new_name = command.merge_nodes().new_name();
+  if (IdFault(new_name) != nullptr || old_name == new_name ||
+      command.merge_nodes().hash_key().empty())
+    return Error(Reason::kInvalidField, "the merge is malformed");
+  if (IsErased(*entry, old_name, command.time())) return EditCounts{.unchanged = 1};
+  if (IsErased(*entry, new_name, command.time())) {
+    return Error(
+        Reason::kInvalidField,
+        "new_node: {} was deleted in the last {} days; to use that id again, free it first",
+        Quoted(new_name), kErasedIdDays);
+  }
+  Graph merged = *entry->graph;
+  const EditCounts counts = merged.Find(old_name) == kNoNode ? EditCounts{.unchanged = 1}
+                                                             : merged.Merge(old_name, new_name);
+  LINKREC_RETURN_IF_ERROR(CheckTextCounts(merged, new_name));
+  KeepOut(draft, *entry, {old_name}, command.merge_nodes().hash_key(), command.time());
+  draft.EditableGraph(*entry) = std::move(merged);
   return counts;
 }
 
@@ -90,10 +192,7 @@ absl::StatusOr<EditCounts> DeleteNodes(Draft& draft, const internal::Command& co
   const std::vector<std::string> names(action.names().begin(), action.names().end());
   if (action.hash_key().empty())
     return draft.EditableGraph(*entry).DeleteNodes(names, /*free_numbers=*/false);
-  ErasedIds& erased = draft.EditableErasedIds(*entry);
-  if (erased.key().empty()) erased.set_key(action.hash_key());
-  for (const std::string& name : names)
-    erased.Add(HashOfId(erased, name), command.time() + kErasedIdSeconds);
+  KeepOut(draft, *entry, names, action.hash_key(), command.time());
   return draft.EditableGraph(*entry).DeleteNodes(names);
 }
 
@@ -126,7 +225,7 @@ absl::StatusOr<EditCounts> RemoveExpired(Draft& draft, const internal::Command& 
   return counts;
 }
 
-absl::StatusOr<EditCounts> Perform(Draft& draft, const internal::Command& command, Batch links) {
+absl::StatusOr<EditCounts> Dispatch(Draft& draft, const internal::Command& command, Batch links) {
   switch (command.action_case()) {
     case internal::Command::kCreateGraph:
       return CreateGraph(draft, command.graph(), command.create_graph().undirected());
@@ -142,6 +241,16 @@ absl::StatusOr<EditCounts> Perform(Draft& draft, const internal::Command& comman
       return FreeIds(draft, command);
     case internal::Command::kRemoveExpired:
       return RemoveExpired(draft, command);
+    case internal::Command::kEditAttributes:
+      return EditAttributes(draft, command);
+    case internal::Command::kDefineAttribute:
+      return Redefine(draft, command, command.define_attribute());
+    case internal::Command::kDropAttribute:
+      return Redefine(draft, command, command.drop_attribute());
+    case internal::Command::kSetPolicy:
+      return Redefine(draft, command, command.set_policy());
+    case internal::Command::kMergeNodes:
+      return MergeNodes(draft, command);
     case internal::Command::ACTION_NOT_SET:
       break;
   }
@@ -168,7 +277,7 @@ absl::StatusOr<WriteResult> Draft::Apply(Command command) {
     if (const auto first = receipts_.Find(catalog_.receipts, key, message.time())) return *first;
   }
   LINKREC_ASSIGN_OR_RETURN(const EditCounts counts,
-                           Perform(*this, message, std::move(command.links)));
+                           Dispatch(*this, message, std::move(command.links)));
   const WriteResult result{++catalog_.revision, counts};
   if (has_key) receipts_.Add({key, message.time(), result}, catalog_.receipts);
   return result;

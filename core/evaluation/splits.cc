@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace linkrec {
 namespace {
@@ -31,6 +32,23 @@ Split RandomSplit(const Graph& graph, int fold, int folds, uint64_t seed) {
     return true;
   });
   return Hide(graph, std::move(hidden));
+}
+
+Split NewcomerSplit(const Graph& graph, int fold, int folds, uint64_t seed) {
+  const auto is_new = [&](NodeId node) {
+    return std::cmp_equal(Random{seed, node, 1}.Below(folds), fold);
+  };
+  std::vector<NodePair> hidden;
+  std::vector<LinkEdit> dropped;
+  graph.ForEachLink([&](NodeId source, NodeId target, Time) {
+    if (is_new(source) || (graph.undirected() && is_new(target))) {
+      hidden.push_back({source, target});
+    } else if (is_new(target)) {
+      dropped.push_back(LinkEdit::Removal(source, target));
+    }
+    return true;
+  });
+  return Hide(graph, std::move(hidden), std::move(dropped));
 }
 
 Split TimeSplit(const Graph& graph, Time begin, Time end) {

@@ -22,6 +22,10 @@ struct Split {
 // `fold`. The same seed deals the same way.
 Split RandomSplit(const Graph& graph, int fold, int folds, uint64_t seed);
 
+// Deals the nodes at random into `folds` parts, and takes away all links of part `fold`. Those that
+// its nodes have made are hidden, and the others dropped. The same seed deals the same way.
+Split NewcomerSplit(const Graph& graph, int fold, int folds, uint64_t seed);
+
 // Hides the links whose time is from `begin` up to, but not including, `end`, and drops later ones.
 Split TimeSplit(const Graph& graph, Time begin, Time end);
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/graph/attributes.h"
 #include "core/graph/name_table.h"
 #include "core/graph/rules.h"
 #include "core/graph/types.h"
@@ -30,13 +32,23 @@ struct Batch {
 struct RuleEdit {
   RuleKind kind = RuleKind::kDismissed;
   std::string node;
-  std::string other;  // empty for kHidden
+  std::string other;  // empty unless the kind is one of kPairRules
   Time until = kNoTime;
   bool undo = false;
+  std::string text;  // the reason for kHidden, which may be empty, or the value that is blocked
+  std::string attribute;  // for kBlockedValue, a text attribute that the graph has
 };
 
-// What the edits of a batch did; the four add up to its size. Any rule edit that changed something
-// counts as added.
+// Replaces some of a node's attributes. The name is a valid id.
+struct AttributeEdit {
+  bool sets_a_value() const { return !std::ranges::all_of(attributes, &AttributeValues::empty); }
+
+  std::string node;
+  std::vector<AttributeValues> attributes;
+};
+
+// What the edits of a batch did; the four add up to its size. Any edit of a rule or an attribute
+// that changed something counts as added.
 struct EditCounts {
   bool operator==(const EditCounts&) const = default;
 

@@ -21,7 +21,7 @@ void DerivePublicGraphs(const Catalog& before, Catalog& after) {
     const CatalogEntry* old = SameGraph(before, name, entry.key);
     if (old != nullptr && old->graph == entry.graph) {
       entry.public_graph = old->public_graph;
-    } else if (entry.graph->names().hidden_count() == 0) {
+    } else if (entry.graph->names().private_count() == 0) {
       entry.public_graph = entry.graph;
     } else {
       entry.public_graph = std::make_shared<const Graph>(

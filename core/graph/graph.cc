@@ -18,12 +18,13 @@ std::vector<NodeId> NodeRange(size_t begin, size_t end) {
 }  // namespace
 
 Graph::Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules,
-             uint64_t edit_count)
+             uint64_t edit_count, Attributes attributes, TextSets hide_reasons)
     : undirected_(undirected),
       edit_count_(edit_count),
       names_(std::move(names)),
       out_(std::move(out)),
-      rules_(std::move(rules)) {
+      rules_(std::move(rules)),
+      hide_reasons_(std::move(hide_reasons)) {
   if (!undirected_) BuildIncoming();
   out_degrees_.Grow(node_count());
   in_degrees_.Grow(node_count());
@@ -33,6 +34,7 @@ Graph::Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules
   }
   if (undirected_) link_count_ /= 2;
   popularity_.Update(*this, NodeRange(0, node_count()));
+  ReplaceAttributes(std::move(attributes));
 }
 
 void Graph::BuildIncoming() {
@@ -88,20 +90,22 @@ NodeId Graph::AddNamelessNode() {
   return node;
 }
 
+NodeId Graph::Admit(std::string_view name, std::vector<NodeId>& joined) {
+  const uint64_t reuses = names_.reuse_count();
+  const NodeId node = names_.Intern(name);
+  if (names_.SetFlag(node, NameTable::kOnlyInRules, false) || names_.reuse_count() > reuses)
+    joined.push_back(node);
+  return node;
+}
+
 EditCounts Graph::Apply(Batch batch) {
   const size_t old_count = node_count();
   std::vector<NodeId> members(batch.names.size(), kNoNode);
-  // These become visible under a number that the popularity order already has.
   std::vector<NodeId> joined;
   const auto number = [&](NodeId local, bool create) {
     if (members[local] != kNoNode) return members[local];
     if (!create) return names_.Find(batch.names.Name(local));
-    const uint64_t reuses = names_.reuse_count();
-    members[local] = names_.Intern(batch.names.Name(local));
-    if (names_.SetFlag(members[local], NameTable::kOnlyInRules, false) ||
-        names_.reuse_count() > reuses)
-      joined.push_back(members[local]);
-    return members[local];
+    return members[local] = Admit(batch.names.Name(local), joined);
   };
   for (LinkEdit& edit : batch.edits) {
     edit.source = number(edit.source, !edit.removes());
@@ -118,6 +122,7 @@ EditCounts Graph::Apply(Batch batch) {
 }
 
 EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
+  ClearRequestsFor(edits);
   const EditCounts counts = Reduce(edits);
   link_count_ += counts.added - counts.removed;
   edit_count_ += counts.added + counts.removed;
@@ -130,7 +135,11 @@ EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
   for (const NodeId node : undirected_ ? new_in_degree : new_out_degree) {
     out_degrees_.Edit(node) = Out(node).size();
   }
-  for (const NodeId node : new_in_degree) in_degrees_.Edit(node) = In(node).size();
+  for (const NodeId node : new_in_degree) {
+    if (tiers_) tiers_->Move(node, In(node).size());
+    in_degrees_.Edit(node) = In(node).size();
+  }
+  if (tiers_) tiers_->Settle();
   popularity_.Update(*this, std::move(new_in_degree));
   return counts;
 }

@@ -1,18 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "core/graph/attributes.h"
 #include "core/graph/batch.h"
 #include "core/graph/cow_array.h"
 #include "core/graph/link_edits.h"
 #include "core/graph/name_table.h"
 #include "core/graph/neighbor_list.h"
 #include "core/graph/popularity_order.h"
+#include "core/graph/popularity_tiers.h"
 #include "core/graph/rules.h"
 #include "core/graph/types.h"
 
@@ -30,11 +35,12 @@ class Graph {
   explicit Graph(bool undirected = false) : undirected_(undirected) {}
 
   // `out` has a list for each name; for an undirected graph they hold each link at both ends.
-  Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules, uint64_t edit_count);
+  Graph(bool undirected, NameTable names, NeighborLists out, AllRules rules, uint64_t edit_count,
+        Attributes attributes = {}, TextSets hide_reasons = {});
 
   bool undirected() const { return undirected_; }
-  // All node numbers are below this. Besides the members, which links have named, it counts ids
-  // that only rules have named, and the numbers of deleted nodes, which are nameless.
+  // All node numbers are below this. Besides the members, which links or attributes have named, it
+  // counts ids that only rules have named, and the numbers of deleted nodes, which are nameless.
   size_t node_count() const { return names_.size(); }
   size_t member_count() const { return names_.named_count() - names_.only_in_rules_count(); }
   // An undirected link counts once.
@@ -61,16 +67,43 @@ class Graph {
     return node != kNoNode && IsMember(node) ? node : kNoNode;
   }
   bool IsHidden(NodeId node) const { return (names_.Flags(node) & NameTable::kHidden) != 0; }
-  bool IsVisible(NodeId node) const { return names_.Flags(node) == 0 && !Name(node).empty(); }
+  bool IsVisible(NodeId node) const {
+    return (names_.Flags(node) & ~NameTable::kPrivateFollows) == 0 && !Name(node).empty();
+  }
+  // That is so for a hidden node too.
+  bool HasPrivateFollows(NodeId node) const {
+    return (names_.Flags(node) & NameTable::kAnyPrivacy) != 0;
+  }
+  // They ascend, and there are none unless the node is hidden.
+  std::vector<std::string> ReasonsForHiding(NodeId node) const;
+  // Returns the reasons in the form in which they are stored.
+  const TextSets& hide_reasons() const { return hide_reasons_; }
 
-  // The kind is not kHidden. An undirected graph has each unfollowed pair once, from the lower
-  // number.
+  const Attributes& attributes() const { return attributes_; }
+  // The graph must have an attribute, since no other needs these.
+  const PopularityTiers& tiers() const { return tiers_.value(); }
+
+  // The kind is one of kPairRules. An undirected graph has each unfollowed pair once, from the
+  // lower number.
   const PairRules& rules(RuleKind kind) const { return rules_[IndexOf(kind)]; }
 
   // Whether either has blocked the other. Both may be kNoNode.
   bool HasBlock(NodeId node, NodeId other) const {
     const PairRules& blocked = rules(RuleKind::kBlocked);
     return blocked.From(node).Contains(other) || blocked.To(node).Contains(other);
+  }
+
+  // Whether the user has muted the other, or the two have a block. Both may be kNoNode.
+  bool Shuns(NodeId user, NodeId other) const {
+    return HasBlock(user, other) || rules(RuleKind::kMuted).From(user).Contains(other);
+  }
+  // Returns the lists that together hold all whom the user shuns.
+  std::array<const NeighborList*, 3> ShunnedBy(NodeId user) const {
+    const PairRules& blocked = rules(RuleKind::kBlocked);
+    return {&blocked.From(user), &blocked.To(user), &rules(RuleKind::kMuted).From(user)};
+  }
+  bool ShunsAnyone(NodeId user) const {
+    return !std::ranges::all_of(ShunnedBy(user), &NeighborList::empty);
   }
 
   // Returns those whom the node follows, with the links' times.
@@ -120,7 +153,7 @@ class Graph {
 
   // Applies the edits in order. Adding a link that is there keeps its first time. An add creates
   // its nodes, and nodes stay when their links go. An unfollow of a link that is there sets the
-  // rule kUnfollowed; an add or a plain removal clears it.
+  // rule kUnfollowed; an add or a plain removal clears it. An add also clears kRequested.
   EditCounts Apply(Batch batch);
 
   // Does the same with edits in this graph's own numbers, none of which is a self-link.
@@ -129,9 +162,21 @@ class Graph {
   // Applies the edits in order. Setting a rule makes room for its names, but no members.
   EditCounts Apply(const std::vector<RuleEdit>& edits);
 
-  // Takes away the nodes' links, rules and names, at a cost that grows only with those. Unknown
-  // names count as unchanged. Unless `free_numbers` is set, new nodes cannot take the numbers until
-  // RemoveExpired has freed them.
+  // Applies the edits in order; see Attributes::Set. Setting a value makes its node a member.
+  EditCounts Apply(const std::vector<AttributeEdit>& edits);
+
+  // The new attributes must be settled, and have values only for members.
+  void ReplaceAttributes(Attributes attributes);
+
+  // Gives the links and rules of one node to another, which may be new, and deletes the first. The
+  // other also gets the attributes that it lacks. It gets no link with a node that it has a block
+  // with, and of two dismissals the longer stays. The graph must have the old name, and the two
+  // differ. The links that the other gains count as added.
+  EditCounts Merge(const std::string& old_name, const std::string& new_name);
+
+  // Takes away the nodes' links, rules, attributes and names, at a cost that grows only with those.
+  // Unknown names count as unchanged. Unless `free_numbers` is set, new nodes cannot take the
+  // numbers until RemoveExpired has freed them.
   EditCounts DeleteNodes(const std::vector<std::string>& names, bool free_numbers = true);
 
   // Whether the node holds something that no longer has any effect: a dismissal that has ended by
@@ -140,8 +185,8 @@ class Graph {
   // Removes those things of the given nodes, and returns how many there were. It takes any numbers.
   uint64_t RemoveExpired(std::vector<NodeId> nodes, Time now);
 
-  // Returns this graph without its hidden nodes' follows, which are private, or if undirected
-  // without all their links. Its nodes, rules and count of edits are the same.
+  // Returns this graph without the follows that are private, or if undirected without all links of
+  // their nodes. Its nodes, rules, attributes and count of edits are the same.
   Graph Public() const;
   // Does the same for a graph that was copied from `before` and edited, at the cost of those edits.
   Graph Public(const Graph& before, const Graph& public_before) const;
@@ -153,6 +198,19 @@ class Graph {
   // Leaves in `edits` only what changes the graph, at most one edit a link, sorted by link. Also
   // brings the rule kUnfollowed up to date.
   EditCounts Reduce(std::vector<LinkEdit>& edits);
+  // Returns the name's number, and makes it a member. If it has become visible under a number that
+  // the popularity order has already, that is appended to `joined`.
+  NodeId Admit(std::string_view name, std::vector<NodeId>& joined);
+  void KeepTiersIfNeeded();
+
+  // These two return whether they changed anything, and leave the texts unsettled.
+  bool SetRuleOfOne(NodeId node, const RuleEdit& edit);
+  bool SetHidden(NodeId node, std::string_view reason, bool hidden);
+  NodePair AsStored(RuleKind kind, NodePair pair) const;
+  void ClearRequestsFor(std::span<const LinkEdit> edits);
+  void InheritRules(NodeId old, NodeId heir);
+  void InheritAttributes(NodeId old, NodeId heir);
+
   bool IsPublicLink(NodeId source, NodeId target) const;
   void BuildIncoming();
   // Whether only rules have ever named the node, and none does now.
@@ -172,7 +230,10 @@ class Graph {
   CowArray<uint32_t, 10> out_degrees_;
   CowArray<uint32_t, 10> in_degrees_;
   PopularityOrder popularity_;
+  std::optional<PopularityTiers> tiers_;
   AllRules rules_;
+  Attributes attributes_;
+  TextSets hide_reasons_;
 };
 
 }  // namespace linkrec

@@ -41,6 +41,12 @@ EditCounts Graph::DeleteNodes(const std::vector<std::string>& names, bool free_n
     for (const NodeId node : nodes) AppendRemovals(node, rules.From(node), rules.To(node), pairs);
     rules.Apply(std::move(pairs), node_count());
   }
+  for (const NodeId node : nodes) {
+    attributes_.Clear(node);
+    hide_reasons_.Set(node, {});
+  }
+  attributes_.Settle();
+  hide_reasons_.Settle();
   EraseNames(nodes);
   if (free_numbers) names_.Free(nodes);
   return {.removed = nodes.size(), .unchanged = names.size() - nodes.size()};
@@ -60,9 +66,11 @@ void Graph::EraseNames(const std::vector<NodeId>& nodes) {
 
 bool Graph::IsUnusedId(NodeId node) const {
   return names_.Flags(node) == NameTable::kOnlyInRules &&
-         std::ranges::all_of(rules_, [&](const PairRules& rules) {
-           return rules.From(node).empty() && rules.To(node).empty();
-         });
+         std::ranges::all_of(rules_,
+                             [&](const PairRules& rules) {
+                               return rules.From(node).empty() && rules.To(node).empty();
+                             }) &&
+         !attributes_.HasBlockedValues(node);
 }
 
 bool Graph::HasExpired(NodeId node, Time now) const {

@@ -1,4 +1,4 @@
-// The part of Graph that leaves out the follows of hidden nodes.
+// The part of Graph that leaves out the follows that are private.
 
 #include "core/graph/graph.h"
 
@@ -11,13 +11,13 @@ constexpr uint64_t kMostEditedShare = 16;
 }  // namespace
 
 bool Graph::IsPublicLink(NodeId source, NodeId target) const {
-  return !IsHidden(source) && !(undirected_ && IsHidden(target));
+  return !HasPrivateFollows(source) && !(undirected_ && HasPrivateFollows(target));
 }
 
 Graph Graph::Public() const {
   std::vector<LinkEdit> removals;
   for (NodeId node = 0; node < node_count(); ++node) {
-    if (!IsHidden(node)) continue;
+    if (!HasPrivateFollows(node)) continue;
     Out(node).ForEach([&](NodeId other) { removals.push_back(LinkEdit::Removal(node, other)); });
   }
   Graph result = *this;
@@ -53,7 +53,7 @@ Graph Graph::Public(const Graph& before, const Graph& public_before) const {
   std::vector<NodeId> relabelled;
   ForEachRelabelledNode(before, [&](NodeId node) {
     relabelled.push_back(node);
-    if (IsHidden(node) == before.IsHidden(node)) return;
+    if (HasPrivateFollows(node) == before.HasPrivateFollows(node)) return;
     public_before.Out(node).ForEachRun([&](Run run) { remove(node, run); });
     Out(node).ForEachRun([&](Run run) { add(node, run); });
   });
@@ -65,6 +65,8 @@ Graph Graph::Public(const Graph& before, const Graph& public_before) const {
   result.Apply(std::move(edits));
   result.popularity_.Update(result, std::move(relabelled));
   result.rules_ = rules_;
+  result.hide_reasons_ = hide_reasons_;
+  result.ReplaceAttributes(attributes_);
   result.edit_count_ = edit_count_;
 
   // A list that lacks nothing need not take memory twice.

@@ -39,10 +39,8 @@ NodeId NameTable::Append(std::string_view name, uint8_t flags) {
   Page& page = Unshare(pages_.Edit(node / kPageSize));
   page.bytes += name;
   page.offsets[node % kPageSize + 1] = page.bytes.size();
-  page.flags[node % kPageSize] = flags;
   if (size_ % kPageSize == 0) page.bytes.shrink_to_fit();
-  if ((flags & kOnlyInRules) != 0) ++only_in_rules_;
-  if ((flags & kHidden) != 0) ++hidden_;
+  if (flags != 0) SetFlags(node, flags);
   return node;
 }
 
@@ -58,8 +56,7 @@ NodeId NameTable::TakeFreeNumber(std::string_view name, uint8_t flags) {
   ++reuses_;
   --nameless_;
   SetName(node, name);
-  Unshare(pages_.Edit(node / kPageSize)).flags[node % kPageSize] = 0;
-  for (const Flag flag : {kOnlyInRules, kHidden}) SetFlag(node, flag, (flags & flag) != 0);
+  SetFlags(node, flags);
   return node;
 }
 
@@ -114,9 +111,18 @@ NodeId NameTable::AddNameless() {
 
 bool NameTable::SetFlag(NodeId node, Flag flag, bool value) {
   if (((Flags(node) & flag) != 0) == value) return false;
-  Unshare(pages_.Edit(node / kPageSize)).flags[node % kPageSize] ^= flag;
-  (flag == kOnlyInRules ? only_in_rules_ : hidden_) += value ? 1 : -1;
+  SetFlags(node, Flags(node) ^ flag);
   return true;
+}
+
+void NameTable::SetFlags(NodeId node, uint8_t flags) {
+  uint8_t& own = Unshare(pages_.Edit(node / kPageSize)).flags[node % kPageSize];
+  const auto gain = [&](uint8_t mask) {
+    return ((flags & mask) != 0 ? 1 : 0) - ((own & mask) != 0 ? 1 : 0);
+  };
+  only_in_rules_ += gain(kOnlyInRules);
+  private_ += gain(kAnyPrivacy);
+  own = flags;
 }
 
 void NameTable::Erase(NodeId node) {
@@ -131,7 +137,7 @@ void NameTable::Erase(NodeId node) {
   }
   slots_.Edit(hole) = {};
 
-  for (const Flag flag : {kOnlyInRules, kHidden}) SetFlag(node, flag, false);
+  SetFlags(node, 0);
   SetName(node, "");
   ++nameless_;
   if (arrival_offsets_[node] == 0) return;

@@ -26,17 +26,20 @@ class NameTable {
  public:
   // These values are part of the store's format.
   enum Flag : uint8_t {
-    kOnlyInRules = 1,  // No link has named the node yet.
+    kOnlyInRules = 1,  // No link or attribute has named the node yet.
     kHidden = 2,
     kFree = 4,  // The number has no name, and the next new name may take it.
+    kPrivateFollows = 8,
   };
+  static constexpr uint8_t kAnyPrivacy = kHidden | kPrivateFollows;
   static constexpr size_t kPageSize = 64;
 
   // All numbers are below this.
   size_t size() const { return size_; }
   size_t named_count() const { return size_ - nameless_; }
   size_t only_in_rules_count() const { return only_in_rules_; }
-  size_t hidden_count() const { return hidden_; }
+  // Counts the nodes that have kHidden, kPrivateFollows or both.
+  size_t private_count() const { return private_; }
 
   // These three counts only ever grow.
   uint64_t reuse_count() const { return reuses_; }
@@ -113,6 +116,7 @@ class NameTable {
   NodeId Intern(std::string_view name, uint32_t hash, uint8_t flags);
   NodeId Append(std::string_view name, uint8_t flags);
   NodeId TakeFreeNumber(std::string_view name, uint8_t flags);
+  void SetFlags(NodeId node, uint8_t flags);
   // Changes the bytes of the name, but neither the slots nor the counts.
   void SetName(NodeId node, std::string_view name);
   void Rehash(size_t slot_count);
@@ -131,7 +135,7 @@ class NameTable {
   size_t size_ = 0;
   size_t nameless_ = 0;
   size_t only_in_rules_ = 0;
-  size_t hidden_ = 0;
+  size_t private_ = 0;
 };
 
 }  // namespace linkrec

@@ -15,20 +15,29 @@ namespace linkrec {
 
 // The rules of who may be suggested.
 enum class RuleKind {
-  kDismissed,   // the source is not offered the target, until the rule's time if it has one
-  kBlocked,     // neither is offered the other
-  kUnfollowed,  // the source is not offered the target, until it follows it again
-  kHidden,      // of one node, which is never suggested; a flag in NameTable
+  kDismissed,       // the source is not offered the target, until the rule's time if it has one
+  kBlocked,         // neither is offered the other
+  kUnfollowed,      // the source is not offered the target, until it follows it again
+  kMuted,           // the source is not offered the target, nor has it as a reason
+  kRequested,       // the source is not offered the target, and following it ends the rule
+  kHidden,          // of one node, which is never suggested; a flag in NameTable, with reasons
+  kPrivateFollows,  // of one node, whose follows speak for nobody else; a flag in NameTable
+  kBlockedValue,    // of one node, which is not shown the holders of a text; see Attribute
 };
 
 // The kinds that are about two nodes. Their order is part of the store's format.
 inline constexpr std::array kPairRules = {RuleKind::kDismissed, RuleKind::kBlocked,
-                                          RuleKind::kUnfollowed};
+                                          RuleKind::kUnfollowed, RuleKind::kMuted,
+                                          RuleKind::kRequested};
+// Format 1 had only this many of them.
+inline constexpr size_t kPairRulesOfFormat1 = 3;
 
 // Returns the place of such a kind in kPairRules.
 constexpr size_t IndexOf(RuleKind kind) {
   return std::ranges::find(kPairRules, kind) - kPairRules.begin();
 }
+
+constexpr bool IsPairRule(RuleKind kind) { return IndexOf(kind) < kPairRules.size(); }
 
 // The rules of one kind: a set of ordered pairs of nodes, each with an optional time. Nodes without
 // any cost next to nothing. Copies share memory, with CowArray's rule for threads.

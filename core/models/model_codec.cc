@@ -62,9 +62,16 @@ orfp::Parameters OrfpOf(const ModelHead::Orfp& message) {
 void PutRanker(const Ranker& ranker, ModelHead::Ranker& message) {
   const Network& network = ranker.network;
   const Calibration& calibration = ranker.calibration;
+  for (const auto& [name, weight, usual_count] : ranker.attributes) {
+    ModelHead::Attribute& attribute = *message.add_attributes();
+    attribute.set_name(name);
+    attribute.set_weight(weight);
+    attribute.set_usual_count(usual_count);
+  }
+  const std::vector<std::string> names = FeatureNames(ranker.timed(), ranker.attributes);
   for (int row = 0; row < network.input_count(); ++row) {
     ModelHead::Feature& feature = *message.add_features();
-    feature.mutable_name()->assign(FeatureNames()[row]);
+    feature.set_name(names[row]);
     feature.set_mean(network.mean[row]);
     feature.set_scale(network.scale[row]);
     for (const float weight : network.parts[Network::kFirst].col(row)) feature.add_weights(weight);
@@ -82,11 +89,14 @@ void PutRanker(const Ranker& ranker, ModelHead::Ranker& message) {
 
 // The ranker that this returns has no trust yet, and ignores features that the stored one lacks.
 std::optional<Ranker> RankerOf(const ModelHead::Ranker& message) {
-  Ranker ranker{.network = Network(FeatureCount(message.timed())),
+  if (std::cmp_greater(message.attributes_size(), kMostLearnedAttributes)) return std::nullopt;
+  Ranker ranker{.network = Network(FeatureCount(message.timed(), message.attributes_size())),
                 .resolution = message.resolution(),
                 .learned_until = message.learned_until()};
   Network& network = ranker.network;
-  const auto names = FeatureNames().first(network.input_count());
+  for (const ModelHead::Attribute& attribute : message.attributes())
+    ranker.attributes.push_back({attribute.name(), attribute.weight(), attribute.usual_count()});
+  const std::vector<std::string> names = FeatureNames(message.timed(), ranker.attributes);
   Eigen::VectorXf shift = Eigen::VectorXf::Zero(network.input_count());
   for (const ModelHead::Feature& feature : message.features()) {
     if (feature.scale() == 0) continue;

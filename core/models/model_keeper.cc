@@ -188,7 +188,9 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
   const std::shared_ptr<const LiveModel>& model = shelved->served.for_auto;
   if (model != nullptr && model->is_outdated() && !attempted_.contains(entry.key)) return true;
   Size then;
-  if (model != nullptr) then = {model->info().graph_edits(), model->info().graph_links()};
+  if (model != nullptr)
+    then = {model->info().graph_edits(), model->info().graph_links(),
+            model->info().graph_attributes()};
   if (const auto attempt = attempted_.find(entry.key);
       attempt != attempted_.end() && attempt->second.edits >= then.edits) {
     then = attempt->second;
@@ -198,7 +200,13 @@ bool ModelKeeper::IsDue(const CatalogEntry& entry) const {
   // Hiding accounts takes links away without editing any.
   const double changed = std::max(1.0 * entry.graph->edit_count() - then.edits,
                                   std::abs(1.0 * entry.public_graph->link_count() - then.links));
-  return changed >= std::max<double>(kFewestEdits, options_.retrain_share * then.links);
+  const auto is_much = [&](double change, uint64_t of) {
+    return change >= std::max<double>(kFewestEdits, options_.retrain_share * of);
+  };
+  return is_much(changed, then.links) ||
+         (model != nullptr &&
+          is_much(std::abs(1.0 * entry.graph->attributes().learnable_count() - then.attributes),
+                  then.attributes));
 }
 
 // A restart may have come between the two models of a training.
@@ -244,7 +252,8 @@ void ModelKeeper::TrainWhereDue() {
     };
     // A full queue only puts it off until the next round.
     if (Submit(name, v1::JOB_KIND_AUTOMATIC_TRAINING, work).ok()) {
-      attempted_[entry.key] = {entry.graph->edit_count(), entry.public_graph->link_count()};
+      attempted_[entry.key] = {entry.graph->edit_count(), entry.public_graph->link_count(),
+                               entry.graph->attributes().learnable_count()};
     }
   }
 }

@@ -50,7 +50,8 @@ class ModelKeeper {
  private:
   struct Size {
     uint64_t edits = 0;
-    uint64_t links = 0;  // public ones
+    uint64_t links = 0;       // public ones
+    uint64_t attributes = 0;  // see Attributes::learnable_count
   };
   using GraphWork = std::function<absl::Status(const View&, const Progress&, v1::Job&)>;
 

@@ -68,6 +68,7 @@ void CopyRankerReport(const auto& from, auto& to) {
   to.set_replayed(from.replayed());
   if (from.has_previous_recall()) to.set_previous_recall(from.previous_recall());
   to.set_kept_from_version(from.kept_from_version());
+  *to.mutable_attributes() = from.attributes();
 }
 
 void CopyModel(const auto& from, auto& to) {
@@ -77,6 +78,7 @@ void CopyModel(const auto& from, auto& to) {
   to.set_graph_revision(from.graph_revision());
   to.set_graph_links(from.graph_links());
   to.set_graph_edits(from.graph_edits());
+  to.set_graph_attributes(from.graph_attributes());
   if (from.has_orfp()) CopyOrfpReport(from.orfp(), *to.mutable_orfp());
   if (from.has_ranker()) CopyRankerReport(from.ranker(), *to.mutable_ranker());
 }

@@ -1,59 +1,79 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 #include "core/graph/graph.h"
+#include "core/recommend/attribute_filter.h"
 
 namespace linkrec {
 
-// What one request adds to the graph's own rules.
+// What one request adds to the graph's own rules and policy. The caller owns what this points to.
 struct Restrictions {
   bool no_follow_backs = false;
-  // The time at which dismissals are judged. By default none has ended.
+  // The time at which dismissals and ages are judged. By default no dismissal has ended, and no
+  // time is too long ago.
   Time now = kNoTime;
-  // Nodes that must not be suggested, in ascending order. The caller owns them.
+  // Nodes that must not be suggested, in ascending order.
   std::span<const NodeId> excluded;
+  // These have passed Attributes::Check.
+  std::span<const Condition> where;
+  // The node whose values are "the user's" in conditions, if that is not the source.
+  std::optional<NodeId> compared;
+  // The graph with all its links, if the filter's own lacks some. It says whom the source follows.
+  const Graph* stored = nullptr;
 };
 
 // Decides who may be suggested to one node. Every source of candidates asks this one filter before
-// the list is cut to its length, and no work budget applies to it. It is thread-safe. The graph and
-// the excluded nodes must outlive it.
+// the list is cut to its length, and no work budget applies to it. It takes the rules and the
+// policy from the graph itself, so no caller can forget them. It is thread-safe. The graph must
+// outlive it.
 class CandidateFilter {
  public:
   // `source` is kNoNode for a node that the graph has never seen.
   explicit CandidateFilter(const Graph& graph, NodeId source = kNoNode,
-                           const Restrictions& restrictions = {})
-      : graph_(graph), source_(source), restrictions_(restrictions) {}
+                           const Restrictions& restrictions = {});
 
   NodeId source() const { return source_; }
+  const AttributeFilter& by_attributes() const { return by_attributes_; }
 
   bool Allows(NodeId candidate) const {
-    if (!MayName(candidate) || std::ranges::binary_search(restrictions_.excluded, candidate)) {
-      return false;
-    }
-    if (source_ == kNoNode) return true;
-    if (candidate == source_ || graph_.HasLink(source_, candidate)) return false;
-    if (restrictions_.no_follow_backs && graph_.In(source_).Contains(candidate)) return false;
-    const PairRules& unfollowed = graph_.rules(RuleKind::kUnfollowed);
-    if (unfollowed.From(source_).Contains(candidate) ||
-        (graph_.undirected() && unfollowed.To(source_).Contains(candidate))) {
-      return false;
-    }
-    const std::optional<Time> until =
-        graph_.rules(RuleKind::kDismissed).From(source_).Find(candidate);
-    return !until || HasEnded(*until, restrictions_.now);
+    return by_attributes_.Passes(candidate) && IsShownByRules(candidate) &&
+           !std::ranges::binary_search(restrictions_.excluded, candidate) &&
+           (source_ == kNoNode || IsOpenToSource(candidate));
   }
 
   // Whether the source may be shown the node at all, even as a reason.
-  bool MayName(NodeId node) const {
-    return graph_.IsVisible(node) && !graph_.HasBlock(source_, node);
+  bool MayName(NodeId node) const { return MeetsStandingConditions(node) && IsShownByRules(node); }
+
+  // Whether the node passes the policy, and has no value that the source has blocked.
+  bool MeetsStandingConditions(NodeId node) const {
+    return by_attributes_.PassesFirst(standing_count_, node);
+  }
+
+  // Whether the node shares with the user all that the policy says it must, such as the tenant.
+  bool IsInUsersCircle(NodeId node) const {
+    return by_attributes_.PassesFirst(circle_count_, node);
   }
 
  private:
+  bool IsShownByRules(NodeId node) const {
+    return graph_.IsVisible(node) && !graph_.Shuns(source_, node);
+  }
+  bool IsOpenToSource(NodeId candidate) const;
+
   const Graph& graph_;
   NodeId source_;
   Restrictions restrictions_;
+  // These are null if the source has no number in the graph that has all links.
+  const NeighborList* follows_ = nullptr;
+  const NeighborList* followers_ = nullptr;
+  // The policy's comparisons with the user come first, then the other standing conditions, and then
+  // those of the request.
+  AttributeFilter by_attributes_;
+  size_t circle_count_ = 0;
+  size_t standing_count_ = 0;
 };
 
 }  // namespace linkrec

@@ -24,6 +24,9 @@ constexpr auto kQuotas = std::to_array<Quota>({
     {kBothFreshInOut, 15}, {kBothFreshOutIn, 20}, {kBothFreshInIn, 10},
     {kLatelyCoFollow, 20}, {kFreshCoFollow, 20},  {kLatelyPeerFollow, 10},
 });
+// These are in the order of KinSignal. A source without links has few other candidates, and gets
+// twice as many.
+constexpr ColumnLeaders::Quotas kKinQuotas = {20, 30, 20, 20, 15, 15};
 // This many are taken from each list of the most active nodes.
 constexpr size_t kActive = 30;
 constexpr size_t kFollowers = 100;
@@ -33,26 +36,35 @@ constexpr size_t kStrongRanks = 6;
 
 class PoolBuilder {
  public:
-  PoolBuilder(const Neighborhood& neighborhood, const CandidateFilter& filter, size_t scale,
+  PoolBuilder(const Neighborhood& neighborhood, const CandidateFilter& filter, size_t length,
               bool marks_strong)
-      : neighborhood_(neighborhood), filter_(filter), scale_(scale), marks_strong_(marks_strong) {
-    pool_.reserve(4 * kUsualLength * scale);
+      : neighborhood_(neighborhood),
+        filter_(filter),
+        length_(length),
+        scale_((length + kUsualLength - 1) / kUsualLength),
+        marks_strong_(marks_strong) {
+    pool_.reserve(4 * kUsualLength * scale_);
     indexes_.reserve(pool_.capacity());
   }
 
-  // The filter usually refuses few nodes, so at first it is asked only about the leaders. If that
-  // fails, it is asked about every node, and the leaders are found again.
   void AddFromNetwork() {
-    if (AddLeaders(neighborhood_.open().data())) return;
-    pool_.clear();
-    indexes_.clear();
-    std::vector<float> allowed(neighborhood_.open().begin(), neighborhood_.open().end());
-    for (size_t place = 0; place < allowed.size(); ++place) {
-      const NodeId node = neighborhood_.nodes()[place];
-      if (allowed[place] > 0 && !(neighborhood_.IsVouchedFor(node) && filter_.Allows(node)))
-        allowed[place] = 0;
+    AddAllowed(neighborhood_.nodes(), neighborhood_.open(),
+               [&](const float* open) { return AddNetworkLeaders(open); });
+  }
+
+  void AddFromAttributes() {
+    const Kinship& kinship = neighborhood_.kinship();
+    if (kinship.nodes().empty()) return;
+    std::vector<float> open(kinship.nodes().size());
+    for (size_t place = 0; place < open.size(); ++place) {
+      open[place] = neighborhood_.IsOpen(kinship.nodes()[place]) ? 1 : 0;
     }
-    AddLeaders(allowed.data());
+    ColumnLeaders::Quotas quotas = kKinQuotas;
+    for (int32_t& quota : quotas) quota *= scale_ * (neighborhood_.nodes().empty() ? 2 : 1);
+    AddAllowed(kinship.nodes(), open, [&](const float* allowed) {
+      return AddLeaders({kinship.nodes(), kinship.in_degrees(), kinship.signals()}, allowed,
+                        quotas);
+    });
   }
 
   void AddPopular() {
@@ -62,18 +74,44 @@ class PoolBuilder {
       for (const std::vector<NodeId>& nodes : recency->most_active())
         AddFirst(nodes, kActive, /*by_activity=*/true);
     }
-    if (pool_.size() >= scale_ * kUsualLength) return;
+    // Where few nodes have the attributes that are asked for, each takes long to find.
+    const size_t wanted = filter_.by_attributes().size() > 0 ? length_ : scale_ * kUsualLength;
+    if (pool_.size() >= wanted) return;
     // A cut of this budget need not be reported, because the walk of such a source was cut too.
     WorkBudget budget = WorkBudget::Quick();
     ForEachPopular(graph, filter_, budget, [&](NodeId node) {
       Offer(node, kStrongRanks);
-      return pool_.size() < scale_ * kUsualLength;
+      return pool_.size() < wanted;
     });
   }
 
   std::vector<Candidate> Take() && { return std::move(pool_); }
 
  private:
+  // These have an entry for each place of a walk, though the rows may end early.
+  struct Table {
+    std::span<const NodeId> nodes;
+    std::span<const uint32_t> in_degrees;
+    std::span<const FloatRow> rows;
+  };
+
+  // The filter usually refuses few nodes, so at first `add_leaders` asks it only about the leaders
+  // among the open nodes. If that fails, it is asked about every node, and the leaders are found
+  // again.
+  void AddAllowed(std::span<const NodeId> nodes, std::span<const float> open,
+                  absl::FunctionRef<bool(const float*)> add_leaders) {
+    const size_t old_size = pool_.size();
+    if (add_leaders(open.data())) return;
+    for (; pool_.size() > old_size; pool_.pop_back()) indexes_.erase(pool_.back().node);
+    std::vector<float> allowed(open.begin(), open.end());
+    for (size_t place = 0; place < allowed.size(); ++place) {
+      if (allowed[place] > 0 &&
+          !(filter_.Allows(nodes[place]) && neighborhood_.IsVouchedFor(nodes[place])))
+        allowed[place] = 0;
+    }
+    add_leaders(allowed.data());
+  }
+
   // Adds the node to the pool if the filter allows it, and returns whether it does.
   bool Offer(NodeId node, size_t rank) {
     const auto [entry, is_new] = indexes_.try_emplace(node, pool_.size());
@@ -101,16 +139,16 @@ class PoolBuilder {
 
   // Adds each column's leaders. Returns false if the filter refuses one of them, or if nodes that
   // nobody vouches for take more than half of a quota.
-  bool AddLeaders(std::span<const FloatRow> rows, const float* open,
-                  const ColumnLeaders::Quotas& quotas, bool by_activity = false) {
-    if (rows.empty()) return true;
-    finder_.Find(rows, open, neighborhood_.in_degrees().data(), quotas);
+  bool AddLeaders(const Table& table, const float* open, const ColumnLeaders::Quotas& quotas,
+                  bool by_activity = false) {
+    if (table.rows.empty()) return true;
+    finder_.Find(table.rows, open, table.in_degrees.data(), quotas);
     for (size_t column = 0; column < kVectorWidth; ++column) {
       const std::span<ColumnLeaders::Leader> leaders = finder_.Of(column);
       if (marks_strong_) std::ranges::sort(leaders, ColumnLeaders::Better);
       int32_t dropped = 0;
       for (size_t rank = 0; rank < leaders.size(); ++rank) {
-        const NodeId node = neighborhood_.nodes()[leaders[rank].row];
+        const NodeId node = table.nodes[leaders[rank].row];
         if (!MayEnter(node, by_activity)) continue;
         if (neighborhood_.IsVouchedFor(node) ? !Offer(node, rank) : 2 * ++dropped > quotas[column])
           return false;
@@ -119,17 +157,20 @@ class PoolBuilder {
     return true;
   }
 
-  bool AddLeaders(const float* open) {
+  bool AddNetworkLeaders(const float* open) {
+    const auto table_of = [&](std::span<const FloatRow> rows) {
+      return Table{neighborhood_.nodes(), neighborhood_.in_degrees(), rows};
+    };
     std::array<ColumnLeaders::Quotas, kSignalGroups> quotas{};
     for (const auto& [signal, count] : kQuotas) {
       quotas[GroupOf(signal)][ColumnOf(signal)] = scale_ * count;
     }
     for (size_t group = 0; group < kSignalGroups; ++group) {
-      if (!AddLeaders(neighborhood_.Group(group), open, quotas[group],
+      if (!AddLeaders(table_of(neighborhood_.Group(group)), open, quotas[group],
                       group >= GroupOf(kFreshOutOut)))
         return false;
     }
-    return AddLeaders(FollowerMerits(), open, {static_cast<int>(scale_ * kFollowers)});
+    return AddLeaders(table_of(FollowerMerits()), open, {static_cast<int>(scale_ * kFollowers)});
   }
 
   // Returns a merit in column 0 for each follower that the source does not follow back. It is
@@ -154,6 +195,7 @@ class PoolBuilder {
 
   const Neighborhood& neighborhood_;
   const CandidateFilter& filter_;
+  const size_t length_;
   const size_t scale_;
   const bool marks_strong_;
   ColumnLeaders finder_;
@@ -167,9 +209,9 @@ class PoolBuilder {
 std::vector<Candidate> CandidatePool(const Neighborhood& neighborhood,
                                      const CandidateFilter& filter, size_t length,
                                      bool marks_strong) {
-  PoolBuilder builder(neighborhood, filter, (length + kUsualLength - 1) / kUsualLength,
-                      marks_strong);
+  PoolBuilder builder(neighborhood, filter, length, marks_strong);
   builder.AddFromNetwork();
+  builder.AddFromAttributes();
   builder.AddPopular();
   return std::move(builder).Take();
 }

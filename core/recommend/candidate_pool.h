@@ -14,10 +14,11 @@ struct Candidate {
   bool strong = false;
 };
 
-// Returns the few hundred nodes that are worth scoring with the ranker: the best by each of
-// several signals, the source's followers, and nodes that are popular or have lately been active.
-// All pass the filter, and there are at least `length` if the filter allows that many. The pool is
-// the same for any length up to 100. `strong` is meaningful only if `marks_strong` is set.
+// Returns the few hundred nodes that are worth scoring with the ranker: the best by each of several
+// signals of links and attributes, the source's followers, and nodes that are popular or have
+// lately been active. All pass the filter, and there are at least `length` if the filter allows
+// that many. Unless the filter tests attributes, the pool is the same for any length up to 100.
+// `strong` is meaningful only if `marks_strong` is set.
 std::vector<Candidate> CandidatePool(const Neighborhood& neighborhood,
                                      const CandidateFilter& filter, size_t length,
                                      bool marks_strong = false);

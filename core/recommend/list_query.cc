@@ -36,12 +36,11 @@ std::vector<NodeId> Merged(std::span<const NodeId> nodes,
 ExplainedList RecommendTo(Recommender& recommender, const View& view, const Answerer& answerer,
                           std::string_view node, const ListQuery& query) {
   const NodeId user = view.graph->Find(node);
-  const Viewpoint seen(view, answerer, user, query.seeds, query.restrictions.now);
+  const Viewpoint seen(view, answerer, user,
+                       {query.seeds, query.restrictions.now, query.attributes});
   const Graph& graph = seen.graph();
   Restrictions restrictions = query.restrictions;
-  std::vector<NodeId> excluded;
-  if (seen.cut())
-    restrictions.excluded = excluded = Merged(restrictions.excluded, {&view.graph->Out(user)});
+  restrictions.stored = view.graph.get();
   const CandidateFilter filter(graph, seen.user(), restrictions);
   ExplainedList list = Explain(
       graph, filter, seen.user(), answerer.budget,
@@ -63,8 +62,14 @@ ExplainedList SimilarTo(Recommender& recommender, const View& view, std::string_
   const NeighborList itself = NeighborList::Of({&shown, 1});
   const std::vector<NodeId> excluded =
       Merged(restrictions.excluded, {&itself, &blocked.From(shown), &blocked.To(shown)});
-  const CandidateFilter filter(graph, seen.user(), {.now = restrictions.now, .excluded = excluded});
-  const NodeId example = graph.HasBlock(seen.user(), shown) ? kNoNode : shown;
+  const CandidateFilter filter(graph, seen.user(),
+                               {.now = restrictions.now,
+                                .excluded = excluded,
+                                .where = restrictions.where,
+                                .compared = viewer.empty() ? shown : seen.user(),
+                                .stored = view.graph.get()});
+  const NodeId example =
+      graph.HasBlock(seen.user(), shown) || !filter.IsInUsersCircle(shown) ? kNoNode : shown;
   return Explain(graph, filter, seen.user(), {},
                  recommender.Similar(graph, example, filter, length));
 }

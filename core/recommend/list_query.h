@@ -21,6 +21,8 @@ struct ListQuery {
   std::optional<std::vector<NodeId>> only;
   // The user is treated as having followed these nodes at the time `restrictions.now`.
   std::vector<NodeId> seeds;
+  // The user is treated as having these; see Suppositions.
+  std::vector<AttributeValues> attributes;
 };
 
 // The node numbers in a list are valid in the graph of the view that it was made from.
@@ -33,12 +35,13 @@ struct ExplainedList {
 };
 
 // Returns the suggestions for `node`, computed from its Viewpoint. A node that is not in the graph
-// gets the most followed nodes, unless the query has seeds or names the candidates.
+// gets the most followed nodes, unless the query has seeds or attributes, or names the candidates.
 ExplainedList RecommendTo(Recommender& recommender, const View& view, const Answerer& answerer,
                           std::string_view node, const ListQuery& query);
 
 // Returns the nodes most like `node`, among those that may be suggested to `viewer`. The reasons
-// are the viewer's. Neither node needs to be in the graph.
+// are the viewer's. Neither node needs to be in the graph. If `viewer` is empty, conditions compare
+// candidates with `node`.
 ExplainedList SimilarTo(Recommender& recommender, const View& view, std::string_view node,
                         std::string_view viewer, size_t length, const Restrictions& restrictions);
 

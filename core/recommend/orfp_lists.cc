@@ -1,5 +1,6 @@
 #include "core/recommend/orfp_lists.h"
 
+#include "core/recommend/popular.h"
 #include "core/recommend/top_list.h"
 
 namespace linkrec {

@@ -1,20 +1,57 @@
 #include "core/recommend/popular.h"
 
 #include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "core/recommend/narrow_search.h"
 
 namespace linkrec {
+namespace {
+
+// A narrow search is not even considered until attributes have refused this many nodes.
+constexpr size_t kFewestRefusals = 8;
+
+// Visits the allowed nodes in order, until the rules have refused more than `most_refused` others.
+// It then returns the last of those, and otherwise kNoNode.
+NodeId ListInOrder(const Graph& graph, const CandidateFilter& filter, size_t most_refused,
+                   absl::FunctionRef<bool(NodeId)> visit) {
+  size_t by_rules = 0;
+  size_t by_attributes = 0;
+  std::optional<NarrowSearch> narrow;
+  NodeId stopped_at = kNoNode;
+  graph.ForEachByPopularity([&](NodeId node) {
+    if (filter.Allows(node)) return visit(node);
+    if (filter.by_attributes().Passes(node)) {
+      if (++by_rules > most_refused) stopped_at = node;
+      return stopped_at == kNoNode;
+    }
+    if (++by_attributes < kFewestRefusals) return true;
+    if (!narrow) narrow.emplace(graph, filter);
+    if (!narrow->IsQuickerFrom(node, by_attributes)) return true;
+    narrow->ForEachAfter(node, visit);
+    return false;
+  });
+  return stopped_at;
+}
+
+}  // namespace
+
+std::vector<NodeId> MostFollowed(const Graph& graph, const CandidateFilter& filter, size_t count) {
+  std::vector<NodeId> nodes;
+  ListInOrder(graph, filter, std::numeric_limits<size_t>::max(), [&](NodeId node) {
+    nodes.push_back(node);
+    return nodes.size() < count;
+  });
+  return nodes;
+}
 
 void ForEachPopular(const Graph& graph, const CandidateFilter& filter, WorkBudget& budget,
                     absl::FunctionRef<bool(NodeId)> visit) {
   const bool may_cut =
       filter.source() != kNoNode && graph.OutDegree(filter.source()) > budget.middles;
-  size_t refused = 0;
-  NodeId stopped_at = kNoNode;
-  graph.ForEachByPopularity([&](NodeId node) {
-    if (filter.Allows(node)) return visit(node);
-    if (may_cut && ++refused > budget.middles / 3) stopped_at = node;
-    return stopped_at == kNoNode;
-  });
+  const NodeId stopped_at = ListInOrder(
+      graph, filter, may_cut ? budget.middles / 3 : std::numeric_limits<size_t>::max(), visit);
   if (stopped_at == kNoNode) return;
 
   budget.cut = true;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <vector>
+
 #include "absl/functional/function_ref.h"
 #include "core/recommend/candidate_filter.h"
 #include "core/scorers/formulas/work_budget.h"
@@ -13,5 +16,9 @@ namespace linkrec {
 // have the lowest numbers.
 void ForEachPopular(const Graph& graph, const CandidateFilter& filter, WorkBudget& budget,
                     absl::FunctionRef<bool(NodeId)> visit);
+
+// Returns the `count` most-followed nodes that the filter allows, best first, or all if there are
+// fewer. `count` must be at least 1.
+std::vector<NodeId> MostFollowed(const Graph& graph, const CandidateFilter& filter, size_t count);
 
 }  // namespace linkrec

@@ -18,22 +18,23 @@ Estimate EstimateOf(double log_odds, const Neighborhood& neighborhood) {
       .score = log_odds, .probability = 1 / (1 + std::exp(-log_odds)), .cut = neighborhood.cut()};
 }
 
+Origin OriginOf(NodeId node, const Neighborhood& neighborhood) {
+  if (neighborhood.Reaches(node)) return Origin::kNetwork;
+  return neighborhood.kinship().Reaches(node) ? Origin::kAttributes : Origin::kPopular;
+}
+
 Eigen::VectorXf LogOdds(const Ranker& ranker, const Neighborhood& neighborhood,
                         std::span<const NodeId> targets) {
   Network::Pass pass;
   ranker.network.Forward(PairFeatures(neighborhood, targets), pass);
   ranker.calibration.Apply(pass);
-  // Training sees few nodes without links, if any, so the network cannot be trusted with them.
-  // Nothing speaks for such a node, so it is no likelier than one drawn at random.
+  // A node of which nothing is known is no likelier than one drawn at random.
   const Graph& graph = neighborhood.graph();
   const float at_random = std::log(0.1 * (graph.link_count() + 1) / (graph.pair_count() + 1));
   for (size_t i = 0; i < targets.size(); ++i) {
-    float& log_odds = pass.log_odds[i];
-    if (targets[i] == kNoNode || !graph.HasLinks(targets[i])) {
-      log_odds = std::min(log_odds, at_random);
-    } else if (!neighborhood.IsVouchedFor(targets[i])) {
-      log_odds = std::min(log_odds, at_random) - kUnvouchedPenalty;
-    }
+    if (neighborhood.MayBeJudged(targets[i])) continue;
+    const bool has_links = targets[i] != kNoNode && graph.HasLinks(targets[i]);
+    pass.log_odds[i] = std::min(pass.log_odds[i], at_random) - (has_links ? kUnvouchedPenalty : 0);
   }
   return std::move(pass.log_odds);
 }
@@ -51,8 +52,7 @@ std::vector<Suggestion> RankerList(const Ranker& ranker, const Neighborhood& nei
   TopList top(neighborhood.graph(), filter, length);
   for (size_t i = 0; i < pool.size(); ++i) top.Offer(pool[i], log_odds[i]);
   for (const auto& [node, score] : std::move(top).Take()) {
-    list.push_back({node, EstimateOf(score, neighborhood),
-                    neighborhood.Reaches(node) ? Origin::kNetwork : Origin::kPopular});
+    list.push_back({node, EstimateOf(score, neighborhood), OriginOf(node, neighborhood)});
   }
   return list;
 }

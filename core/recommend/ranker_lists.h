@@ -1,6 +1,6 @@
 // Lists and estimates by the learned ranker, for the source of a neighborhood. The neighborhood
-// must have been walked with times if the ranker needs them. Both functions give a pair the
-// same estimate.
+// must have been walked with times if the ranker needs them, and with its attributes. Both
+// functions give a pair the same estimate.
 
 #pragma once
 

@@ -48,7 +48,7 @@ std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answere
       break;
     case ScorerKind::kRanker: {
       const auto neighborhood = neighborhoods_.Borrow();
-      neighborhood->Walk(*answerer.profiles, source);
+      neighborhood->Walk(*answerer.profiles, source, answerer.model->ranker()->attributes);
       list = RankerList(*answerer.model->ranker(), *neighborhood, filter, length);
       break;
     }
@@ -111,7 +111,7 @@ std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& a
       break;
     case ScorerKind::kRanker: {
       const auto neighborhood = neighborhoods_.Borrow();
-      neighborhood->Walk(*answerer.profiles, source);
+      neighborhood->Walk(*answerer.profiles, source, answerer.model->ranker()->attributes);
       estimates = RankerEstimates(*answerer.model->ranker(), *neighborhood, targets);
       break;
     }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/recommend/popular.h"
 #include "core/recommend/top_list.h"
 
 namespace linkrec {
@@ -13,8 +14,7 @@ constexpr size_t kLongestList = 5000;
 using Side = const NeighborList& (Graph::*)(NodeId) const;
 
 // Adds half the cosine between the node's list on `side` and each other node's. A shared neighbor
-// with which the viewer has a block does not count. Returns whether any links were left out to
-// bound the work.
+// that the viewer shuns does not count. Returns whether any links were left out to bound the work.
 bool AddCosines(const Graph& graph, NodeId node, NodeId viewer, Side side, Side back,
                 NodeSums& sums) {
   const NeighborList& own = (graph.*side)(node);
@@ -24,7 +24,7 @@ bool AddCosines(const Graph& graph, NodeId node, NodeId viewer, Side side, Side 
   own.ForEach([&](NodeId shared) {
     cut |= (graph.*back)(shared).size() > kLongestList;
     if (index++ % stride != 0 || (graph.*back)(shared).size() > kLongestList) return;
-    if (graph.HasBlock(viewer, shared)) return;
+    if (graph.Shuns(viewer, shared)) return;
     (graph.*back)(shared).ForEach([&](NodeId other) {
       sums.Add(other, 0.5 * stride / std::sqrt(1.0 * own.size() * (graph.*side)(other).size()));
     });

@@ -21,10 +21,12 @@ struct Estimate {
 
 // Says why a node was a candidate.
 enum class Origin {
-  kNetwork,    // The links around the source hold evidence for it.
-  kPopular,    // It is among the most followed, or the most active.
-  kModel,      // ORFP scored every node.
-  kRequested,  // The request named it.
+  kNetwork,     // The links around the source hold evidence for it.
+  kPopular,     // It is among the most followed, or the most active.
+  kModel,       // ORFP scored every node.
+  kRequested,   // The request named it.
+  kAttributes,  // Its attributes are like the source's, or the nodes with such attributes follow
+                // it.
 };
 
 struct Suggestion {

@@ -67,16 +67,4 @@ class TopList {
   double weakest_ = -std::numeric_limits<double>::infinity();
 };
 
-// Returns the `count` most-followed nodes that the filter allows, best first, or all if there are
-// fewer. `count` must be at least 1.
-inline std::vector<NodeId> MostFollowed(const Graph& graph, const CandidateFilter& filter,
-                                        size_t count) {
-  std::vector<NodeId> nodes;
-  graph.ForEachByPopularity([&](NodeId node) {
-    if (filter.Allows(node)) nodes.push_back(node);
-    return nodes.size() < count;
-  });
-  return nodes;
-}
-
 }  // namespace linkrec

@@ -31,13 +31,18 @@ absl::StatusOr<std::string> DigestOf(const Contents& contents, const Progress& p
     PutString(bytes, contents.models.at(entry.key).SerializeAsString());
     for (const uint64_t number : {entry.key, uint64_t{graph.undirected()}, graph.node_count()})
       PutVarint(bytes, number);
-    // This is left out while it is 0, so that a store of format 1 keeps its digest.
+    // What format 1 lacked is left out while it is unused, so that such a store keeps its digest.
     if (graph.names().reuse_count() > 0) PutVarint(bytes, graph.names().reuse_count());
+    const auto is_used = [&](RuleKind kind) { return graph.rules(kind).size() > 0; };
+    const bool has_later_kinds =
+        std::ranges::any_of(std::span(kPairRules).subspan(kPairRulesOfFormat1), is_used);
+    const auto kinds =
+        std::span(kPairRules).first(has_later_kinds ? kPairRules.size() : kPairRulesOfFormat1);
     for (NodeId node = 0; node < graph.node_count(); ++node) {
       PutString(bytes, graph.Name(node));
       PutVarint(bytes, graph.names().Flags(node));
       PutList(bytes, graph.Out(node));
-      for (const RuleKind kind : kPairRules) PutList(bytes, graph.rules(kind).From(node));
+      for (const RuleKind kind : kinds) PutList(bytes, graph.rules(kind).From(node));
       if (bytes.size() < 1 << 20) continue;
       LINKREC_RETURN_IF_ERROR(progress.Report(1.0 * node / graph.node_count()));
       hash.Add(std::exchange(bytes, ""));

@@ -53,7 +53,7 @@ bool PutRules(std::string& bytes, const EditRules& action) {
   PutVarint(bytes, action.edits_size());
   for (const EditRules::Edit& edit : action.edits()) {
     const auto* kind = std::ranges::find(kRuleKinds, edit.kind());
-    if (kind == kRuleKinds.end()) return false;
+    if (kind == kRuleKinds.end() || !edit.text().empty()) return false;
     PutVarint(bytes, kind - kRuleKinds.begin());
     PutString(bytes, edit.node());
     PutString(bytes, edit.other());

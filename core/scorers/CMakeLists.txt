@@ -5,8 +5,10 @@ linkrec_library(scorers
     orfp/fold_in.cc
     orfp/kernel.cc
     orfp/model.cc
+    ranker/attribute_features.cc
     ranker/column_leaders.cc
     ranker/features.cc
+    ranker/kinship.cc
     ranker/link_clock.cc
     ranker/neighborhood.cc
     ranker/neighborhood_far.cc

@@ -56,8 +56,8 @@ absl::Status LiveModel::FoldInChanges(const Graph& graph, int threads, const Pro
   const size_t linked = edited.size();
   graph.ForEachRelabelledNode(*graph_, [&](NodeId node) {
     edited.push_back(node);
-    // Fold-in leaves out hidden partners, so hiding a node changes its followers too.
-    if (graph.IsHidden(node) != graph_->IsHidden(node))
+    // Fold-in leaves out partners whose follows are private, so that changes their followers too.
+    if (graph.HasPrivateFollows(node) != graph_->HasPrivateFollows(node))
       graph.In(node).ForEach([&](NodeId follower) { edited.push_back(follower); });
   });
   // A model that is loaded may know of nodes that have lost all their links, or been deleted.

@@ -1,8 +1,8 @@
 // The versions of the format of stores, backups and snapshots.
 //
 //   1  The first.
-//   2  Adds the records of paged_records.h, free node numbers, and fields at the ends of three
-//      values. Models are protobuf messages, and say so in their first byte.
+//   2  Adds the records of paged_records.h, free node numbers, more kinds of rules, and fields at
+//      the ends of three values. Models are protobuf messages, and say so in their first byte.
 //
 // A later format only adds to an earlier one, and a record whose coding changes says which coding
 // it has. So every store of an earlier format is also a valid store of this one, whose old records

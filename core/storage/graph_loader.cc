@@ -60,8 +60,11 @@ std::optional<CatalogEntry> GraphLoader::Finish(GraphKey key) && {
     rules[i] = PairRules(std::move(rules_[i]).Finish(about_.nodes));
     if (rules[i].size() != about_.rules[i]) return std::nullopt;
   }
+  parts_.attributes.Settle();
+  parts_.hide_reasons.Settle();
   Graph graph(about_.undirected, std::move(parts_.names), std::move(links_).Finish(about_.nodes),
-              std::move(rules), about_.edits);
+              std::move(rules), about_.edits, std::move(parts_.attributes),
+              std::move(parts_.hide_reasons));
   if (graph.link_count() != about_.links) return std::nullopt;
   return CatalogEntry{
       .key = key,

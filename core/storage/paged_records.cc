@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/storage/attribute_records.h"
 #include "core/storage/records.h"
 
 namespace linkrec::records {
@@ -100,7 +101,38 @@ constexpr PagedPart kArrivals = {
       return reader.complete();
     }};
 
-constexpr std::array kPagedParts = {kHashKey, kErasedIds, kArrivals};
+constexpr PagedPart kAttributes = {
+    'u',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.graph != after.graph &&
+          !after.graph->attributes().IsDefinedAs(before.graph->attributes()))
+        visit(0);
+    },
+    [](const CatalogEntry& graph, size_t /*page*/) {
+      return EncodeDefinitions(graph.graph->attributes());
+    },
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      return page == 0 && DecodeDefinitions(value, parts.attributes);
+    }};
+
+// Loading settles the indexes after this many nodes, so that the edits take little memory.
+constexpr size_t kNodesPerSettling = 1 << 16;
+
+// A page is one node, because writes come for nodes all over the graph.
+constexpr PagedPart kValues = {
+    'w',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.graph == after.graph) return;
+      for (const NodeId node : NodesWithEditedValues(*before.graph, *after.graph)) visit(node);
+    },
+    [](const CatalogEntry& graph, size_t page) { return EncodeValues(*graph.graph, page); },
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      if (++parts.nodes_with_values % kNodesPerSettling == 0) parts.attributes.Settle();
+      return page < parts.names.size() &&
+             DecodeValues(page, value, parts.attributes, parts.hide_reasons);
+    }};
+
+constexpr std::array kPagedParts = {kHashKey, kErasedIds, kAttributes, kArrivals, kValues};
 
 std::string EncodeReceipt(const Receipt& receipt) {
   std::string value;

@@ -10,6 +10,8 @@
 //   'g' graph:8 't' page:4
 //       The entries of bucket page / 16 of ErasedIds whose top four bits are page % 16, each as 8
 //       big-endian bytes.
+//   'g' graph:8 'u' 0:4, and 'g' graph:8 'w' node:4
+//       The graph's attributes, and one node's values; see attribute_records.h.
 //   'g' graph:8 'v' page:4
 //       For up to 64 nodes from page * 64, each one's arrival less its number, as varints. Zeros at
 //       the end are left out.
@@ -44,6 +46,10 @@ void ForEachPage(const CatalogEntry& graph, PageVisitor visit);
 struct PagedParts {
   NameTable names;  // This has all its names by the time that a page needs them.
   ErasedIds erased_ids;
+  // These two are not settled.
+  Attributes attributes;
+  TextSets hide_reasons;
+  size_t nodes_with_values = 0;
 };
 
 // Both return false if the record is malformed, or of no known kind.

@@ -11,6 +11,9 @@ namespace {
 
 // Stands in a page of names for a number that is free.
 constexpr uint64_t kFreeNumber = 1;
+// Stands there for the flag kPrivateFollows, above the longest name.
+constexpr uint64_t kPrivateMark = 2048;
+static_assert(4 * kMaxIdBytes + 3 < kPrivateMark);
 
 uint64_t Zigzag(int64_t value) { return static_cast<uint64_t>(value) << 1 ^ value >> 63; }
 uint64_t Unzigzag(uint64_t code) { return code >> 1 ^ -(code & 1); }
@@ -77,8 +80,12 @@ std::string EncodeAbout(const std::string& name, const CatalogEntry& entry) {
   PutVarint(value, graph.link_count());
   PutVarint(value, graph.edit_count());
   PutVarint(value, entry.edits_at_import);
-  for (const RuleKind kind : kPairRules) PutVarint(value, graph.rules(kind).size());
-  if (graph.names().reuse_count() > 0) PutVarint(value, graph.names().reuse_count());
+  std::vector<uint64_t> counts;
+  counts.reserve(kPairRules.size() + 1);
+  for (const RuleKind kind : kPairRules) counts.push_back(graph.rules(kind).size());
+  counts.insert(counts.begin() + kPairRulesOfFormat1, graph.names().reuse_count());
+  while (counts.size() > kPairRulesOfFormat1 && counts.back() == 0) counts.pop_back();
+  for (const uint64_t count : counts) PutVarint(value, count);
   return value;
 }
 
@@ -90,8 +97,10 @@ std::optional<About> DecodeAbout(std::string_view value) {
               reader.Varint(),
               reader.Varint(),
               reader.Varint()};
-  for (uint64_t& count : about.rules) count = reader.Varint();
+  for (uint64_t& count : std::span(about.rules).first(kPairRulesOfFormat1)) count = reader.Varint();
   if (reader.remaining() > 0) about.reuses = reader.Varint();
+  for (uint64_t& count : std::span(about.rules).subspan(kPairRulesOfFormat1))
+    count = reader.remaining() > 0 ? reader.Varint() : 0;
   if (!reader.complete() || about.nodes > kMaxNodes) return std::nullopt;
   return about;
 }
@@ -150,7 +159,9 @@ std::string EncodeNames(const NameTable& names, uint32_t page) {
   const size_t end = std::min((page + 1) * NameTable::kPageSize, names.size());
   for (size_t node = page * NameTable::kPageSize; node < end; ++node) {
     const uint8_t flags = names.Flags(node);
-    PutVarint(value, flags == NameTable::kFree ? kFreeNumber : 4 * names.Name(node).size() + flags);
+    const uint64_t mark = (flags & NameTable::kPrivateFollows) != 0 ? kPrivateMark : 0;
+    PutVarint(value, flags == NameTable::kFree ? kFreeNumber
+                                               : 4 * names.Name(node).size() + flags % 4 + mark);
     value += names.Name(node);
   }
   return value;
@@ -159,10 +170,11 @@ std::string EncodeNames(const NameTable& names, uint32_t page) {
 bool DecodeNames(std::string_view value, NameTable& names, std::vector<NodeId>& free) {
   for (ByteReader reader(value); !reader.complete();) {
     const uint64_t head = reader.Varint();
-    const std::string_view name = reader.Take(head / 4);
+    const std::string_view name = reader.Take((head & ~kPrivateMark) / 4);
+    const uint8_t flags = head % 4 + ((head & kPrivateMark) != 0 ? NameTable::kPrivateFollows : 0);
     const size_t next = names.size();
     if (!reader.ok() || name.size() > kMaxIdBytes) return false;
-    if ((name.empty() ? names.AddNameless() : names.Intern(name, head % 4)) != next) return false;
+    if ((name.empty() ? names.AddNameless() : names.Intern(name, flags)) != next) return false;
     if (head == kFreeNumber) free.push_back(next);
   }
   return true;

@@ -4,11 +4,13 @@
 //
 //   'g' graph:8 'a'
 //       About a graph: its name; 1 if undirected; the counts of node numbers, links, edits, and
-//       edits at the last import; the counts of the three kinds of pair rules; and, unless it is 0,
-//       the count of numbers that were used again.
+//       edits at the last import; the counts of the first three kinds of pair rules; the count of
+//       numbers that were used again; and the counts of the other kinds. Zeros after the third
+//       kind's count are left out at the end.
 //   'g' graph:8 'n' page:4
-//       Up to 64 nodes from page * 64. Each is 4 * (length of its name) + its flags, and then the
-//       name. A deleted node has no name, and is 1 if its number is free and otherwise 0.
+//       Up to 64 nodes from page * 64. Each is 4 * (length of its name) + its two lowest flags, +
+//       2048 if it has kPrivateFollows, and then the name. A deleted node has no name, and is 1 if
+//       its number is free and otherwise 0.
 //   'g' graph:8 'o' source:4 first:4
 //       One run of the source's out-neighbours, from node `first`.
 //   'g' graph:8 'r' kind:1 source:4 first:4

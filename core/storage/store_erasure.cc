@@ -31,8 +31,10 @@ PendingErasures Store::ErasuresAfter(const Catalog& before, const Catalog& after
     const uint64_t nodes = kept == nullptr
                                ? names.named_count()
                                : kept->graph->names().erased_count() - names.erased_count();
-    // The hash of an id that is freed, or has expired, must leave the files too.
-    if (kept != nullptr && nodes == 0 && kept->erased_ids->size() >= entry.erased_ids->size())
+    // The hash of an id that is freed, or has expired, must leave the files too, and so must the
+    // values of an attribute that is dropped.
+    if (kept != nullptr && nodes == 0 && kept->erased_ids->size() >= entry.erased_ids->size() &&
+        kept->graph->attributes().dropped_count() == entry.graph->attributes().dropped_count())
       continue;
     records::PendingErasure pending{.since = std::time(nullptr)};
     const MutexLock lock(status_mutex_);

@@ -1,5 +1,6 @@
 linkrec_library(training
   SOURCES
+    attribute_study.cc
     evaluator.cc
     members_only.cc
     model_training.cc
@@ -16,6 +17,7 @@ linkrec_library(training
     orfp/zero_links.cc
     orfp_settings.cc
     orfp_validation.cc
+    ranker/attribute_choice.cc
     ranker/calibration_fit.cc
     ranker/contest.cc
     ranker/gathering.cc

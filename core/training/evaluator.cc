@@ -10,6 +10,7 @@
 #include "core/evaluation/trial.h"
 #include "core/recommend/candidate_pool.h"
 #include "core/recommend/recommender.h"
+#include "core/training/attribute_study.h"
 #include "core/training/model_training.h"
 #include "core/training/orfp/trainer.h"
 #include "core/training/orfp_settings.h"
@@ -38,8 +39,14 @@ class Evaluator {
     for (const Scorer scorer : kClosedForms) tallies_.push_back({scorer});
   }
 
-  absl::Status Run(const Trial& trial, const Progress& progress) {
+  absl::Status Run(const Trial& trial, const Progress& whole) {
     const Split& split = trial.split();
+    const bool studies = WantsRanker() && !settings_.auc_only() && result_.runs() == 0;
+    const size_t trainings = studies && !settings_.skip_attribute_gains()
+                                 ? std::min(split.known.attributes().size(), kMostLearnedAttributes)
+                                 : 0;
+    const double before_study = 2.0 / (2 + trainings);
+    const Progress progress = whole.Part(0, before_study);
     const AucTest pairs(trial.whole(), split.hidden, seed());
     if (!pairs.possible()) {
       return Error(Reason::kCannotTrain, "the graph has too few links to hide any, or is complete");
@@ -52,6 +59,12 @@ class Evaluator {
         MeasurePairs(split, pairs, view, scoring.Part(0, 0.5, "scoring pairs")));
     if (!settings_.auc_only())
       LINKREC_RETURN_IF_ERROR(MeasureLists(trial, view, scoring.Part(0.5, 1, "making lists")));
+    if (studies) {
+      const StudySettings study{
+          {.orfp = settings_.orfp()}, length_, users(), seed(), !settings_.skip_attribute_gains()};
+      LINKREC_RETURN_IF_ERROR(StudyAttributes(trial, view.models.for_auto, study,
+                                              whole.Part(before_study, 1), result_));
+    }
     result_.set_runs(result_.runs() + 1);
     result_.set_hidden_links(result_.hidden_links() + split.hidden.size());
     result_.set_by_time(trial.by_time());
@@ -81,6 +94,7 @@ class Evaluator {
   }
   bool WantsRanker() const { return Wants(Scorer::kAuto) || Wants(Scorer::kRanker); }
 
+  size_t users() const { return settings_.users() == 0 ? kDefaultUsers : settings_.users(); }
   uint64_t seed() const { return settings_.seed() + result_.runs(); }
 
   absl::StatusOr<ServedModels> Train(const Graph& known, const Progress& progress) const {
@@ -129,12 +143,11 @@ class Evaluator {
 
   absl::Status MeasureLists(const Trial& trial, View view, const Progress& progress) {
     const size_t moments = std::max<size_t>(trial.replay_steps(), 1);
-    const size_t wanted = settings_.users() == 0 ? kDefaultUsers : settings_.users();
     size_t made = 0;
     return trial.ForEachMoment([&](size_t moment, const std::shared_ptr<const Split>& split) {
       // The lists are shared out evenly, and those that a moment has no users for are left to the
       // next.
-      const ListTest lists(*split, wanted * (moment + 1) / moments - made, seed() + moment);
+      const ListTest lists(*split, users() * (moment + 1) / moments - made, seed() + moment);
       if (lists.size() == 0) return progress.Report(1.0 * moment / moments);
       made += lists.size();
       view.public_graph = KnownOf(split);
@@ -163,12 +176,13 @@ class Evaluator {
                       progress.Step(2 * i + (follow_backs ? 0 : 1), 2 * tallies_.size())));
         (follow_backs ? tally.with_follow_backs : tally.without_follow_backs) += metrics;
       }
-      if (IsTheMeasuredRanker(tally, answerer)) MeasurePool(lists, *answerer.profiles, progress);
+      if (IsTheMeasuredRanker(tally, answerer)) MeasurePool(lists, answerer, progress);
     }
     return progress.Report(1);
   }
 
-  void MeasurePool(const ListTest& lists, const NodeProfiles& profiles, const Progress& progress) {
+  void MeasurePool(const ListTest& lists, const Answerer& answerer, const Progress& progress) {
+    const NodeProfiles& profiles = *answerer.profiles;
     const size_t first = in_pool_.lists.size();
     in_pool_.lists.resize(first + lists.size());
     ParallelFor(0, lists.size(), [&](size_t i) {
@@ -176,7 +190,7 @@ class Evaluator {
       const NodeId user = lists.users()[i];
       const std::span<const NodeId> wanted = lists.WantedBy(user);
       const auto neighborhood = neighborhoods_.Borrow();
-      neighborhood->Walk(profiles, user);
+      neighborhood->Walk(profiles, user, answerer.model->ranker()->attributes);
       const float held = std::ranges::count_if(
           CandidatePool(*neighborhood, CandidateFilter(profiles.graph(), user), length_),
           [&](const Candidate& one) { return std::ranges::binary_search(wanted, one.node); });

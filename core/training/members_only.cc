@@ -25,6 +25,17 @@ NeighborLists Renumbered(const NeighborLists& lists, const std::vector<NodeId>& 
   return result;
 }
 
+Attributes Renumbered(const Attributes& attributes, const std::vector<NodeId>& original_numbers) {
+  Attributes result;
+  for (const Attribute* attribute : attributes.All()) {
+    TextSets& texts = result.Define(attribute->name, attribute->kind).texts;
+    for (NodeId node = 0; node < original_numbers.size(); ++node)
+      texts.Set(node, attribute->texts.TextsOf(original_numbers[node]));
+    result.Settle();
+  }
+  return result;
+}
+
 }  // namespace
 
 MembersOnly MembersOnly::Of(const Graph& original) {
@@ -34,7 +45,12 @@ MembersOnly MembersOnly::Of(const Graph& original) {
   for (NodeId node = 0; node < original.node_count(); ++node) {
     if (original.IsMember(node)) members.push_back(node);
   }
-  if (members.size() == names.arrival_count()) return {original, std::move(members)};
+  const Attributes attributes = original.attributes().Learnable();
+  if (members.size() == names.arrival_count()) {
+    Graph graph = original;
+    graph.ReplaceAttributes(attributes);
+    return {std::move(graph), std::move(members)};
+  }
 
   std::ranges::sort(members, {}, [&](NodeId node) { return names.Arrival(node); });
   std::vector<NodeId> new_numbers(original.node_count(), kNoNode);
@@ -48,7 +64,7 @@ MembersOnly MembersOnly::Of(const Graph& original) {
         PairRules(Renumbered(original.rules(kind).lists(), members, new_numbers));
   return {Graph(original.undirected(), std::move(new_names),
                 Renumbered(original.out_lists(), members, new_numbers), std::move(rules),
-                original.edit_count()),
+                original.edit_count(), Renumbered(attributes, members)),
           std::move(members)};
 }
 

@@ -17,7 +17,9 @@ namespace {
 // MembersOnly makes a copy of the graph, unless there is nothing to leave out.
 double MemoryForMembers(const Graph& graph) {
   const double nodes = graph.member_count();
-  return nodes < graph.names().arrival_count() ? 100 * nodes + 20.0 * graph.link_count() : 0;
+  return nodes < graph.names().arrival_count()
+             ? 100 * nodes + 20.0 * graph.link_count() + 30.0 * graph.attributes().learnable_count()
+             : 0;
 }
 
 absl::Status CheckMemoryForOrfp(const Graph& graph, const TrainingPlan& plan) {
@@ -75,6 +77,7 @@ v1::ModelInfo InfoOf(const Graph& graph, Revision revision, absl::Time start) {
   info.set_graph_revision(revision);
   info.set_graph_links(graph.link_count());
   info.set_graph_edits(graph.edit_count());
+  info.set_graph_attributes(graph.attributes().learnable_count());
   return info;
 }
 

@@ -10,6 +10,7 @@
 #include "core/base/memory.h"
 #include "core/evaluation/hold_outs.h"
 #include "core/graph/link_times.h"
+#include "core/training/ranker/attribute_choice.h"
 #include "core/training/ranker/calibration_fit.h"
 #include "core/training/ranker/contest.h"
 #include "core/training/ranker/gathering.h"
@@ -23,6 +24,11 @@ constexpr double kWantedLinks = 80'000;
 // These numbers of users and lists are totals over all hold-outs, or all steps of a replay.
 constexpr double kUsersWithLinks = 24'000;
 constexpr double kUsersWithoutLinks = 8'000;
+// Where there are attributes, or the hold-outs leave fewer than kFewestNewcomers users without any
+// link, up to this many lose all their links, a twentieth of the nodes at a time.
+constexpr double kNewcomers = 5000;
+constexpr size_t kFewestNewcomers = 200;
+constexpr size_t kNewcomerFolds = 20;
 constexpr double kReplayedUsers = 45'000;
 constexpr double kValidationLists = 2500;
 constexpr double kMostValidationShare = 0.15;
@@ -32,8 +38,8 @@ constexpr size_t kFewestHiddenLinks = 100;
 
 // Training replays at most this many steps.
 constexpr size_t kReplayedSteps = 600;
-// // Each tenth that probabilities are fitted to costs a pass over the graph. Tenths are taken
-// until those passes have this many links.
+// Each tenth that probabilities are fitted to costs a pass over the graph. Tenths are taken until
+// those passes have this many links.
 constexpr double kCalibrationLinks = 3e6;
 // They have this many users with a hidden link together, and as many without one.
 constexpr double kCalibrationUsers = 6000;
@@ -42,8 +48,10 @@ bool Anyone(NodeId /*user*/) { return true; }
 
 // Returns about how much memory the examples of one user take.
 double BytesOfExamples(const Graph& graph, bool timed) {
-  return std::min<double>(graph.member_count(), timed ? 80 : 60) * sizeof(float) *
-         FeatureCount(timed);
+  const size_t attributes = std::min(graph.attributes().Learnable().size(), kMostLearnedAttributes);
+  const double examples = (timed ? 80 : 60) + (attributes > 0 ? 30 : 0);
+  return std::min<double>(graph.member_count(), examples) * sizeof(float) *
+         FeatureCount(timed, attributes);
 }
 
 // Returns the number of users to learn from, which is lower where memory is short. The fewest need
@@ -70,19 +78,35 @@ Replay ReplayOfNewest(const Graph& graph) {
   return Replay::Since(graph, times[std::max(1 - share, 0.0) * (times.size() - 1)] + 1);
 }
 
+// A ranker with other attributes may be better for members, and yet far worse for newcomers, so it
+// is no rival of the new one.
+const LiveModel* AsRival(const LiveModel* served, const std::vector<LearnedAttribute>& attributes) {
+  if (served == nullptr || served->ranker() == nullptr) return nullptr;
+  const auto name = &LearnedAttribute::name;
+  return std::ranges::is_permutation(served->ranker()->attributes, attributes, {}, name, name)
+             ? served
+             : nullptr;
+}
+
 class RankerTrainer {
  public:
   RankerTrainer(const Graph& graph, const TrainingPlan& plan, const LiveModel* served)
       : graph_(graph),
         seed_(plan.orfp.seed()),
         threads_(plan.threads),
-        served_(served != nullptr && served->ranker() != nullptr ? served : nullptr) {}
+        attributes_(ChooseAttributes(graph, seed_)),
+        served_(AsRival(served, attributes_)) {}
 
   // Both return nothing if there are too few links to validate on.
   absl::StatusOr<std::optional<RankerTraining>> ByReplay(const Progress& progress) const;
   absl::StatusOr<std::optional<RankerTraining>> AtRandom(const Progress& progress) const;
 
  private:
+  // A replay meets newcomers by itself, but a random tenth of the links leaves few users without
+  // any.
+  absl::Status GatherNewcomers(size_t folds, Gatherer& gatherer,
+                               absl::FunctionRef<bool(NodeId)> eligible,
+                               const Progress& progress) const;
   absl::StatusOr<Calibration> Calibrate(const Network& network, const Graph& history,
                                         const Progress& progress) const;
   // Returns the outcome, with the served ranker in place of `trained` if the contest says so.
@@ -91,6 +115,7 @@ class RankerTrainer {
   const Graph& graph_;
   const uint64_t seed_;
   const int threads_;
+  const std::vector<LearnedAttribute> attributes_;
   const LiveModel* const served_;
 };
 
@@ -109,7 +134,7 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
     return has_one_step && Random{seed_, user}.Uniform() < kOneStepValidationShare;
   };
 
-  Gatherer gatherer(Purpose::kNextLinks, seed_, threads_);
+  Gatherer gatherer(Purpose::kNextLinks, attributes_, seed_, threads_);
   const double users_a_step = ReplayedUsersFor(graph_, replay) / replay.size();
   size_t resolution = graph_.link_count();
   // These are the values before the first step that is validated on.
@@ -136,13 +161,14 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
   std::array<absl::StatusOr<Network>, 2> networks;
   const Progress learning = progress.Part(0.4, 0.75, "learning");
   ParallelFor(threads_, networks.size(), [&](size_t i) {
-    networks[i] =
-        TrainNetwork(examples[i], /*timed=*/true, seed_, i == 0 ? learning : learning.Part(0, 0));
+    networks[i] = TrainNetwork(examples[i], /*timed=*/true, attributes_.size(), seed_,
+                               i == 0 ? learning : learning.Part(0, 0));
   });
   LINKREC_ASSIGN_OR_RETURN(Network network, std::move(networks[0]));
-  Ranker trained{.network = std::move(network), .resolution = resolution};
+  Ranker trained{
+      .network = std::move(network), .resolution = resolution, .attributes = attributes_};
   LINKREC_ASSIGN_OR_RETURN(network, std::move(networks[1]));
-  const Ranker blind{std::move(network)};
+  const Ranker blind{.network = std::move(network), .attributes = attributes_};
 
   Contest contest(served_ == nullptr ? nullptr : served_->ranker(), threads_);
   const size_t steps = replay.size() - first_validated;
@@ -170,7 +196,7 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
 absl::StatusOr<Calibration> RankerTrainer::Calibrate(const Network& network, const Graph& history,
                                                      const Progress& progress) const {
   const HoldOuts tenths(history, seed_);
-  Gatherer gatherer(Purpose::kCalibration, seed_, threads_);
+  Gatherer gatherer(Purpose::kCalibration, attributes_, seed_, threads_);
   const size_t count =
       std::min<size_t>(std::ceil(kCalibrationLinks / history.link_count()), tenths.size());
   const double users = kCalibrationUsers / count;
@@ -184,6 +210,21 @@ absl::StatusOr<Calibration> RankerTrainer::Calibrate(const Network& network, con
         gatherer.Add(split, profiles, {users, users, offset}, Anyone, progress.Step(i, count)));
   }
   return FitCalibration(network, gatherer.examples());
+}
+
+absl::Status RankerTrainer::GatherNewcomers(size_t folds, Gatherer& gatherer,
+                                            absl::FunctionRef<bool(NodeId)> eligible,
+                                            const Progress& progress) const {
+  // All their links are hidden, and probabilities are for a tenth.
+  const Gatherer::Users users{
+      .with_links = kNewcomers / folds, .offset = std::log(10.0F), .newcomers = true};
+  for (size_t fold = 0; fold < folds; ++fold) {
+    const Split split = NewcomerSplit(graph_, fold, kNewcomerFolds, seed_);
+    const NodeProfiles profiles(Borrowed(split.known), {.trust = Trust::Of(split.known)}, threads_);
+    LINKREC_RETURN_IF_ERROR(
+        gatherer.Add(split, profiles, users, eligible, progress.Step(fold, folds)));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::AtRandom(
@@ -201,22 +242,32 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::AtRandom(
     return Random{seed_, user}.Uniform() < validation_share;
   };
 
-  Gatherer gatherer(Purpose::kMissingLinks, seed_, threads_);
+  Gatherer gatherer(Purpose::kMissingLinks, attributes_, seed_, threads_);
   std::vector<NodeProfiles> profiles;
+  size_t newcomers = 0;
   for (size_t fold = 0; fold < folds; ++fold) {
     if (fold > 0) splits.push_back(hold_outs.Get(fold));
     const Graph& known = splits[fold].known;
+    newcomers += std::ranges::count_if(splits[fold].hidden, [&](NodePair link) {
+      return !known.HasLinks(link.source) || (known.undirected() && !known.HasLinks(link.target));
+    });
     profiles.emplace_back(Borrowed(known), NodeProfiles::Settings{.trust = Trust::Of(known)},
                           threads_);
     LINKREC_RETURN_IF_ERROR(gatherer.Add(
         splits[fold], profiles[fold], {kUsersWithLinks / folds, kUsersWithoutLinks / folds},
         [&](NodeId user) { return !validates(user); },
-        progress.Part(0, 0.5, "gathering examples").Step(fold, folds)));
+        progress.Part(0, 0.45, "gathering examples").Step(fold, folds)));
   }
-  LINKREC_ASSIGN_OR_RETURN(Network network,
-                           TrainNetwork(gatherer.examples(), /*timed=*/false, seed_,
-                                        progress.Part(0.5, 0.85, "learning")));
-  const Ranker trained{std::move(network)};
+  if (!attributes_.empty() || newcomers < kFewestNewcomers) {
+    LINKREC_RETURN_IF_ERROR(GatherNewcomers(
+        std::min(2 * folds, kNewcomerFolds), gatherer,
+        [&](NodeId user) { return !validates(user); },
+        progress.Part(0.45, 0.5, "gathering newcomers")));
+  }
+  LINKREC_ASSIGN_OR_RETURN(
+      Network network, TrainNetwork(gatherer.examples(), /*timed=*/false, attributes_.size(), seed_,
+                                    progress.Part(0.5, 0.85, "learning")));
+  const Ranker trained{.network = std::move(network), .attributes = attributes_};
 
   // A ranker that needs times cannot be compared where they are ignored.
   const bool compares = served_ != nullptr && !served_->ranker()->timed();
@@ -232,12 +283,13 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::AtRandom(
 
 RankerTraining RankerTrainer::Outcome(const Contest& contest, const Ranker& trained,
                                       uint64_t examples) const {
-  v1::RankerReport report = contest.Report(graph_.undirected());
+  v1::RankerReport report = contest.Report(graph_.undirected(), !attributes_.empty());
   report.set_examples(examples);
   if (report.scorer() != v1::SCORER_RANKER) return {report};
   const bool keeps_served = contest.ServedIsClearlyBetter();
   if (keeps_served) report.set_kept_from_version(served_->info().version());
   Ranker ranker = keeps_served ? *served_->ranker() : trained;
+  for (const LearnedAttribute& attribute : ranker.attributes) report.add_attributes(attribute.name);
   ranker.trust = Trust::Of(graph_);
   if (!keeps_served) ranker.learned_until = SortedTimes(graph_).back();
   report.set_forecast(ranker.timed() ? v1::FORECAST_NEXT_TENTH : v1::FORECAST_MISSING_TENTH);

@@ -9,7 +9,7 @@ namespace linkrec {
 
 struct RankerTraining {
   v1::RankerReport report;
-  // This is null unless the ranker beat every closed-form scorer.
+  // This is null unless the ranker won against the closed-form scorers.
   std::shared_ptr<const Ranker> ranker;
 };
 

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "server/handlers/admin_handlers.h"
+#include "server/handlers/attribute_handlers.h"
 #include "server/handlers/backup_handlers.h"
 #include "server/handlers/binding.h"
 #include "server/handlers/link_handlers.h"
@@ -33,6 +34,7 @@ struct Api::Handlers {
         queries(engine, api.metrics()),
         links(engine),
         rules(engine),
+        attributes(engine),
         admin(engine),
         backups(engine, api.options()),
         models(engine),
@@ -42,7 +44,8 @@ struct Api::Handlers {
 
   template <typename Group>
   Group& Object() {
-    return std::get<Group&>(std::tie(queries, links, rules, admin, backups, models, replicas));
+    return std::get<Group&>(
+        std::tie(queries, links, rules, attributes, admin, backups, models, replicas));
   }
 
   // These two take a member function that is or is not const. Further arguments go to Bind.
@@ -63,6 +66,7 @@ struct Api::Handlers {
   QueryHandlers queries;
   LinkHandlers links;
   RuleHandlers rules;
+  AttributeHandlers attributes;
   AdminHandlers admin;
   BackupHandlers backups;
   ModelHandlers models;
@@ -83,6 +87,7 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"GetNode", Role::kRead, Queue::kQuick}, &LinkHandlers::GetNode),
       Row({"ListLinks", Role::kRead, Queue::kQuick}, &LinkHandlers::ListLinks),
       Row({"ListRules", Role::kRead, Queue::kQuick}, &RuleHandlers::ListRules),
+      Row({"ListAttributes", Role::kRead, Queue::kQuick}, &AttributeHandlers::ListAttributes),
       Row({"ListGraphs", Role::kRead, Queue::kQuick}, &AdminHandlers::ListGraphs),
       Row({"GetStats", Role::kRead, Queue::kQuick}, &AdminHandlers::GetStats),
       Row({"SampleNodes", Role::kRead, Queue::kQuick}, &AdminHandlers::SampleNodes),
@@ -96,12 +101,18 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"DeleteNodes", Role::kWrite, Queue::kWrite}, &RuleHandlers::DeleteNodes,
           QueueOfDeletion),
       Row({"FreeIds", Role::kWrite, Queue::kWrite}, &RuleHandlers::FreeIds),
+      Row({"MergeNodes", Role::kWrite, Queue::kWrite}, &RuleHandlers::MergeNodes),
+      Row({"WriteAttributes", Role::kWrite, Queue::kWrite}, &AttributeHandlers::WriteAttributes),
 
       Row({"CreateGraph", Role::kAdmin, Queue::kWrite}, &AdminHandlers::CreateGraph),
       Row({"DeleteGraph", Role::kAdmin, Queue::kLong}, &AdminHandlers::DeleteGraph),
       Row({"DescribeGraph", Role::kAdmin, Queue::kLong}, &AdminHandlers::DescribeGraph),
       Row({"ImportLinks", Role::kAdmin, Queue::kLong}, &AdminHandlers::ImportLinks),
       Row({"ExportLinks", Role::kAdmin, Queue::kLong}, &AdminHandlers::ExportLinks),
+      Row({"ExportAttributes", Role::kAdmin, Queue::kLong}, &AttributeHandlers::ExportAttributes),
+      Row({"DefineAttribute", Role::kAdmin, Queue::kWrite}, &AttributeHandlers::DefineAttribute),
+      Row({"DropAttribute", Role::kAdmin, Queue::kLong}, &AttributeHandlers::DropAttribute),
+      Row({"SetPolicy", Role::kAdmin, Queue::kWrite}, &AttributeHandlers::SetPolicy),
       Row({"CreateBackup", Role::kAdmin, Queue::kLong}, &BackupHandlers::CreateBackup),
       Row({"ListBackups", Role::kAdmin, Queue::kQuick}, &BackupHandlers::ListBackups),
       Row({"GetDigest", Role::kAdmin, Queue::kLong}, &ReplicaHandlers::GetDigest),

@@ -3,6 +3,7 @@
 #include "core/base/bytes.h"
 #include "core/base/text.h"
 #include "core/scorers/formulas/formulas.h"
+#include "server/handlers/attribute_messages.h"
 #include "server/handlers/page_token.h"
 #include "server/handlers/validation.h"
 
@@ -65,6 +66,8 @@ absl::Status LinkHandlers::GetNode(const v1::GetNodeRequest& request,
   response.set_out_degree(view.graph->OutDegree(node));
   response.set_in_degree(view.graph->InDegree(node));
   response.set_popularity(Popularity(view.public_graph->InDegree(node)));
+  for (const AttributeValues& values : view.graph->attributes().Of(node))
+    *response.add_attributes() = MessageOf(values);
   response.set_revision(view.revision);
   return absl::OkStatus();
 }

@@ -9,6 +9,7 @@
 #include "core/recommend/list_query.h"
 #include "core/recommend/shown_nodes.h"
 #include "core/recommend/viewpoint.h"
+#include "server/handlers/attribute_messages.h"
 #include "server/handlers/page_token.h"
 #include "server/handlers/validation.h"
 
@@ -44,6 +45,8 @@ v1::Origin ApiValueOf(Origin origin) {
       return v1::ORIGIN_MODEL;
     case Origin::kRequested:
       return v1::ORIGIN_REQUESTED;
+    case Origin::kAttributes:
+      return v1::ORIGIN_ATTRIBUTES;
   }
   return v1::ORIGIN_UNSPECIFIED;
 }
@@ -69,6 +72,12 @@ void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& mess
     out.set_followed_by_count(reasons.followed_by_count);
     for (const NodeId node : reasons.followed_by) out.add_followed_by()->assign(graph.Name(node));
     out.set_follows_you(reasons.follows_source);
+    for (const auto& [attribute, text] : reasons.shared) {
+      v1::SharedValue& shared = *out.add_shared();
+      shared.set_attribute(attribute);
+      shared.set_value(text);
+      if (out.ByteSizeLong() > kMaxSuggestionBytes) out.mutable_shared()->RemoveLast();
+    }
   }
 }
 
@@ -92,16 +101,35 @@ absl::StatusOr<std::vector<NodeId>> MembersOf(const Graph& graph, std::string_vi
   return nodes;
 }
 
-// What both kinds of request for lists have. The query points into `excluded`, which gets the
-// request's exclusions added to the ascending ones that it has.
+absl::StatusOr<std::vector<Condition>> WhereOf(const Graph& graph, const auto& request) {
+  LINKREC_ASSIGN_OR_RETURN(std::vector<Condition> where, ConditionsOf("where", request.where()));
+  LINKREC_RETURN_IF_ERROR(graph.attributes().Check("where", where));
+  return where;
+}
+
+absl::StatusOr<std::vector<AttributeValues>> SupposedBy(const Graph& graph,
+                                                        const v1::RecommendRequest& request) {
+  LINKREC_ASSIGN_OR_RETURN(std::vector<AttributeValues> all, AttributesOf(request.attributes()));
+  for (size_t i = 0; i < all.size(); ++i) {
+    const std::optional<AttributeKind> kind =
+        all[i].empty() ? std::nullopt : std::optional(all[i].kind);
+    LINKREC_RETURN_IF_ERROR(InElement(
+        "attributes", i, graph.attributes().Require("name", all[i].attribute, kind).status()));
+  }
+  return all;
+}
+
+// What both kinds of request for lists have. The query points into `where`, and into `excluded`,
+// which gets the request's exclusions added to the ascending ones that it has.
 template <typename Request>
 absl::StatusOr<ListQuery> QueryOf(const Graph& graph, const Request& request,
+                                  const std::vector<Condition>& where,
                                   std::vector<NodeId>& excluded) {
   ListQuery query;
   LINKREC_ASSIGN_OR_RETURN(query.length, ListLength(request.limit()));
   LINKREC_ASSIGN_OR_RETURN(const auto asked, MembersOf(graph, "exclude", request.exclude()));
   std::ranges::inplace_merge(excluded, excluded.insert(excluded.end(), asked.begin(), asked.end()));
-  query.restrictions = {request.no_follow_backs(), Now(), excluded};
+  query.restrictions = {request.no_follow_backs(), Now(), excluded, where};
   if (request.has_only()) {
     LINKREC_ASSIGN_OR_RETURN(query.only, MembersOf(graph, "only.ids", request.only().ids()));
   }
@@ -134,7 +162,9 @@ absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
                            ReadPageToken(view.key, listing, request.page_token()));
   ShownNodes shown = ShownNodes::Decode(position);
   std::vector<NodeId> excluded = shown.In(graph);
-  LINKREC_ASSIGN_OR_RETURN(ListQuery query, QueryOf(graph, request, excluded));
+  LINKREC_ASSIGN_OR_RETURN(const auto where, WhereOf(graph, request));
+  LINKREC_ASSIGN_OR_RETURN(ListQuery query, QueryOf(graph, request, where, excluded));
+  LINKREC_ASSIGN_OR_RETURN(query.attributes, SupposedBy(graph, request));
   LINKREC_ASSIGN_OR_RETURN(query.seeds, MembersOf(graph, "seeds", request.seeds(), kMaxSeeds));
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
 
@@ -154,7 +184,8 @@ absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& requ
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   const Graph& graph = *view.graph;
   std::vector<NodeId> excluded;
-  LINKREC_ASSIGN_OR_RETURN(const ListQuery query, QueryOf(graph, request, excluded));
+  LINKREC_ASSIGN_OR_RETURN(const auto where, WhereOf(graph, request));
+  LINKREC_ASSIGN_OR_RETURN(const ListQuery query, QueryOf(graph, request, where, excluded));
   LINKREC_RETURN_IF_ERROR(CheckIds("nodes", request.nodes(), MaxBatchNodes(query.length)));
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
   for (const std::string& node : request.nodes()) response.add_lists()->set_node(node);
@@ -174,9 +205,10 @@ absl::Status QueryHandlers::FindSimilar(const v1::FindSimilarRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   const Graph& graph = *view.graph;
   LINKREC_ASSIGN_OR_RETURN(const auto excluded, MembersOf(graph, "exclude", request.exclude()));
+  LINKREC_ASSIGN_OR_RETURN(const auto where, WhereOf(graph, request));
   SetSuggestions(graph,
                  SimilarTo(recommender_, view, request.node(), request.viewer(), length,
-                           {.now = Now(), .excluded = excluded}),
+                           {.now = Now(), .excluded = excluded, .where = where}),
                  response);
   response.set_revision(view.revision);
   return absl::OkStatus();

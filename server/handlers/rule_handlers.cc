@@ -1,11 +1,11 @@
 #include "server/handlers/rule_handlers.h"
 
-#include "core/base/bytes.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/engine/id_hash.h"
+#include "server/handlers/attribute_messages.h"
 #include "server/handlers/call.h"
-#include "server/handlers/page_token.h"
+#include "server/handlers/rule_listing.h"
 #include "server/handlers/validation.h"
 
 namespace linkrec {
@@ -21,6 +21,14 @@ absl::StatusOr<RuleKind> KindOf(std::string_view field, v1::RuleKind kind) {
       return RuleKind::kUnfollowed;
     case v1::RULE_KIND_HIDDEN:
       return RuleKind::kHidden;
+    case v1::RULE_KIND_MUTED:
+      return RuleKind::kMuted;
+    case v1::RULE_KIND_REQUESTED:
+      return RuleKind::kRequested;
+    case v1::RULE_KIND_PRIVATE_FOLLOWS:
+      return RuleKind::kPrivateFollows;
+    case v1::RULE_KIND_BLOCKED_VALUE:
+      return RuleKind::kBlockedValue;
     case v1::RULE_KIND_UNSPECIFIED:
     case v1::RuleKind_INT_MIN_SENTINEL_DO_NOT_USE_:
     case v1::RuleKind_INT_MAX_SENTINEL_DO_NOT_USE_:
@@ -29,14 +37,28 @@ absl::StatusOr<RuleKind> KindOf(std::string_view field, v1::RuleKind kind) {
   return Error(Reason::kInvalidField, "{}: is missing or unknown", field);
 }
 
+absl::Status CheckTexts(RuleKind kind, const v1::Rule& rule) {
+  if (!rule.reason().empty()) {
+    if (kind != RuleKind::kHidden)
+      return Error(Reason::kInvalidField, "rule.reason: only hiding has one");
+    LINKREC_RETURN_IF_ERROR(CheckText("rule.reason", rule.reason()));
+  }
+  if (kind == RuleKind::kBlockedValue) {
+    LINKREC_RETURN_IF_ERROR(CheckAttributeName("rule.attribute", rule.attribute()));
+    return CheckText("rule.value", rule.value());
+  }
+  if (rule.attribute().empty() && rule.value().empty()) return absl::OkStatus();
+  return Error(Reason::kInvalidField, "rule.attribute: only a blocked value has that and a value");
+}
+
 absl::Status AddEdit(const v1::RuleChange& change, std::vector<RuleEdit>& edits) {
   const v1::Rule& rule = change.rule();
   LINKREC_ASSIGN_OR_RETURN(const RuleKind kind, KindOf("rule.kind", rule.kind()));
   LINKREC_RETURN_IF_ERROR(CheckId("rule.node", rule.node()));
-  if (kind != RuleKind::kHidden) {
+  if (IsPairRule(kind)) {
     LINKREC_RETURN_IF_ERROR(CheckId("rule.other", rule.other()));
   } else if (!rule.other().empty()) {
-    return Error(Reason::kInvalidField, "rule.other: hiding is about one node alone");
+    return Error(Reason::kInvalidField, "rule.other: this kind of rule is about one node alone");
   }
   if (rule.node() == rule.other()) {
     return Error(Reason::kSelfLink, "rule.other: {} needs no rule about itself",
@@ -46,20 +68,19 @@ absl::Status AddEdit(const v1::RuleChange& change, std::vector<RuleEdit>& edits)
     return Error(Reason::kInvalidField, "rule.until: only a dismissal can end by itself");
   }
   LINKREC_RETURN_IF_ERROR(CheckTime("rule.until", rule.until()));
-  edits.push_back(
-      {kind, rule.node(), rule.other(), rule.has_until() ? rule.until() : kNoTime, change.undo()});
+  LINKREC_RETURN_IF_ERROR(CheckTexts(kind, rule));
+  edits.push_back({kind, rule.node(), rule.other(), rule.has_until() ? rule.until() : kNoTime,
+                   change.undo(), kind == RuleKind::kHidden ? rule.reason() : rule.value(),
+                   rule.attribute()});
   return absl::OkStatus();
 }
 
-// Visits a node's rules of one kind, from the one about `first` on, while `visit` returns true.
-// Returns whether it reached the end. A hidden node's rule is about itself.
-bool ForEachRule(const Graph& graph, RuleKind kind, NodeId node, NodeId first, bool from_both_ends,
-                 absl::FunctionRef<bool(NodeId, Time)> visit) {
-  if (kind == RuleKind::kHidden) return !graph.IsHidden(node) || visit(node, kNoTime);
-  // Such a rule is stored at the end with the lower number, so the two lists follow each other in
-  // order.
-  if (from_both_ends && !graph.rules(kind).To(node).ForEachFrom(first, visit)) return false;
-  return graph.rules(kind).From(node).ForEachFrom(first, visit);
+uint32_t CountStillHidden(const Graph& graph, const std::vector<RuleEdit>& edits) {
+  return std::ranges::count_if(edits, [&](const RuleEdit& edit) {
+    if (edit.kind != RuleKind::kHidden || !edit.undo) return false;
+    const NodeId node = graph.Find(edit.node);
+    return node != kNoNode && graph.IsHidden(node);
+  });
 }
 
 // Changes that were skipped for an erased id are counted apart, and not here.
@@ -97,8 +118,10 @@ absl::Status RuleHandlers::WriteRules(const v1::WriteRulesRequest& request,
   response.set_changed(result.counts.added);
   response.set_with_erased_ids(result.counts.skipped);
   const std::shared_ptr<const Catalog> catalog = engine_.catalog();
-  if (const auto found = catalog->graphs.find(graph); found != catalog->graphs.end())
+  if (const auto found = catalog->graphs.find(graph); found != catalog->graphs.end()) {
     NoteUnknownNodes(found->second, request, response);
+    response.set_still_hidden(CountStillHidden(*found->second.graph, edits));
+  }
   return absl::OkStatus();
 }
 
@@ -106,43 +129,10 @@ absl::Status RuleHandlers::ListRules(const v1::ListRulesRequest& request,
                                      v1::ListRulesResponse& response) const {
   LINKREC_ASSIGN_OR_RETURN(const RuleKind kind, KindOf("kind", request.kind()));
   LINKREC_ASSIGN_OR_RETURN(const int page_size, PageSize(request.page_size()));
-  const bool everyone = request.node().empty();
-  if (!everyone) LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
+  if (!request.node().empty()) LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  const Graph& graph = *view.graph;
   response.set_revision(view.revision);
-
-  const std::string listing =
-      fmt::format("rules {} {}", v1::RuleKind_Name(request.kind()), request.node());
-  LINKREC_ASSIGN_OR_RETURN(const std::string position,
-                           ReadPageToken(view.key, listing, request.page_token()));
-  ByteReader reader(position);
-  NodeId node = reader.Varint();
-  NodeId first = reader.Varint();
-  if (!everyone) node = graph.Find(request.node());
-
-  const Time now = Now();
-  const auto add_to_page = [&](NodeId other, Time until) {
-    if (HasEnded(until, now)) return true;
-    if (response.rules_size() == page_size) {
-      std::string next;
-      PutVarint(next, node);
-      PutVarint(next, other);
-      response.set_next_page_token(MakePageToken(view.key, listing, next));
-      return false;
-    }
-    v1::Rule& rule = *response.add_rules();
-    rule.set_kind(request.kind());
-    rule.mutable_node()->assign(graph.Name(node));
-    if (other != node) rule.mutable_other()->assign(graph.Name(other));
-    if (until != kNoTime) rule.set_until(until);
-    return true;
-  };
-  const bool from_both_ends = !everyone && kind == RuleKind::kUnfollowed && graph.undirected();
-  for (; node < graph.node_count(); ++node, first = 0) {
-    if (!ForEachRule(graph, kind, node, first, from_both_ends, add_to_page) || !everyone) break;
-  }
-  return absl::OkStatus();
+  return ListRulePage(view, kind, page_size, request, response);
 }
 
 absl::Status RuleHandlers::DeleteNodes(const v1::DeleteNodesRequest& request,
@@ -170,6 +160,25 @@ absl::Status RuleHandlers::FreeIds(const v1::FreeIdsRequest& request,
                     RetryKeyOf(request)));
   response.set_revision(result.revision);
   response.set_freed(result.counts.removed);
+  return absl::OkStatus();
+}
+
+absl::Status RuleHandlers::MergeNodes(const v1::MergeNodesRequest& request,
+                                      v1::MergeNodesResponse& response) {
+  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
+  LINKREC_RETURN_IF_ERROR(CheckId("old_node", request.old_node()));
+  LINKREC_RETURN_IF_ERROR(CheckId("new_node", request.new_node()));
+  if (request.old_node() == request.new_node()) {
+    return Error(Reason::kSelfLink, "new_node: {} cannot be merged into itself",
+                 Quoted(request.new_node()));
+  }
+  LINKREC_ASSIGN_OR_RETURN(
+      const WriteResult result,
+      engine_.Write(MergeNodesCommand(graph, request.old_node(), request.new_node()),
+                    RetryKeyOf(request)));
+  response.set_revision(result.revision);
+  response.set_merged(result.counts.removed > 0);
+  response.set_moved_links(result.counts.added);
   return absl::OkStatus();
 }
 

@@ -16,6 +16,7 @@ class RuleHandlers {
   absl::Status DeleteNodes(const v1::DeleteNodesRequest& request,
                            v1::DeleteNodesResponse& response);
   absl::Status FreeIds(const v1::FreeIdsRequest& request, v1::FreeIdsResponse& response);
+  absl::Status MergeNodes(const v1::MergeNodesRequest& request, v1::MergeNodesResponse& response);
 
  private:
   Engine& engine_;

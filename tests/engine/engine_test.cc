@@ -1,4 +1,5 @@
 #include "core/base/limits.h"
+#include "core/engine/attribute_commands.h"
 #include "core/recommend/list_query.h"
 #include "tests/engine/engine_fixture.h"
 
@@ -189,6 +190,22 @@ TEST_F(AutomaticTrainingTest, HidingABulkFollowerCallsForAModelWithoutIt) {
   ASSERT_EQ(SettledVersion(), 3);
   ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kHidden, "spammer"}})));
   EXPECT_EQ(SettledVersion(), 5);
+}
+
+TEST_F(AutomaticTrainingTest, NewAttributesCallForAModelButNumbersDoNot) {
+  const auto set_for_all = [&](const std::function<AttributeValues(int)>& values_of) {
+    std::vector<AttributeEdit> edits;
+    for (int node = 0; node < Planted().nodes; ++node)
+      edits.push_back({"n" + std::to_string(node), {values_of(node % Planted().communities)}});
+    ASSERT_OK(engine_->Write(EditAttributesCommand("g", edits)));
+  };
+  set_for_all([](int club) { return AttributeValues{"level", AttributeKind::kNumber, {}, club}; });
+  EXPECT_EQ(SettledVersion(), 1);
+  set_for_all([](int club) { return AttributeValues{"club", {}, {std::to_string(club)}}; });
+  EXPECT_EQ(SettledVersion(), 3);
+  Restart();
+  EXPECT_EQ(SettledVersion(), 3);
+  EXPECT_EQ(Pin().models.for_auto->info().graph_attributes(), Planted().nodes);
 }
 
 TEST_F(AutomaticTrainingTest, AnEmptiedGraphHasNoModel) {

@@ -159,8 +159,9 @@ void FillEveryField(google::protobuf::Message& message) {
     } else {
       int value = field->cpp_type() == Field::CPPTYPE_ENUM ? 1 + i % 2 : 1 + i;
       if (field->cpp_type() == Field::CPPTYPE_BOOL) value = 1;
-      ASSERT_TRUE(google::protobuf::TextFormat::ParseFieldValueFromString(std::to_string(value),
-                                                                          field, &message));
+      const std::string quote = field->cpp_type() == Field::CPPTYPE_STRING ? "'" : "";
+      ASSERT_TRUE(google::protobuf::TextFormat::ParseFieldValueFromString(
+          fmt::format("{0}{1}{0}", quote, value), field, &message));
     }
   }
 }

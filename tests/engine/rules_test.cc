@@ -112,9 +112,9 @@ class RulesTest : public EngineFixture, public testing::WithParamInterface<bool>
       }
       ASSERT_OK(Edit(edits));
     } else {
-      const size_t kind = random_() % (kPairRules.size() + 1);
-      RuleEdit edit{kind < kPairRules.size() ? kPairRules[kind] : RuleKind::kHidden, a, b, kNoTime,
-                    random_() % 3 == 0};
+      constexpr std::array kKinds = {RuleKind::kDismissed, RuleKind::kBlocked,
+                                     RuleKind::kUnfollowed, RuleKind::kHidden};
+      RuleEdit edit{kKinds[random_() % kKinds.size()], a, b, kNoTime, random_() % 3 == 0};
       if (edit.kind == RuleKind::kHidden) edit = {edit.kind, a, "", kNoTime, !edit.undo};
       if (edit.kind == RuleKind::kDismissed)
         edit.until = std::array{kNoTime, kNow, kNow + 1}[random_() % 3];

@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "core/engine/attribute_commands.h"
 #include "core/engine/engine.h"
 #include "core/engine/store_check.h"
 #include "core/replication/digest.h"
@@ -30,8 +31,27 @@ Command ExampleOf(Kind kind) {
       return EditLinksCommand("g",
                               BatchOf({{"newcomer", "a", 7}, {"a", "b", LinkEdit::kUnfollow}}));
     case Kind::kEditRules:
-      return EditRulesCommand("g",
-                              {{RuleKind::kBlocked, "a", "stranger"}, {RuleKind::kHidden, "b"}});
+      return EditRulesCommand(
+          "g",
+          {{RuleKind::kBlocked, "a", "stranger"},
+           {RuleKind::kHidden, "b"},
+           {RuleKind::kMuted, "a", "c"},
+           {RuleKind::kRequested, "c", "a"},
+           {RuleKind::kPrivateFollows, "c"},
+           {.kind = RuleKind::kHidden, .node = "b", .text = "dormant"},
+           {.kind = RuleKind::kBlockedValue, .node = "a", .text = "Oslo", .attribute = "city"}});
+    case Kind::kEditAttributes:
+      return EditAttributesCommand(
+          "g", {{"a", {{"city", {}, {"Lima", "Pune"}}, {"seen", AttributeKind::kTime, {}, 7}}},
+                {"c", {{"city"}}}});
+    case Kind::kDefineAttribute:
+      return DefineAttributeCommand("g", {.name = "city", .is_public = true});
+    case Kind::kDropAttribute:
+      return DropAttributeCommand("g", "city");
+    case Kind::kSetPolicy:
+      return SetPolicyCommand("g", std::vector<Condition>{{"city", Condition::Test::kSameAsUser}});
+    case Kind::kMergeNodes:
+      return MergeNodesCommand("g", "c", "moved");
     case Kind::kDeleteNodes:
       return DeleteNodesCommand("g", {"never-seen"});
     case Kind::kFreeIds:
@@ -89,6 +109,7 @@ class EveryCommandTest : public testing::TestWithParam<Kind> {
   static void Prepare(Engine& engine) {
     ASSERT_OK(
         engine.Write(EditLinksCommand("g", BatchOf({{"gone", "a"}, {"a", "b"}, {"b", "c"}}))));
+    ASSERT_OK(engine.Write(EditAttributesCommand("g", {{"c", {{"city", {}, {"Oslo"}}}}})));
     ASSERT_OK(engine.Write(DeleteNodesCommand("g", {"gone"}), "first request"));
   }
 

@@ -63,10 +63,11 @@ class AccessTest : public ServerFixture {
 
 TEST_F(AccessTest, EveryCallButHealthAndPingNeedsATokenWithItsRole) {
   const std::set<std::string> reads = {
-      "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",   "GetNode",
-      "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",  "SampleNodes",
-      "ListModels", "ListJobs",       "ServerReflectionInfo", "GetReplica"};
-  const std::set<std::string> writes = {"WriteLinks", "WriteRules", "DeleteNodes", "FreeIds"};
+      "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",    "GetNode",
+      "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",   "SampleNodes",
+      "ListModels", "ListJobs",       "ServerReflectionInfo", "GetReplica", "ListAttributes"};
+  const std::set<std::string> writes = {"WriteLinks", "WriteRules", "DeleteNodes",
+                                        "FreeIds",    "MergeNodes", "WriteAttributes"};
   const std::vector<const MethodDescriptor*> methods = AllMethods();
   EXPECT_GT(methods.size(), 25);
   for (const MethodDescriptor* method : methods) {

@@ -1,5 +1,5 @@
 linkrec_library(test_support
-  SOURCES naive_graph.cc naive_scores.cc planted_graph.cc
+  SOURCES naive_attributes.cc naive_graph.cc naive_scores.cc planted_graph.cc
   PUBLIC linkrec_graph linkrec_messages GTest::gmock)
 
 linkrec_library(faulty_disk

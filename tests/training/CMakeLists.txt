@@ -1,5 +1,6 @@
 linkrec_test(training
   SOURCES
+    attributes_test.cc
     features_test.cc
     live_ranker_test.cc
     model_training_test.cc

@@ -10,9 +10,12 @@ namespace linkrec {
 namespace {
 
 TEST(FeatureNames, AreUniqueAndInSnakeCase) {
-  for (const std::string_view name : FeatureNames()) {
-    EXPECT_EQ(std::ranges::count(FeatureNames(), name), 1) << name;
-    EXPECT_THAT(std::string(name), testing::MatchesRegex("[a-z]+(_[a-z0-9]+)*"));
+  const std::vector<std::string> names =
+      FeatureNames(/*timed=*/true, std::vector<LearnedAttribute>{{"a"}, {"b"}});
+  EXPECT_EQ(names.size(), FeatureCount(/*timed=*/true, 2));
+  for (const std::string& name : names) {
+    EXPECT_EQ(std::ranges::count(names, name), 1) << name;
+    EXPECT_THAT(name, testing::MatchesRegex("[a-z]+(_[a-z0-9]+)*(:[ab])?"));
   }
 }
 
@@ -46,11 +49,11 @@ TEST_F(FeaturesTest, EachIsFiniteVariesAndDiffersFromTheOthers) {
     all.middleCols(source * nodes_.size(), nodes_.size()) = Features(source, nodes_);
   }
   for (int row = 0; row < FeatureCount(true); ++row) {
-    SCOPED_TRACE(FeatureNames()[row]);
+    SCOPED_TRACE(FeatureNames(true)[row]);
     EXPECT_TRUE(all.row(row).allFinite());
     EXPECT_GT(all.row(row).maxCoeff() - all.row(row).minCoeff(), 0.01);
     for (int other = 0; other < row; ++other) {
-      EXPECT_FALSE(all.row(row) == all.row(other)) << FeatureNames()[other];
+      EXPECT_FALSE(all.row(row) == all.row(other)) << FeatureNames(true)[other];
     }
   }
 }
@@ -60,7 +63,8 @@ TEST_F(FeaturesTest, ThoseDeclaredToBeOfTheSourceAreTheSameForAllTargets) {
   const Eigen::MatrixXf features = Features(0, nodes_);
   ASSERT_GT(SourceFeatureRows(true).size(), SourceFeatureRows(false).size());
   for (const int row : SourceFeatureRows(true))
-    EXPECT_EQ(features.row(row).minCoeff(), features.row(row).maxCoeff()) << FeatureNames()[row];
+    EXPECT_EQ(features.row(row).minCoeff(), features.row(row).maxCoeff())
+        << FeatureNames(true)[row];
 }
 
 TEST_F(FeaturesTest, AColumnDoesNotDependOnTheOtherTargets) {

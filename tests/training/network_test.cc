@@ -71,7 +71,7 @@ TEST(TrainNetwork, LearnsTrueOddsFromSampledNonLinks) {
     } while (!link && random.Uniform() > kKept);
     users[0].labels.push_back({link, -std::log(kKept), 1});
   }
-  const Network network = Must(TrainNetwork(users, /*timed=*/false, 1, {}));
+  const Network network = Must(TrainNetwork(users, /*timed=*/false, 0, 1, {}));
   Network::Pass pass;
   for (const float x : {-1.5F, -0.5F, 0.7F, 1.8F}) {
     MatrixXf features = MatrixXf::Zero(Inputs(), 1);

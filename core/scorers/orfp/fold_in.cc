@@ -23,7 +23,7 @@ constexpr float kRate = 0.2F;
 constexpr size_t kMostLinks = 64;
 // A node whose number of links has changed by a smaller share would hardly move.
 constexpr float kLeastChange = 0.1F;
-constexpr float kMostHiddenShare = 0.3F;
+constexpr float kMostPrivateShare = 0.3F;
 constexpr int kZeroLinks = 16;
 // The weight of a link to a node that training never saw. That node's features are a guess, and at
 // full weight they would pull well-placed nodes away.
@@ -43,8 +43,8 @@ std::vector<Partner> SampleLinks(const Graph& graph, const Model& model, NodeId 
   const auto take = [&](const NeighborList& list, bool is_target) {
     const size_t share = (list.size() * kMostLinks + degree - 1) / std::max(degree, 1U);
     for (const NodeId other : list.Sample(share, buffer)) {
-      // Its trained position may tell whom it followed before it was hidden.
-      if (graph.IsHidden(other)) continue;
+      // Its trained position may tell whom it followed before its follows became private.
+      if (graph.HasPrivateFollows(other)) continue;
       links.push_back({model.PlaceOf(graph, other) ? other : kNoNode, is_target});
     }
   };
@@ -107,14 +107,14 @@ VectorXf MeanPosition(const Graph& graph, const Model& model, const std::vector<
   return sum / std::max(count, 1);
 }
 
-// Whether so many of those whom the node follows are hidden that its trained position may tell whom
-// they follow. It is then placed anew.
-bool LeansOnHidden(const Graph& graph, NodeId node) {
-  if (graph.names().hidden_count() == 0) return false;
+// Whether so many of those whom the node follows keep their follows private that its trained
+// position may tell whom they follow. It is then placed anew.
+bool LeansOnPrivate(const Graph& graph, NodeId node) {
+  if (graph.names().private_count() == 0) return false;
   std::vector<NodeId> buffer;
   const std::span<const NodeId> followed = graph.Out(node).Sample(kMostLinks, buffer);
-  const auto is_hidden = [&](NodeId other) { return graph.IsHidden(other); };
-  return std::ranges::count_if(followed, is_hidden) > kMostHiddenShare * followed.size();
+  const auto is_private = [&](NodeId other) { return graph.HasPrivateFollows(other); };
+  return std::ranges::count_if(followed, is_private) > kMostPrivateShare * followed.size();
 }
 
 VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
@@ -122,7 +122,7 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
   const LinkDigest digest = LinkDigest::Of(graph, node);
   const std::optional<size_t> place = model.PlaceOf(graph, node);
   // In an undirected graph, links to hidden nodes are gone, so a node may have none left.
-  const bool is_new = !place || digest.degree == 0 || LeansOnHidden(graph, node);
+  const bool is_new = !place || digest.degree == 0 || LeansOnPrivate(graph, node);
   if (place && trained.digests[*place] == digest && (!is_new || digest.degree == 0))
     return model.TrainedFeatures(node);
   const std::vector<Partner> links = SampleLinks(graph, model, node, digest.degree);

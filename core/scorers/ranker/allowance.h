@@ -50,4 +50,12 @@ inline bool MayMeetStrangers(const NodeProfiles& profiles, NodeId account) {
          graph.InDegree(account) <= kFreeLinks + kFollowersPerEarned * earned;
 }
 
+// Whether an account that has not earned that may be offered to a user with whom it shares values.
+// Anyone can claim any values, so this holds for about as many users as the account may follow for
+// free, whatever it claims. `share` is Kinship::ShareFrom.
+inline bool MayMeetKin(const NodeProfiles& profiles, NodeId account, NodeId user, float share) {
+  return share > 0 && profiles.graph().InDegree(account) <= kFreeLinks &&
+         Random{user, account, 2}.Uniform() < kFreeLinks * share;
+}
+
 }  // namespace linkrec

@@ -11,6 +11,7 @@
 #include "core/math/simd.h"
 #include "core/math/vector_math.h"
 #include "core/scorers/ranker/allowance.h"
+#include "core/scorers/ranker/attribute_features.h"
 
 namespace linkrec {
 namespace {
@@ -285,12 +286,6 @@ constexpr const Feature& FeatureAt(size_t row) {
                                        : kTimedFeatures[row - kUntimedFeatures.size()];
 }
 
-constexpr auto kNames = [] {
-  std::array<std::string_view, kUntimedFeatures.size() + kTimedFeatures.size()> names;
-  for (size_t row = 0; row < names.size(); ++row) names[row] = FeatureAt(row).name;
-  return names;
-}();
-
 // Writes the number whose logarithm is wanted for each feature of the table. The rows are
 // constants here, so the compiler can inline each feature's value.
 template <const auto& kTable>
@@ -318,9 +313,18 @@ void TakeLogarithmsOfAll(Eigen::MatrixXf& matrix) {
 
 }  // namespace
 
-std::span<const std::string_view> FeatureNames() { return kNames; }
+std::vector<std::string> FeatureNames(bool timed, std::span<const LearnedAttribute> attributes) {
+  std::vector<std::string> names;
+  names.reserve(FeatureCount(timed, attributes.size()));
+  for (int row = 0; row < FeatureCount(timed); ++row) names.emplace_back(FeatureAt(row).name);
+  std::ranges::move(AttributeFeatureNames(attributes), std::back_inserter(names));
+  return names;
+}
 
-int FeatureCount(bool timed) { return timed ? kNames.size() : kUntimedFeatures.size(); }
+int FeatureCount(bool timed, size_t attribute_count) {
+  return kUntimedFeatures.size() + (timed ? kTimedFeatures.size() : 0) +
+         AttributeFeatureCount(attribute_count);
+}
 
 std::vector<int> SourceFeatureRows(bool timed) {
   std::vector<int> rows;
@@ -340,7 +344,9 @@ LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const Neighborhood& neighborhood
   degrees.reserve(targets.size());
   for (const NodeId target : targets) degrees.emplace_back(profiles, target);
 
-  Eigen::MatrixXf features(FeatureCount(timed), targets.size());
+  const Kinship& kinship = neighborhood.kinship();
+  const int link_rows = FeatureCount(timed);
+  Eigen::MatrixXf features(FeatureCount(timed, kinship.attribute_count()), targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
     Pair pair{.neighborhood = neighborhood,
               .source = source,
@@ -351,6 +357,8 @@ LINKREC_VECTORISED Eigen::MatrixXf PairFeatures(const Neighborhood& neighborhood
     float* const column = features.col(i).data();
     FillRows<kUntimedFeatures>(pair, column);
     if (timed) FillRows<kTimedFeatures>(pair, column + kUntimedFeatures.size());
+    if (features.rows() > link_rows)
+      FillAttributeRows(kinship, targets[i], degrees[i].in, column + link_rows);
   }
   TakeLogarithmsOfAll(features);
   return features;

@@ -1,31 +1,32 @@
 // The features of a pair of nodes, which are the input of the ranker's network. Each is declared
-// once, in the table in features.cc. All functions here are thread-safe.
+// once, in a table in features.cc or attribute_features.cc. All functions here are thread-safe.
 
 #pragma once
 
 #include <Eigen/Core>
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "core/scorers/ranker/neighborhood.h"
 
 namespace linkrec {
 
-// Returns the features' names in the order of their rows. The names are stored with each model and
-// are valid for the life of the process.
-std::span<const std::string_view> FeatureNames();
+// Returns the features' names in the order of their rows. The names are stored with each model.
+// Those that need the times of links follow the others, and those of attributes come last.
+std::vector<std::string> FeatureNames(bool timed,
+                                      std::span<const LearnedAttribute> attributes = {});
 
-// The features that need the times of links come last, so those without are the first rows.
-int FeatureCount(bool timed);
+int FeatureCount(bool timed, size_t attribute_count = 0);
 
-// Returns the rows of the features that do not depend on the target, in ascending order.
+// Returns the rows of the features of links that do not depend on the target, in ascending order.
 std::vector<int> SourceFeatureRows(bool timed);
 
 // Returns a matrix with a row for each feature and a column for each target, which describes the
 // pair of the neighborhood's source and that target. The rows for times are there only if the
-// neighborhood's profiles have them. Training and serving both use it. A column
-// does not depend on the other targets. A target may be kNoNode, which is a node without links.
+// neighborhood's profiles have them, and those of attributes for the ones that it was walked with.
+// Training and serving both use it. A column does not depend on the other targets. A target may be
+// kNoNode, which is a node without links.
 Eigen::MatrixXf PairFeatures(const Neighborhood& neighborhood, std::span<const NodeId> targets);
 
 }  // namespace linkrec

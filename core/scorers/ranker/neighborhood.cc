@@ -191,11 +191,9 @@ void Neighborhood::InitialiseNewPlaces() {
   if (Reaches(source_)) open_[places_[source_] - 1] = 0;
 }
 
-// Nodes with which the source has a block are not candidates, and the third hop does not pass
-// through them.
-void Neighborhood::CloseBlocked() {
-  const PairRules& blocked = graph_->rules(RuleKind::kBlocked);
-  for (const NeighborList* others : {&blocked.From(source_), &blocked.To(source_)}) {
+// Nodes that the source shuns are not candidates, and the third hop does not pass through them.
+void Neighborhood::CloseShunned() {
+  for (const NeighborList* others : graph_->ShunnedBy(source_)) {
     if (others->size() > count_) {
       for (size_t place = 0; place < count_; ++place) {
         if (others->Contains(nodes_[place])) open_[place] = 0;
@@ -288,12 +286,14 @@ void Neighborhood::MarkTies() {
   });
 }
 
-void Neighborhood::Walk(const NodeProfiles& profiles, NodeId source) {
+void Neighborhood::Walk(const NodeProfiles& profiles, NodeId source,
+                        std::span<const LearnedAttribute> attributes) {
   const Graph& graph = profiles.graph();
   Clear(graph.node_count());
   graph_ = &graph;
   profiles_ = &profiles;
   source_ = source;
+  kinship_.Walk(profiles, source, attributes);
   if (source == kNoNode) return;
 
   WorkBudget budget = kBudget;
@@ -310,7 +310,7 @@ void Neighborhood::Walk(const NodeProfiles& profiles, NodeId source) {
     if (middle.in_steps > 0) Reach(graph.In(middle.node));
   }
   InitialiseNewPlaces();
-  CloseBlocked();
+  CloseShunned();
   SecondHop();
   near_count_ = count_;
   Spread();
@@ -355,7 +355,8 @@ bool Neighborhood::IsVouchedFor(NodeId node) const {
   if (is_near && outwards[places_[node] - 1][ColumnOf(kOutOut)] > 0) return true;
   return FollowsCount(*profiles_, node, source_) &&
          (MayMeetStrangers(*profiles_, node) ||
-          (source_ != kNoNode && graph_->HasLink(node, source_)));
+          (source_ != kNoNode && graph_->HasLink(node, source_)) ||
+          MayMeetKin(*profiles_, node, source_, kinship_.ShareFrom(node)));
 }
 
 }  // namespace linkrec

@@ -8,6 +8,7 @@
 #include "core/scorers/formulas/first_hop.h"
 #include "core/scorers/ranker/column_leaders.h"
 #include "core/scorers/ranker/evidence.h"
+#include "core/scorers/ranker/kinship.h"
 #include "core/scorers/ranker/node_profiles.h"
 
 namespace linkrec {
@@ -33,12 +34,16 @@ struct Distance {
 // graph, so reuse it. It is not thread-safe, and its results are valid until the next Walk.
 class Neighborhood {
  public:
-  // The profiles must outlive the use of the results. If `source` is kNoNode, no node is reached.
-  void Walk(const NodeProfiles& profiles, NodeId source);
+  // The profiles and the attributes must outlive the use of the results. If `source` is kNoNode, no
+  // node is reached.
+  void Walk(const NodeProfiles& profiles, NodeId source,
+            std::span<const LearnedAttribute> attributes = {});
 
   const NodeProfiles& profiles() const { return *profiles_; }
   const Graph& graph() const { return *graph_; }
   NodeId source() const { return source_; }
+  // Returns the evidence of the attributes. All else here is about links alone.
+  const Kinship& kinship() const { return kinship_; }
 
   // Whether the walk left out links within two hops.
   bool cut() const { return cut_; }
@@ -50,8 +55,12 @@ class Neighborhood {
   std::span<const FloatRow> Group(size_t group) const { return groups_[group]; }
   std::span<const uint32_t> in_degrees() const { return in_degrees_; }
   // A place is open, and has the value 1, unless its node is the source, is followed by the source,
-  // or has a block with it. Otherwise it has the value 0.
+  // or is shunned by it. Otherwise it has the value 0.
   std::span<const float> open() const { return open_; }
+
+  bool IsOpen(NodeId node) const {
+    return Reaches(node) ? open_[places_[node] - 1] > 0 : node != source_;
+  }
 
   // Returns the nodes linked with the source, or a sample of them. They have the first places.
   std::span<const Middle> middles() const { return middles_; }
@@ -66,6 +75,13 @@ class Neighborhood {
   // so if someone whom the source follows follows it, or if its own allowance suffices. The node
   // may be kNoNode.
   bool IsVouchedFor(NodeId node) const;
+
+  // Returns whether the network decides the node's score. It must be vouched for, and have a link
+  // or share a value with the source. The node may be kNoNode.
+  bool MayBeJudged(NodeId node) const {
+    return node != kNoNode && (graph_->HasLinks(node) || kinship_.ShareFrom(node) > 0) &&
+           IsVouchedFor(node);
+  }
 
   // Returns whether it may speak for the node that it has just been active. That is so if it is no
   // stranger to the source, or if ActivityCounts allows it.
@@ -98,7 +114,7 @@ class Neighborhood {
   void Reach(const NeighborList& list);
   // Fills in_degrees_ and open_ for the places that were given since the last call.
   void InitialiseNewPlaces();
-  void CloseBlocked();
+  void CloseShunned();
   void SecondHop();
   void ThirdHop();
   void MarkTies();
@@ -151,6 +167,7 @@ class Neighborhood {
 
   std::vector<FloatRow> similarities_;
   ColumnLeaders most_similar_;
+  Kinship kinship_;
 };
 
 }  // namespace linkrec

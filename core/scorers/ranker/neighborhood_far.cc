@@ -38,9 +38,7 @@ class TargetSearch {
   TargetSearch(const Neighborhood& neighborhood, NodeId target)
       : neighborhood_(neighborhood), graph_(neighborhood.graph()) {
     seen_[0] = {target, 1.0F * Ties(graph_, target)};
-    const PairRules& blocked = graph_.rules(RuleKind::kBlocked);
-    has_blocks_ =
-        !blocked.From(neighborhood.source()).empty() || !blocked.To(neighborhood.source()).empty();
+    shuns_anyone_ = graph_.ShunsAnyone(neighborhood.source());
   }
 
   Distance Run(bool uses_own_follows) {
@@ -75,7 +73,7 @@ class TargetSearch {
   }
 
   void StepTo(Seen to) {
-    if (has_blocks_ && graph_.HasBlock(neighborhood_.source(), to.node)) return;
+    if (shuns_anyone_ && graph_.Shuns(neighborhood_.source(), to.node)) return;
     if (const Distance met = neighborhood_.WalkedDistanceTo(to.node); met.hops > 0) {
       if (found_.hops == 0 || met.hops + hops_ < found_.hops) found_.hops = met.hops + hops_;
       found_.flow += to.flow * met.flow / Ties(graph_, to.node);
@@ -87,7 +85,7 @@ class TargetSearch {
 
   const Neighborhood& neighborhood_;
   const Graph& graph_;
-  bool has_blocks_ = false;
+  bool shuns_anyone_ = false;
   // Only the first count_ entries are in use.
   std::array<Seen, kTargetSteps + 1> seen_{};
   size_t count_ = 1;
@@ -132,7 +130,7 @@ void Neighborhood::Spread() {
       if (!graph.undirected()) graph.In(node).ForEach(step_to);
     }
     InitialiseNewPlaces();
-    CloseBlocked();
+    CloseShunned();
     begin = end;
   }
 }

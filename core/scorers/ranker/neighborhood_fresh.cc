@@ -82,7 +82,7 @@ void Neighborhood::FreshThirdHop(const Recency& recency) {
   }
 
   InitialiseNewPlaces();
-  CloseBlocked();
+  CloseShunned();
   const Signal alike = graph_->undirected() ? kBothFreshOutOut : kBothFreshOutIn;
   ColumnLeaders::Quotas quotas{};
   quotas[ColumnOf(alike)] = quotas[ColumnOf(kBothFreshInOut)] = kSimilarNodes;

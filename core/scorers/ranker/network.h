@@ -11,7 +11,7 @@ namespace linkrec {
 // layers of rectified units, and a linear output. Its const methods are thread-safe.
 //
 // The feature in row i of FeatureNames() has the parameters mean[i], scale[i] and
-// parts[kFirst].col(i), and no others. The network reads the first input_count() rows.
+// parts[kFirst].col(i), and no others.
 struct Network {
   static constexpr int kFirstWidth = 64;
   static constexpr int kSecondWidth = 32;

@@ -150,8 +150,9 @@ void NodeProfiles::FollowEarned(const Graph& before, const LinkChanges& changes,
 }
 
 void NodeProfiles::SetRecency(RecentLinks links) {
-  recency_ = std::make_shared<const Recency>(*graph_, settings_.trust.get(), std::move(links),
-                                             settings_.resolution);
+  const Trust* trust = graph_->undirected() ? nullptr : settings_.trust.get();
+  recency_ =
+      std::make_shared<const Recency>(*graph_, trust, std::move(links), settings_.resolution);
 }
 
 void NodeProfiles::FindMostFollowed() {

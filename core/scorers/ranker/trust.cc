@@ -90,7 +90,7 @@ std::vector<float> Established(const Graph& graph) {
 }  // namespace
 
 std::shared_ptr<const Trust> Trust::Of(const Graph& graph) {
-  if (graph.undirected()) return nullptr;
+  if (graph.undirected() && graph.attributes().learnable_count() == 0) return nullptr;
   const std::vector<float> established = Established(graph);
   std::vector<float> held = established;
   std::vector<float> per_follow(graph.node_count());

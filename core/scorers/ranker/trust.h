@@ -16,7 +16,9 @@ namespace linkrec {
 // other. Established are those outside the newest fifth of the accounts that also lie in a large
 // strongly connected component, if the graph has one.
 struct Trust {
-  // Takes time and memory in proportion to the graph's size. Null for an undirected graph.
+  // Takes time and memory in proportion to the graph's size. In an undirected graph both sides
+  // agree to a link, so only the kin need trust, which need no link with the user. There the result
+  // is null unless the graph has attributes that may be learned from.
   static std::shared_ptr<const Trust> Of(const Graph& graph);
 
   // Returns a worth from 0 to 1. An ordinary account's is 1, and that of one that came later is 0.

@@ -24,7 +24,7 @@ absl::Status Contest::Add(const ListTest& test, const NodeProfiles& profiles, co
   const auto measure_ranker = [&](const Ranker& ranker) {
     return measure([&](NodeId user) {
       const auto neighborhood = neighborhoods_.Borrow();
-      neighborhood->Walk(profiles, user);
+      neighborhood->Walk(profiles, user, ranker.attributes);
       return NodesOf(
           RankerList(ranker, *neighborhood, CandidateFilter(known, user), kDefaultListLength));
     });
@@ -60,7 +60,7 @@ bool Contest::ServedIsClearlyBetter() const {
   return lead.Mean() > lead.Margin();
 }
 
-v1::RankerReport Contest::Report(bool undirected) const {
+v1::RankerReport Contest::Report(bool undirected, bool uses_attributes) const {
   const Scorer rival = std::ranges::max(kClosedForms, {}, [&](Scorer scorer) {
     // In a directed graph anyone can follow anyone, so spammers could exploit such a formula.
     const bool is_safe = undirected || !RowOf(scorer).formula->rewards_following;
@@ -69,8 +69,10 @@ v1::RankerReport Contest::Report(bool undirected) const {
   const Recalls& formula = by_scorer_.at(rival).recalls;
   const Recalls& ranker =
       (ServedIsClearlyBetter() ? of_served_ : by_scorer_.at(Scorer::kRanker)).recalls;
+  const double allowance = uses_attributes ? formula.Minus(ranker).Margin() : 0;
   v1::RankerReport report;
-  report.set_scorer(RowOf(ranker.Mean() > formula.Mean() ? Scorer::kRanker : rival).api_value);
+  report.set_scorer(
+      RowOf(ranker.Mean() + allowance > formula.Mean() ? Scorer::kRanker : rival).api_value);
   report.set_validation_recall(ranker.Mean());
   report.set_validation_recall_margin(ranker.Margin());
   report.set_best_closed_form(RowOf(rival).api_value);

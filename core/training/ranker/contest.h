@@ -30,8 +30,9 @@ class Contest {
   // Whether the challenger's recall is below the served ranker's by more than chance explains.
   bool ServedIsClearlyBetter() const;
 
-  // Returns the recalls, and the scorer that `auto` should stand for.
-  v1::RankerReport Report(bool undirected) const;
+  // Returns the recalls, and the scorer that `auto` should stand for. A ranker that uses attributes
+  // gives newcomers what no formula can, so it wins unless a formula is clearly better for members.
+  v1::RankerReport Report(bool undirected, bool uses_attributes) const;
 
  private:
   const Ranker* served_;

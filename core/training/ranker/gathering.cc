@@ -25,7 +25,8 @@ absl::Status Gatherer::Add(const Split& split, const NodeProfiles& profiles, con
                            absl::FunctionRef<bool(NodeId)> eligible, const Progress& progress) {
   const Graph& known = split.known;
   const HiddenTargets hidden(split, false);
-  const std::vector<NodeId> sources = hidden.sources();
+  std::vector<NodeId> sources = hidden.sources();
+  if (users.newcomers) std::erase_if(sources, [&](NodeId user) { return known.HasLinks(user); });
   const double rate = std::min(users.with_links / sources.size(), 1.0);
   Random random{seed_, ++splits_};
   std::vector<std::pair<NodeId, float>> weighted;
@@ -51,7 +52,7 @@ absl::Status Gatherer::Add(const Split& split, const NodeProfiles& profiles, con
     const auto [user, weight] = weighted[i];
     Random its_random{seed_, splits_, user};
     const auto neighborhood = neighborhoods_.Borrow();
-    neighborhood->Walk(profiles, user);
+    neighborhood->Walk(profiles, user, attributes_);
     examples_[first + i] = SampleExamples(*neighborhood, hidden.Of(user), purpose_,
                                           {.offset = users.offset, .weight = weight}, its_random);
   });

@@ -36,8 +36,10 @@ class ReplayedProfiles {
 // Collects examples. The same calls give the same examples on any number of threads.
 class Gatherer {
  public:
-  Gatherer(Purpose purpose, uint64_t seed, int threads)
-      : purpose_(purpose), seed_(seed), threads_(threads) {}
+  // The attributes must outlive this.
+  Gatherer(Purpose purpose, std::span<const LearnedAttribute> attributes, uint64_t seed,
+           int threads)
+      : purpose_(purpose), attributes_(attributes), seed_(seed), threads_(threads) {}
 
   struct Users {
     // At most about this many users with a hidden link are taken, and this many without one.
@@ -45,6 +47,8 @@ class Gatherer {
     double without_links;
     // This is added to the offset of each label.
     float offset = 0;
+    // Whether only users who have no known link are taken.
+    bool newcomers = false;
   };
 
   // Adds examples of the users that are `eligible`, with the split's hidden links as the links. The
@@ -58,6 +62,7 @@ class Gatherer {
 
  private:
   Purpose purpose_;
+  std::span<const LearnedAttribute> attributes_;
   uint64_t seed_;
   int threads_;
   uint64_t splits_ = 0;

@@ -20,6 +20,8 @@ struct Schedule {
   float weight_decay;
 };
 constexpr Schedule kUntimed = {.epochs = 5, .weight_decay = 0.1F};
+// Attributes bring more to learn.
+constexpr Schedule kUntimedWithAttributes = {.epochs = 8, .weight_decay = 0.04F};
 // The future differs from the past, so a network that forecasts must fit its examples less closely.
 constexpr Schedule kTimed = {.epochs = 6, .weight_decay = 0.2F};
 
@@ -72,9 +74,11 @@ Network::Parts Gradient(const Network& network, std::span<const Example> batch,
 
 }  // namespace
 
-absl::StatusOr<Network> TrainNetwork(std::span<const UserExamples> users, bool timed, uint64_t seed,
+absl::StatusOr<Network> TrainNetwork(std::span<const UserExamples> users, bool timed,
+                                     size_t attribute_count, uint64_t seed,
                                      const Progress& progress) {
-  const Schedule& schedule = timed ? kTimed : kUntimed;
+  const Schedule& untimed = attribute_count > 0 ? kUntimedWithAttributes : kUntimed;
+  const Schedule& schedule = timed ? kTimed : untimed;
   std::vector<Example> examples;
   for (const UserExamples& user : users) {
     for (size_t i = 0; i < user.labels.size(); ++i) {
@@ -82,7 +86,7 @@ absl::StatusOr<Network> TrainNetwork(std::span<const UserExamples> users, bool t
     }
   }
   Random random{seed};
-  Network network = StartingNetwork(examples, FeatureCount(timed), random);
+  Network network = StartingNetwork(examples, FeatureCount(timed, attribute_count), random);
   std::vector<Adam> optimisers;
   for (const Eigen::MatrixXf& part : network.parts)
     optimisers.emplace_back(part.rows(), part.cols());

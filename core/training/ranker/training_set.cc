@@ -58,8 +58,7 @@ UserExamples SampleExamples(const Neighborhood& neighborhood, std::span<const No
   UserExamples examples;
   const auto take = [&](NodeId node, bool link) {
     if (!filter.Allows(node) || (!link && std::ranges::binary_search(hidden, node))) return;
-    // The network does not decide the score of a node that has no links or nobody to vouch for it.
-    if (!graph.HasLinks(node) || !neighborhood.IsVouchedFor(node)) return;
+    if (!neighborhood.MayBeJudged(node)) return;
     targets.push_back(node);
     const float offset = base.offset + std::log(link_rate / rate_of(node));
     examples.labels.push_back({link, offset, base.weight});
