@@ -1,24 +1,34 @@
 add_executable(linkrec
   command_line.cc
   commands/analysis_commands.cc
+  commands/attribute_commands.cc
+  commands/attribute_transfers.cc
   commands/backup_commands.cc
   commands/bench_command.cc
+  commands/condition_flags.cc
   commands/file_flags.cc
   commands/generate_command.cc
   commands/graph_commands.cc
   commands/held_rows.cc
+  commands/known_attributes.cc
   commands/list_commands.cc
   commands/model_commands.cc
+  commands/node_commands.cc
   commands/orfp_flags.cc
+  commands/policy_commands.cc
   commands/query_commands.cc
   commands/replica_command.cc
   commands/rule_commands.cc
+  commands/rule_listing.cc
+  commands/rule_sender.cc
   commands/transfer_commands.cc
   commands/write_commands.cc
   connection_flags.cc
   main.cc
+  output/attribute_values.cc
   output/output.cc
   output/progress_bar.cc
+  output/reasons.cc
   output/report.cc
   output/svg_chart.cc
   output/verdict.cc)

@@ -10,6 +10,10 @@ int main(int argc, char** argv) {
     linkrec::DeclareQueryCommands(root);
     linkrec::DeclareWriteCommands(root);
     linkrec::DeclareRuleCommands(root);
+    linkrec::DeclareRuleListing(root);
+    linkrec::DeclareNodeCommands(root);
+    linkrec::DeclareAttributeCommands(root);
+    linkrec::DeclarePolicyCommands(root);
     linkrec::DeclareTransferCommands(root);
     linkrec::DeclareModelCommands(root);
     linkrec::DeclareAnalysisCommands(root);

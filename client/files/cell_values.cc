@@ -129,8 +129,12 @@ std::string FaultOfId(std::string_view id, bool exact) {
   if (fault == nullptr) return "";
   std::string text = fmt::format("the id {} {}", Quoted(id), fault);
   if (invalid == nullptr) return text + "; export plain CSV, or if it is right give --exact-ids";
-  if (!text.ends_with("UTF-8 text") && id.find('\0') == id.npos) return text;
-  return text + "; name the file's encoding with --encoding, such as windows-1252";
+  return text + EncodingHint(id, invalid);
+}
+
+const char* EncodingHint(std::string_view text, std::string_view fault) {
+  if (!fault.ends_with("UTF-8 text") && text.find('\0') == text.npos) return "";
+  return "; name the file's encoding with --encoding, such as windows-1252";
 }
 
 }  // namespace linkrec

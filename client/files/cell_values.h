@@ -28,4 +28,7 @@ std::optional<double> NumberIn(std::string_view text);
 // refused if it looks as if another program has damaged it.
 std::string FaultOfId(std::string_view id, bool exact);
 
+// Returns advice to add to the fault of a text if that may come from its encoding, or else "".
+const char* EncodingHint(std::string_view text, std::string_view fault);
+
 }  // namespace linkrec

@@ -1,6 +1,7 @@
 #include "client/files/column_names.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include "absl/strings/ascii.h"
@@ -94,6 +95,18 @@ struct Meaning {
   bool is_id = false;
 };
 
+Ends IdsAndValues(const Cells& names, const std::string& value_name) {
+  std::optional<size_t> value = NumberIn(value_name) ? std::nullopt : FindColumn(names, value_name);
+  if (!value) value = FindColumn(names, "value");
+  std::vector<size_t> ids = value ? UsualIds(names) : std::vector<size_t>();
+  // Beside "account_id", a plain "id" only numbers the rows.
+  const auto names_user = [&](size_t column) { return HasWord(names[column], kUserWords); };
+  if (std::ranges::any_of(ids, names_user)) std::erase_if(ids, std::not_fn(names_user));
+  Ends ends;
+  for (const size_t id : ids) ends.emplace_back(id, *value);
+  return ends;
+}
+
 }  // namespace
 
 bool IsAmong(std::string_view word, std::string_view list) {
@@ -128,7 +141,8 @@ Likeness LikenessOf(std::string_view cell) {
 }
 
 // A table may also have a "source" that is a channel, so names that say "id" fit better.
-Ends UsualEnds(const Cells& names) {
+Ends UsualEnds(const Cells& names, const std::string& value_name) {
+  if (!value_name.empty()) return IdsAndValues(names, value_name);
   const std::vector<Meaning> meanings(names.begin(), names.end());
   Ends best;
   int best_fit = 0;
@@ -146,6 +160,28 @@ Ends UsualEnds(const Cells& names) {
     }
   }
   return best;
+}
+
+// A name such as "id" or "user_id" fits better than one such as "user" or "screen_name".
+std::vector<size_t> UsualIds(const Cells& names) {
+  std::vector<size_t> ids;
+  std::vector<size_t> handles;
+  for (size_t i = 0; i < names.size(); ++i) {
+    Cells words = WordsOf(names[i]);
+    if (words.empty() || words == Cells{"name"}) continue;
+    std::erase_if(words, [](const auto& word) { return IsAmong(word, kUserWords); });
+    const auto all_among = [&](std::string_view list) {
+      return std::ranges::all_of(words, [&](const auto& word) { return IsAmong(word, list); });
+    };
+    if (all_among("name screen handle login")) {
+      handles.push_back(i);
+    } else if (all_among(kIdWords)) {
+      ids.push_back(i);
+    }
+  }
+  // Beside linkrec's own word for the ids, an "id" may only number the rows.
+  if (const auto node = FindColumn(names, "node")) return {*node};
+  return ids.empty() ? handles : ids;
 }
 
 std::optional<size_t> UsualTime(const Cells& names) {
@@ -174,6 +210,12 @@ std::optional<size_t> FindColumn(const Cells& names, const std::string& flag) {
 std::string LabelOf(const Cells& names, size_t column) {
   const bool named = column < names.size() && !names[column].empty();
   return named ? Quoted(names[column]) : "column " + std::to_string(column + 1);
+}
+
+std::string LabelsOf(const Cells& names) {
+  std::string labels;
+  for (const std::string& name : names | std::views::take(12)) labels += " " + Quoted(name);
+  return labels;
 }
 
 std::string FlagOf(const Cells& names, size_t column) {

@@ -19,9 +19,14 @@ enum class Likeness { kValue, kWord, kKnownWord, kName };
 Likeness LikenessOf(std::string_view cell);
 bool HasName(const Cells& cells);
 
-// These pairs of columns fit best as source and target. With several, the user has to choose.
 using Ends = std::vector<std::pair<size_t, size_t>>;
-Ends UsualEnds(const Cells& names);
+
+// These pairs of columns fit best as source and target. With several, the user has to choose.
+// With a `value_name`, the target is the column of that name, or else the one called "value".
+Ends UsualEnds(const Cells& names, const std::string& value_name = "");
+
+// These columns fit best as the ids of a table of accounts. With several, the user has to choose.
+std::vector<size_t> UsualIds(const Cells& names);
 
 // Returns the column whose name says that it holds the time when a link was made.
 std::optional<size_t> UsualTime(const Cells& names);
@@ -32,5 +37,8 @@ std::optional<size_t> FindColumn(const Cells& names, const std::string& flag);
 // Returns what messages and flags call a column: its name, or else its number.
 std::string LabelOf(const Cells& names, size_t column);
 std::string FlagOf(const Cells& names, size_t column);
+
+// Returns the first dozen names for a message, each after a space.
+std::string LabelsOf(const Cells& names);
 
 }  // namespace linkrec

@@ -82,11 +82,10 @@ std::string Columns::ByPlace(const Sample& sample, const FileOptions& options) {
 }
 
 std::string Columns::ByName(const Cells& names, const FileOptions& options) {
-  auto ends = options.id_list ? Ends() : UsualEnds(names);
-  std::string labels;
+  auto ends = options.id_list ? Ends() : UsualEnds(names, options.value_name);
+  const std::string labels = LabelsOf(names);
   for (size_t i = 0; i < names.size(); ++i) {
     if (options.id_list && !names[i].empty()) ends.emplace_back(i, i);
-    if (i < 12) labels += " " + Quoted(names[i]);
   }
   if (const auto given = FindColumn(names, options.source_column); given && ends.size() > 1)
     std::erase_if(ends, [&](const auto& pair) { return pair.first != given; });
@@ -97,8 +96,11 @@ std::string Columns::ByName(const Cells& names, const FileOptions& options) {
     return "names rules, not follows; give --source-column and --target-column if they are links";
   if (ends.size() == 1) return "";
   if (options.id_list) return "has several columns," + labels + "; choose one with --column";
-  return "cannot tell who follows whom from the columns" + labels +
-         "; give --header, --source-column and --target-column, or --no-header if this is a link";
+  const bool values = !options.value_name.empty();
+  return fmt::format(
+      "cannot tell {} from the columns{}; give --header, --source-column and --target-column, or "
+      "--no-header if this is {}",
+      values ? "who blocks which value" : "who follows whom", labels, values ? "a rule" : "a link");
 }
 
 std::string Columns::ByFlags(RowSource& rows, const FileOptions& options) {

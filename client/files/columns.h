@@ -14,6 +14,9 @@ struct Columns {
   // it returns a question about the first line, which names the flags that answer it.
   std::string Choose(RowSource& rows, const Sample& sample, const FileOptions& options);
 
+  // Applies the flags that name columns, or returns what is wrong with one.
+  std::string ByFlags(RowSource& rows, const FileOptions& options);
+
   // Returns true if each column that --where names meets one of its conditions in this row.
   bool Selects(const Row& row) const;
   bool IsUsed(size_t column) const;
@@ -35,7 +38,6 @@ struct Columns {
  private:
   std::string ByPlace(const Sample& sample, const FileOptions& options);
   std::string ByName(const Cells& names, const FileOptions& options);
-  std::string ByFlags(RowSource& rows, const FileOptions& options);
 };
 
 }  // namespace linkrec

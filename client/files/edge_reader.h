@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/files/doubts.h"
+#include "client/files/row_reader.h"
 
 namespace linkrec {
 
@@ -21,35 +22,25 @@ class EdgeReader {
   // Returns the next row, which is valid until the next call, or nothing at the end.
   absl::StatusOr<std::optional<EdgeRow>> Next();
 
-  const TextFile& file() const { return *file_; }
-  size_t line() const { return row_.line; }
+  const TextFile& file() const { return rows_.file(); }
+  size_t line() const { return rows_.row().line; }
   // Returns whether the file declares its links undirected, or nothing if it does not say.
-  std::optional<bool> undirected() const { return rows_->undirected; }
+  std::optional<bool> undirected() const { return rows_.source().undirected; }
 
-  uint64_t bad_rows() const { return bad_rows_; }
-  uint64_t unselected_rows() const { return unselected_rows_; }
+  uint64_t bad_rows() const { return rows_.bad_rows(); }
+  uint64_t unselected_rows() const { return rows_.unselected_rows(); }
   // Returns notes for the user on how the file has been read so far, and what was left out.
   std::vector<std::string> Remarks() const;
 
  private:
-  explicit EdgeReader(FileOptions options) : options_(std::move(options)) {}
+  EdgeReader() = default;
 
-  absl::Status Start();
-  // These return the fault, if there is one.
-  std::string FaultOfShape() const;
+  // Returns the row's fault, if it has one.
   std::string Convert(EdgeRow& edge) const;
 
-  FileOptions options_;
-  std::unique_ptr<TextFile> file_ = std::make_unique<TextFile>();
-  std::unique_ptr<RowSource> rows_;
+  RowReader rows_;
   Columns columns_;
   Doubts doubts_;
-  Sample sample_;  // This holds the first rows until Next has returned them.
-  Row row_;
-  uint64_t good_rows_ = 0;
-  uint64_t bad_rows_ = 0;
-  uint64_t unselected_rows_ = 0;
-  std::vector<std::string> first_faults_;
 };
 
 }  // namespace linkrec

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,13 @@ struct FileOptions {
   bool skip_bad_rows = false;
   bool id_list = false;  // A row has one id, which is read as its source.
   RowUse use = RowUse::kLinks;
+  // If this is not empty, a row has an id and then a value of the attribute of this name.
+  std::string value_name;
+
+  // The reader of a table that holds neither pairs nor ids sets these two. Such a table starts with
+  // a header. With one of `own_headers`, linkrec has written it, and its cells are exact.
+  std::function<bool(const std::vector<std::string>&)> is_header;
+  std::vector<std::vector<std::string>> own_headers;
 };
 
 }  // namespace linkrec

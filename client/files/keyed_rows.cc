@@ -34,6 +34,7 @@ class KeyedRows : public RowSource {
   absl::StatusOr<bool> Next(Row& row) override {
     row.cells.clear();
     row.not_ids.clear();
+    row.keys.clear();
     text_.clear();
     do {
       if (rest_.empty()) {
@@ -90,6 +91,7 @@ class KeyedRows : public RowSource {
     for (auto item = object.begin(); row.fault.empty() && item != object.end(); ++item) {
       const size_t column =
           Put(item.key(), item->is_string() ? item->get<std::string>() : item->dump(), row);
+      row.keys.push_back(column);
       if (!item->is_string() && !item->is_number_integer()) row.not_ids.push_back(column);
     }
   }

@@ -17,6 +17,7 @@ struct Row {
   size_t line = 0;
   Cells cells;
   std::vector<size_t> not_ids;  // In JSON, these cells are neither text nor a whole number.
+  std::vector<size_t> keys;     // In JSON, the object has these columns.
   std::string fault;  // If it is not empty, the row is bad for this cause, but reading can go on.
 };
 
@@ -42,6 +43,7 @@ using OpenedRows = absl::StatusOr<std::unique_ptr<RowSource>>;
 // OpenTable return null for a file of another format.
 OpenedRows OpenTable(TextFile& file, const Lines& first, const FileOptions& options);
 OpenedRows OpenAdjacencyList(TextFile& file, const FileOptions& options);
+OpenedRows OpenAlignedRows(TextFile& file, const Lines& first, const FileOptions& options);
 OpenedRows OpenMatrixMarket(TextFile& file, const Lines& first);
 OpenedRows OpenKeyedRows(TextFile& file, const Lines& first);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
 #include "client/files/cell_values.h"
 #include "client/files/column_names.h"
 #include "client/files/row_source.h"
@@ -56,7 +57,7 @@ class TableRows : public RowSource {
     if (width_ > 1 || !options_.id_list) format = fmt::format("{}-separated", separator);
     // A spreadsheet may quote cells, but it would also have left CRs or a byte-order mark.
     const bool plain = names_line == file_.line_number() + 1 && !file_.has_windows_marks();
-    splitter_.literal = literal = plain && std::ranges::count(kExportHeaders, lines_[0]) > 0;
+    splitter_.literal = literal = plain && IsOwnHeader(lines_[0]);
     while (file_.line_number() < names_line) LINKREC_RETURN_IF_ERROR(file_.Next().status());
     return absl::OkStatus();
   }
@@ -82,6 +83,12 @@ class TableRows : public RowSource {
   }
 
  private:
+  bool IsOwnHeader(const std::string& line) const {
+    if (options_.own_headers.empty()) return std::ranges::count(kExportHeaders, line) > 0;
+    return std::ranges::any_of(options_.own_headers,
+                               [&](const Cells& own) { return absl::StrJoin(own, "\t") == line; });
+  }
+
   bool IsData(std::string_view line, const Cells& cells) {
     if (cells == names && names.size() > (literal ? 2 : 0)) return false;  // Files were joined.
     if (!line.empty() && line[0] >= '0' && line[0] <= '9' && line.back() != ')') return true;
@@ -156,8 +163,12 @@ class TableRows : public RowSource {
   bool IsKnownHeader(const Cells& cells, size_t next_row) const {
     const size_t width = next_row < rows_.size() ? CellsOf(rows_[next_row]).size() : cells.size();
     if (splitter_.separator == ' ' && cells.size() - width > 1) return false;
+    if (options_.is_header) {
+      const bool fits = splitter_.separator != ' ' || cells.size() == width;
+      return fits && FilledWidth(cells) > 1 && options_.is_header(cells);
+    }
     if (NumberIn(options_.source_column) || options_.source_column.empty())
-      return options_.id_list ? HasName(cells) : !UsualEnds(cells).empty();
+      return options_.id_list ? HasName(cells) : !UsualEnds(cells, options_.value_name).empty();
     return FindColumn(cells, options_.source_column) && (options_.id_list || cells.size() > 1);
   }
 
@@ -191,6 +202,7 @@ class TableRows : public RowSource {
 
   // Returns true if the first row is surely a header. An unclear case is left to Doubts.
   bool StartsWithHeader() const {
+    if (options_.is_header) return true;
     for (const auto& flag :
          {options_.source_column, options_.target_column, options_.time_column}) {
       if (options_.header || (!flag.empty() && flag != "none" && !NumberIn(flag))) return true;

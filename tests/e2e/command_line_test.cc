@@ -144,9 +144,10 @@ TEST_F(CommandLineTest, SetsListsLoadsAndUndoesRules) {
   Tsv({"hide", "--from-file", "-"}, "user_id\r\n\"c\"\r\n");
   Tsv({"delete-node", "d"});
   EXPECT_EQ(offered({"me"}), "e");
-  EXPECT_EQ(Tsv({"rules"}),
-            "kind\tnode\tother\tuntil\ndismissed\tme\ta\t32472144000\nblocked\tb\tme\t\nhidden\t"
-            "c\t\t\n");
+  EXPECT_EQ(
+      Tsv({"rules"}),
+      "kind\tnode\tother\tuntil\treason\tattribute\tvalue\ndismissed\tme\ta\t32472144000\t\t\t\n"
+      "blocked\tb\tme\t\t\t\t\nhidden\tc\t\t\t\t\t\n");
 
   Tsv({"dismiss", "--undo", "me", "a"});
   Tsv({"block", "b", "me", "--undo"});

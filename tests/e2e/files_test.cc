@@ -40,7 +40,8 @@ TEST_F(FilesTest, RulesAndListsAreReadAsTables) {
       "+---+---+\n| id | locked |\n+---+---+\n| a | 0 |\n| b | 1 |\n+---+---+\n");
   Tsv({"dismiss", "--from-file", "-", "--until-column", "3"}, "a,c,2999-01-01\nd,d,\n");
   EXPECT_EQ(Tsv({"rules"}),
-            "kind\tnode\tother\tuntil\ndismissed\ta\tc\t32472144000\nhidden\tb\t\t\n");
+            "kind\tnode\tother\tuntil\treason\tattribute\tvalue\ndismissed\ta\tc\t32472144000\t\t\t"
+            "\nhidden\tb\t\t\t\t\t\n");
 }
 
 class FileLimitsTest : public ProgramsTest {
@@ -134,7 +135,7 @@ TEST_F(FileLimitsTest, AnEndlessListIsRefusedAtItsLimit) {
   ExpectRefusal({"bench", "--from-file"}, "is beyond the");
   WriteFile("", id + "," + id + "8\n", 2000);
   ExpectRefusal({"dismiss", "--from-file"}, "beyond the 256 MiB");
-  EXPECT_EQ(Tsv({"rules"}), "kind\tnode\tother\tuntil\n");
+  EXPECT_EQ(Tsv({"rules"}), "kind\tnode\tother\tuntil\treason\tattribute\tvalue\n");
 }
 
 TEST_F(FileLimitsTest, ALongLineOfAnAdjacencyListIsReadWordByWord) {

@@ -95,6 +95,28 @@ TEST_F(ModelsTest, EvaluatesByReplayOnTheUsersOwnLinksAndOpensWithAVerdict) {
   EXPECT_THAT(Linkrec({"evaluate", "--test", "-"}, "a,a\n").err, HasSubstr("has no links"));
 }
 
+TEST_F(ModelsTest, SaysWhatAttributesAdd) {
+  ImportPlanted();
+  std::string users = "id,club&co\n";
+  for (int i = 0; i < Planted().nodes; ++i)
+    users += fmt::format("n{},c{}\n", i, i % Planted().communities);
+  Tsv({"attributes", "import", "-"}, users);
+  EXPECT_EQ(Json({"train", "--sweeps", "2"})["attributes"], R"(["club&co"])"_json);
+  EXPECT_THAT(Linkrec({"models"}).out, HasSubstr("club&co\n"));
+
+  const std::string page = folder_.path() / "report.html";
+  const Outcome outcome =
+      Linkrec({"--format", "json", "evaluate", "--scorer", "auto", "--report", page});
+  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("Newcomers without links"),
+                                          HasSubstr("All attributes together changed")));
+  EXPECT_THAT(ReadFile(page), HasSubstr("club&amp;co"));
+  const auto row = nlohmann::json::parse(outcome.out)[0];
+  EXPECT_GT(row["newcomer_precision"], row["newcomer_popular_precision"]);
+  EXPECT_EQ(row["attribute_gains"][1]["attribute"], "club&co");
+  EXPECT_EQ(Json({"evaluate", "--scorer", "auto", "--skip-attribute-gains"})[0]["attribute_gains"],
+            nullptr);
+}
+
 TEST_F(ModelsTest, EvaluatesAndDescribes) {
   ImportPlanted();
   const std::string page = folder_.path() / "report.html";

@@ -224,7 +224,6 @@ TEST_F(OperationsTest, UnderAMemoryCapWhatCannotFitIsRefusedAndTheServerGoesOn) 
   EXPECT_THAT(Tsv({"stats"}), HasSubstr("\t200001\t"));
 }
 
-// tests/e2e/stores/README.md says how such a store is made.
 TEST_F(OperationsTest, BenchSendsTheCallsThatAreDueAndWritesNothing) {
   Tsv({"import", "-"}, Tsv({"generate", "--nodes", "100"}));
   const auto result = nlohmann::json::parse(

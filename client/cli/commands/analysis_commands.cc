@@ -13,6 +13,7 @@
 #include "client/cli/output/report.h"
 #include "client/cli/output/verdict.h"
 #include "core/base/limits.h"
+#include "fmt/format.h"
 
 namespace linkrec {
 namespace {
@@ -26,6 +27,7 @@ struct EvaluateArguments {
   bool auc_only = false;
   bool by_degree = false;
   bool frozen = false;
+  bool skip_attribute_gains = false;
   std::string test_file;
   FileOptions test_options;
   std::string report;
@@ -84,6 +86,7 @@ absl::StatusOr<v1::EvaluationSettings> SettingsOf(const EvaluateArguments& argum
   settings.set_users(arguments.users);
   settings.set_auc_only(arguments.auc_only);
   settings.set_frozen(arguments.frozen);
+  settings.set_skip_attribute_gains(arguments.skip_attribute_gains);
   *settings.mutable_orfp() = arguments.orfp.Settings();
   return settings;
 }
@@ -97,19 +100,58 @@ absl::Status PrintAucs(Format format, const v1::Evaluation& evaluation) {
   return rows.Finish();
 }
 
+// Returns the further columns that scripts get. A table has sentences instead.
+Record NewcomersAndGains(Format format, const v1::Evaluation& evaluation) {
+  if (format == Format::kTable) return {};
+  std::vector<std::string> gains;
+  for (const v1::AttributeGain& gain : evaluation.attribute_gains()) {
+    gains.push_back(
+        JsonOf(Record{{"attribute", CellIf(!gain.attribute().empty(), gain.attribute())},
+                      {"learned", gain.learned()},
+                      {"recall", gain.recall()},
+                      {"recall_margin", gain.recall_margin()},
+                      {"newcomer_precision", gain.newcomer_precision()},
+                      {"newcomer_precision_margin", gain.newcomer_precision_margin()}}));
+  }
+  const v1::NewcomerQuality& newcomers = evaluation.newcomers();
+  const bool measured = newcomers.users() > 0;
+  return {{"newcomers", CellIf(measured, uint64_t{newcomers.users()})},
+          {"newcomer_precision", CellIf(measured, newcomers.precision())},
+          {"newcomer_precision_margin", CellIf(measured, newcomers.precision_margin())},
+          {"newcomer_popular_precision", CellIf(measured, newcomers.popular_precision())},
+          {"attribute_gains",
+           CellIf(!gains.empty(), Structured{fmt::format("[{}]", fmt::join(gains, ", "))})}};
+}
+
 absl::Status PrintLists(Format format, const v1::Evaluation& evaluation, bool by_degree) {
-  RowWriter rows(format,
-                 {"scorer", "follow_backs", "degree", "users", "recall", "precision", "ndcg", "mrr",
-                  "popular_share", "auc", "recall_margin"},
-                 3);
+  std::vector<std::string> columns = {"scorer",        "follow_backs", "degree",       "users",
+                                      "recall",        "precision",    "ndcg",         "mrr",
+                                      "popular_share", "auc",          "recall_margin"};
+  const Record of_auto = NewcomersAndGains(format, evaluation);
+  for (const auto& [name, cell] : of_auto) columns.push_back(name);
+  RowWriter rows(format, columns, 3);
+  const auto add = [&](const v1::ScorerQuality& quality, const v1::ListQuality& group) {
+    const bool is_main = !group.no_follow_backs() && IsEveryone(group);
+    std::vector<Cell> cells = {WordFor(quality.scorer()),
+                               !group.no_follow_backs(),
+                               BandName(group),
+                               uint64_t{group.users()},
+                               group.recall(),
+                               group.precision(),
+                               group.ndcg(),
+                               group.mrr(),
+                               group.popular_share(),
+                               CellIf(is_main, quality.auc()),
+                               CellIf(group.has_recall_margin(), group.recall_margin())};
+    for (const auto& [name, cell] : of_auto)
+      cells.push_back(CellIf(is_main && quality.scorer() == v1::SCORER_AUTO, cell));
+    rows.Add(cells);
+  };
   for (const bool follow_backs : {true, false}) {
     for (const v1::ScorerQuality& quality : evaluation.scorers()) {
       for (const v1::ListQuality& group : quality.lists()) {
-        if (group.no_follow_backs() == follow_backs || !(by_degree || IsEveryone(group))) continue;
-        rows.Add({WordFor(quality.scorer()), follow_backs, BandName(group), uint64_t{group.users()},
-                  group.recall(), group.precision(), group.ndcg(), group.mrr(),
-                  group.popular_share(), CellIf(follow_backs && IsEveryone(group), quality.auc()),
-                  CellIf(group.has_recall_margin(), group.recall_margin())});
+        if (group.no_follow_backs() != follow_backs && (by_degree || IsEveryone(group)))
+          add(quality, group);
       }
     }
   }
@@ -133,6 +175,7 @@ absl::Status Evaluate(const Session& session, const EvaluateArguments& arguments
   const v1::Evaluation& evaluation = watcher.job().evaluation();
 
   for (const std::string& sentence : VerdictOf(evaluation)) Note(sentence);
+  for (const std::string& sentence : NewcomersAndAttributesOf(evaluation)) Note(sentence);
   Note(MethodOf(evaluation));
   LINKREC_RETURN_IF_ERROR(HasLists(evaluation)
                               ? PrintLists(session.FormatOr(), evaluation, arguments.by_degree)
@@ -187,6 +230,8 @@ void DeclareAnalysisCommands(CommandSpec& root) {
       .Flag("--auc-only", arguments.auc_only, "Skip the lists, which is much quicker")
       .Flag("--frozen", arguments.frozen,
             "Do not replay: make all lists before the first hidden link")
+      .Flag("--skip-attribute-gains", arguments.skip_attribute_gains,
+            "Do not measure what each attribute adds, which takes a training each")
       .Text("--test FILE", arguments.test_file, "Hide the links of this edge file, and not a tenth")
       .Examples({"linkrec evaluate --report quality.html", "linkrec evaluate --test last-week.csv",
                  "linkrec evaluate --folds 5 --auc-only --scorer pi,orfp --dim 3"});

@@ -17,12 +17,17 @@ namespace linkrec {
 // Each of these declares the commands of one file.
 void DeclareListCommands(CommandSpec& root);      // recommend, similar
 void DeclareQueryCommands(CommandSpec& root);     // predict, node
-void DeclareRuleCommands(CommandSpec& root);      // the rules, delete-node, free-id
+void DeclareRuleCommands(CommandSpec& root);      // block, hide and the other rules
+void DeclareRuleListing(CommandSpec& root);       // rules
+void DeclareNodeCommands(CommandSpec& root);      // merge, delete-node, free-id
 void DeclareWriteCommands(CommandSpec& root);     // add, remove
 void DeclareTransferCommands(CommandSpec& root);  // import, export
 void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
 void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
 void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
+void DeclareAttributeCommands(CommandSpec& root);
+void DeclareAttributeTransfers(CommandSpec& attributes);
+void DeclarePolicyCommands(CommandSpec& root);
 void DeclareBackupCommands(CommandSpec& root);
 void DeclareReplicaCommand(CommandSpec& root);
 void DeclareBenchCommand(CommandSpec& root);
@@ -44,6 +49,12 @@ inline absl::Status CheckIds(const std::vector<std::string>& ids) {
     }
   }
   return absl::OkStatus();
+}
+
+inline absl::Status CheckAttributeName(const std::string& name) {
+  const char* fault = AttributeNameFault(name);
+  if (fault == nullptr) return absl::OkStatus();
+  return Error(Reason::kInvalidField, "the attribute name {} {}", Quoted(name), fault);
 }
 
 // A misspelt --graph would otherwise go unnoticed.

@@ -20,6 +20,8 @@ absl::Status Read(const std::string& path, const FileOptions& options,
   return absl::OkStatus();
 }
 
+}  // namespace
+
 void DeclareTableFlags(CommandSpec& command, FileOptions& options) {
   command
       .Choice("--separator S", options.separator, {"tab", "comma", "semicolon", "bar", "space"},
@@ -32,8 +34,6 @@ void DeclareTableFlags(CommandSpec& command, FileOptions& options) {
       .Text("--encoding E", options.encoding, "For a file that is not UTF-8, such as windows-1252")
       .Flag("--exact-ids", options.exact_ids, "Accept ids that look damaged, such as NULL or 12.0");
 }
-
-}  // namespace
 
 void DeclareFileFlags(CommandSpec& command, FileOptions& options) {
   command

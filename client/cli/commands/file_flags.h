@@ -11,6 +11,9 @@
 
 namespace linkrec {
 
+// Declares the flags for reading any table. Those for pairs and for ids include them.
+void DeclareTableFlags(CommandSpec& command, FileOptions& options);
+
 // Declares the flags for reading a file of pairs, except those about times.
 void DeclareFileFlags(CommandSpec& command, FileOptions& options);
 

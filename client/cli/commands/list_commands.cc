@@ -1,8 +1,10 @@
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/condition_flags.h"
 #include "client/cli/commands/file_flags.h"
+#include "client/cli/commands/known_attributes.h"
 #include "client/cli/output/attribution.h"
+#include "client/cli/output/reasons.h"
 #include "core/base/limits.h"
-#include "fmt/format.h"
 
 namespace linkrec {
 namespace {
@@ -40,33 +42,10 @@ struct RecommendArguments {
   IdList only;
   IdList seeds;
   std::string page;
+  ConditionFlags conditions;
+  std::vector<std::string> attributes;
   FileOptions file_options{.use = RowUse::kQuery};
 };
-
-// A table says why in words. Scripts get a column for each part.
-std::vector<std::string> ReasonColumns(Format format) {
-  if (format == Format::kTable) return {"why"};
-  return {"follows_you", "followed_by_count", "followed_by_1", "followed_by_2", "followed_by_3"};
-}
-
-void AddReasons(Format format, const v1::Suggestion& item, std::vector<Cell>& cells) {
-  if (format != Format::kTable) {
-    cells.insert(cells.end(), {item.follows_you(), uint64_t{item.followed_by_count()}});
-    for (int i = 0; i < 3; ++i)
-      cells.push_back(i < item.followed_by_size() ? item.followed_by(i) : Cell());
-    return;
-  }
-  std::string why = item.follows_you() ? "follows you" : "";
-  if (item.followed_by_count() > 0) {
-    why += fmt::format("{}followed by {}", why.empty() ? "" : "; ",
-                       fmt::join(item.followed_by(), ", "));
-    if (const uint32_t unnamed = item.followed_by_count() - item.followed_by_size(); unnamed > 0) {
-      why += item.followed_by().empty() ? fmt::format("{} you follow", unnamed)
-                                        : fmt::format(" and {} more", unnamed);
-    }
-  }
-  cells.push_back(CellIf(!why.empty(), why));
-}
 
 class ListPrinter {
  public:
@@ -88,7 +67,7 @@ class ListPrinter {
         cells.push_back(CellIf(item.has_model_probability(), item.model_probability()));
       AddReasons(rows_.format(), item, cells);
       if (paged_ && !is_table()) cells.push_back(CellIf(!token_.empty(), token_));
-      by_.AddRow(std::move(cells), list.cut(), rows_);
+      by_.AddRow(std::move(cells), list.cut(), rows_, SharedCells(rows_.format(), item));
     }
   }
 
@@ -106,7 +85,9 @@ class ListPrinter {
     if (format != Format::kTable) columns.emplace_back("model_probability");
     std::ranges::copy(ReasonColumns(format), std::back_inserter(columns));
     if (paged && format != Format::kTable) columns.emplace_back("next_page");
-    return Attribution::After(std::move(columns), format);
+    columns = Attribution::After(std::move(columns), format);
+    std::ranges::copy(SharedColumns(format), std::back_inserter(columns));
+    return columns;
   }
 
   bool is_table() const { return rows_.format() == Format::kTable; }
@@ -123,6 +104,7 @@ absl::StatusOr<Request> ListRequest(const Session& session, const RecommendArgum
   request.set_limit(arguments.length);
   request.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
   request.set_no_follow_backs(arguments.no_follow_backs);
+  LINKREC_RETURN_IF_ERROR(arguments.conditions.AddTo(*request.mutable_where(), session));
   LINKREC_RETURN_IF_ERROR(
       arguments.exclude.AddTo(*request.mutable_exclude(), arguments.file_options));
   if (arguments.only.given()) {
@@ -134,12 +116,20 @@ absl::StatusOr<Request> ListRequest(const Session& session, const RecommendArgum
 
 absl::Status RecommendToOne(const Session& session, const RecommendArguments& arguments) {
   if (arguments.nodes.ids.size() != 1 || !arguments.nodes.file.empty()) {
-    return absl::InvalidArgumentError("--seed and --page go with one node, which may be a new id");
+    return absl::InvalidArgumentError(
+        "--seed, --attribute and --page go with one node, which may be a new id");
   }
   LINKREC_RETURN_IF_ERROR(CheckIds(arguments.nodes.ids));
   LINKREC_ASSIGN_OR_RETURN(auto request, ListRequest<v1::RecommendRequest>(session, arguments));
   request.set_node(arguments.nodes.ids[0]);
   LINKREC_RETURN_IF_ERROR(arguments.seeds.AddTo(*request.mutable_seeds(), arguments.file_options));
+  if (!arguments.attributes.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(const auto known, KnownAttributes::Of(session));
+    LINKREC_RETURN_IF_ERROR(
+        known.AddAssignments(arguments.attributes, *request.mutable_attributes()));
+    for (const v1::Attribute& attribute : request.attributes())
+      LINKREC_RETURN_IF_ERROR(known.KindOf(attribute.name()).status());
+  }
   if (arguments.page != "first") request.set_page_token(Printable(arguments.page));
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.Recommend(request));
   ListPrinter printer(session.FormatOr(), !arguments.page.empty());
@@ -148,7 +138,8 @@ absl::Status RecommendToOne(const Session& session, const RecommendArguments& ar
 }
 
 absl::Status Recommend(const Session& session, const RecommendArguments& arguments) {
-  if (arguments.seeds.given() || !arguments.page.empty()) return RecommendToOne(session, arguments);
+  if (arguments.seeds.given() || !arguments.page.empty() || !arguments.attributes.empty())
+    return RecommendToOne(session, arguments);
   if (arguments.nodes.ids.empty() == arguments.nodes.file.empty()) {
     return absl::InvalidArgumentError("recommend takes either nodes or --from-file");
   }
@@ -172,6 +163,7 @@ struct SimilarArguments {
   std::string viewer;
   uint64_t length = kDefaultListLength;
   IdList exclude;
+  ConditionFlags conditions;
 };
 
 absl::Status Similar(const Session& session, const SimilarArguments& arguments) {
@@ -182,16 +174,19 @@ absl::Status Similar(const Session& session, const SimilarArguments& arguments) 
   request.set_viewer(arguments.viewer);
   request.set_limit(arguments.length);
   LINKREC_RETURN_IF_ERROR(arguments.exclude.AddTo(*request.mutable_exclude(), {}));
+  LINKREC_RETURN_IF_ERROR(arguments.conditions.AddTo(*request.mutable_where(), session));
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.FindSimilar(request));
 
   std::vector<std::string> columns = {"node", "rank", "candidate", "score", "origin"};
   std::ranges::copy(ReasonColumns(session.FormatOr()), std::back_inserter(columns));
+  std::ranges::copy(SharedColumns(session.FormatOr()), std::back_inserter(columns));
   RowWriter rows(session.FormatOr(), columns);
   uint64_t rank = 0;
   for (const v1::Suggestion& item : response.suggestions()) {
     std::vector<Cell> cells = {arguments.node, ++rank, item.candidate(), item.score(),
                                WordFor(item.origin())};
     AddReasons(rows.format(), item, cells);
+    std::ranges::copy(SharedCells(rows.format(), item), std::back_inserter(cells));
     rows.Add(cells);
   }
   LINKREC_RETURN_IF_ERROR(rows.Finish());
@@ -215,11 +210,15 @@ void DeclareListCommands(CommandSpec& root) {
       .Texts("--only ID", lists.only.ids, "Choose only from these; can be repeated")
       .Text("--only-file FILE", lists.only.file, "Choose only from the nodes of this file")
       .Texts("--seed ID", lists.seeds.ids, "Answer as if the node followed this; can be repeated")
+      .Texts("--attribute NAME=VALUE", lists.attributes,
+             "Answer as if the node had this value; can be repeated")
       .Text("--page TOKEN", lists.page, "first, or the token that the previous page gave")
-
-      .Examples({"linkrec recommend alice bob -L 5",
-                 "linkrec recommend newcomer --seed bob --seed carol",
-                 "linkrec --format tsv recommend --from-file users.txt --scorer adamic-adar"});
+      .Examples(
+          {"linkrec recommend alice bob -L 5", "linkrec recommend newcomer --seed bob --seed carol",
+           "linkrec recommend newcomer --attribute language=de --attribute interest=chess",
+           "linkrec recommend alice --same language --where 'age>=18' --within last_active=90d",
+           "linkrec --format tsv recommend --from-file users.txt --scorer adamic-adar"});
+  lists.conditions.Declare(recommend);
   DeclareIdFileFlags(recommend, lists.file_options);
 
   CommandSpec similar = root.Subcommand("similar", "List the accounts that are most like one");
@@ -228,7 +227,8 @@ void DeclareListCommands(CommandSpec& root) {
       .Text("--viewer A", alike.viewer, "Only those that may be suggested to A, with A's reasons")
       .Number("-L,--limit N", alike.length, 1, kMaxListLength, "How many")
       .Texts("--exclude ID", alike.exclude.ids, "Leave out this node; can be repeated")
-      .Examples({"linkrec similar bob --viewer alice"});
+      .Examples({"linkrec similar bob --viewer alice", "linkrec similar bob --where language=de"});
+  alike.conditions.Declare(similar);
 }
 
 }  // namespace linkrec

@@ -54,6 +54,16 @@ Record Validation(const v1::ModelInfo& model) {
       {"kept_from_version", CellIf(ranker.kept_from_version() > 0, ranker.kept_from_version())}};
 }
 
+Cell AttributesCell(const v1::ModelInfo& model) {
+  const auto& names = model.ranker().attributes();
+  return CellIf(!names.empty(), ListOf({names.begin(), names.end()}));
+}
+
+void AddAttributes(const v1::ModelInfo& model, Record& record) {
+  if (!model.ranker().attributes().empty())
+    record.emplace_back("attributes", AttributesCell(model));
+}
+
 // Returns the settings that are seldom changed.
 Record FineSettings(const v1::OrfpSettings& settings) {
   return {{"seed", settings.seed()},
@@ -75,6 +85,7 @@ absl::Status PrintOutcome(const Session& session, const v1::Job& job) {
     Record record = ModelRecord(job.model());
     std::ranges::copy(Validation(job.model()), std::back_inserter(record));
     record.emplace_back("orfp_version", job.orfp_version());
+    AddAttributes(job.model(), record);
     return PrintRecord(session.FormatOr(), record);
   }
   if (!job.stage().empty()) Note(job.stage());
@@ -111,21 +122,38 @@ absl::Status Train(const Session& session, const TrainArguments& arguments) {
 }
 
 absl::Status PrintModels(const Session& session, const v1::ModelIndex& index) {
-  RowWriter rows(session.FormatOr(),
-                 {"version", "serves", "trained", "graph_revision", "auto", "ranker_recall",
-                  "ranker_recall_margin", "replayed", "orfp_auc", "dim"});
+  std::vector<std::string> columns = {"version",
+                                      "serves",
+                                      "trained",
+                                      "graph_revision",
+                                      "auto",
+                                      "ranker_recall",
+                                      "ranker_recall_margin",
+                                      "replayed",
+                                      "orfp_auc",
+                                      "dim"};
+  const bool with_attributes = std::ranges::any_of(index.models(), [](const v1::ModelInfo& model) {
+    return !model.ranker().attributes().empty();
+  });
+  if (with_attributes) columns.emplace_back("attributes");
+  RowWriter rows(session.FormatOr(), columns);
   for (const v1::ModelInfo& model : index.models()) {
     std::string serves = model.version() == index.auto_version() ? "auto" : "";
     if (model.version() == index.orfp_version()) serves += serves.empty() ? "orfp" : ",orfp";
-    rows.Add({model.version(), CellIf(!serves.empty(), serves),
-              absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(model.trained_at()),
-                               absl::UTCTimeZone()),
-              model.graph_revision(), CellIf(model.has_ranker(), WordFor(model.ranker().scorer())),
-              CellIf(model.ranker().has_validation_recall(), model.ranker().validation_recall()),
-              MarginCell(model.ranker().validation_recall_margin()),
-              CellIf(model.ranker().has_validation_recall(), model.ranker().replayed()),
-              CellIf(model.orfp().has_validation_auc(), model.orfp().validation_auc()),
-              CellIf(model.has_orfp(), uint64_t{model.orfp().settings().dimension()})});
+    std::vector<Cell> cells = {
+        model.version(),
+        CellIf(!serves.empty(), serves),
+        absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(model.trained_at()),
+                         absl::UTCTimeZone()),
+        model.graph_revision(),
+        CellIf(model.has_ranker(), WordFor(model.ranker().scorer())),
+        CellIf(model.ranker().has_validation_recall(), model.ranker().validation_recall()),
+        MarginCell(model.ranker().validation_recall_margin()),
+        CellIf(model.ranker().has_validation_recall(), model.ranker().replayed()),
+        CellIf(model.orfp().has_validation_auc(), model.orfp().validation_auc()),
+        CellIf(model.has_orfp(), uint64_t{model.orfp().settings().dimension()})};
+    if (with_attributes) cells.push_back(AttributesCell(model));
+    rows.Add(cells);
   }
   return rows.Finish();
 }
@@ -156,6 +184,7 @@ absl::Status ShowModel(const Session& session, const NumberArgument& argument) {
     if (model.has_orfp())
       std::ranges::copy(FineSettings(model.orfp().settings()), std::back_inserter(record));
     std::ranges::copy(Validation(model), std::back_inserter(record));
+    AddAttributes(model, record);
     return PrintRecord(session.FormatOr(), record);
   }
   return Error(Reason::kModelNotFound, "the graph has no stored model {}", version);

@@ -1,5 +1,6 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/file_flags.h"
+#include "client/cli/output/attribute_values.h"
 #include "client/cli/output/attribution.h"
 #include "core/base/limits.h"
 
@@ -89,11 +90,21 @@ absl::Status ShowNode(const Session& session, const NodeArguments& arguments) {
   auto request = session.NewRequest<v1::GetNodeRequest>();
   request.set_node(arguments.node);
   LINKREC_ASSIGN_OR_RETURN(const auto node, session.client.GetNode(request));
-  return PrintRecord(session.FormatOr(), {{"node", arguments.node},
-                                          {"out_degree", uint64_t{node.out_degree()}},
-                                          {"in_degree", uint64_t{node.in_degree()}},
-                                          {"popularity", node.popularity()},
-                                          {"revision", node.revision()}});
+  Record record = {{"node", arguments.node},
+                   {"out_degree", uint64_t{node.out_degree()}},
+                   {"in_degree", uint64_t{node.in_degree()}},
+                   {"popularity", node.popularity()},
+                   {"revision", node.revision()}};
+  // A table has a line for each attribute, and scripts get one object.
+  const bool is_table = session.FormatOr() == Format::kTable;
+  Record attributes;
+  for (const v1::Attribute& attribute : node.attributes()) {
+    const Structured values = ShownValues(attribute.values(), /*as_list=*/false);
+    if (is_table) record.emplace_back("attribute", attribute.name() + ": " + values.words);
+    attributes.emplace_back(attribute.name(), values);
+  }
+  if (!is_table) record.emplace_back("attributes", Structured{JsonOf(attributes)});
+  return PrintRecord(session.FormatOr(), record);
 }
 
 }  // namespace
@@ -107,7 +118,8 @@ void DeclareQueryCommands(CommandSpec& root) {
       .Examples({"linkrec predict alice carol", "linkrec predict --from-file pairs.tsv"});
   DeclareFileFlags(predict, pairs.options);
 
-  CommandSpec node = root.Subcommand("node", "Show a node's degrees and popularity, or its links");
+  CommandSpec node =
+      root.Subcommand("node", "Show a node's degrees, popularity and attributes, or its links");
   auto& shown = node.Runs(ShowNode);
   node.Required("NODE", shown.node, "The node's id")
       .Choice("--links D", shown.links, WordsFor<v1::Direction>(), "List its links instead")

@@ -25,13 +25,15 @@ struct Attribution {
     forecast = response.forecast();
   }
 
-  void AddRow(std::vector<Cell> cells, bool cut, RowWriter& rows) {
+  // The cells of `last` follow these columns.
+  void AddRow(std::vector<Cell> cells, bool cut, RowWriter& rows, std::span<const Cell> last = {}) {
     any_cut |= cut;
     if (rows.format() != Format::kTable) {
       cells.insert(cells.end(),
                    {scorer, CellIf(version > 0, version),
                     CellIf(forecast != v1::FORECAST_UNSPECIFIED, WordFor(forecast)), cut});
     }
+    cells.insert(cells.end(), last.begin(), last.end());
     rows.Add(cells);
   }
 

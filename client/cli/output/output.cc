@@ -29,7 +29,11 @@ std::string TextOf(Format format, std::monostate /*missing*/) {
 
 std::string TextOf(Format format, const std::string& text) {
   if (format == Format::kTsv) return text;
-  return format == Format::kJson ? nlohmann::json(text).dump() : Printable(text);
+  return format == Format::kJson ? JsonOf(text) : Printable(text);
+}
+
+std::string TextOf(Format format, const Structured& value) {
+  return format == Format::kTable ? Printable(value.words) : value.json;
 }
 
 std::string TextOf(Format format, double number) {
@@ -51,6 +55,19 @@ std::string JsonObject(const std::vector<std::string>& keys, std::span<const Cel
 }
 
 }  // namespace
+
+std::string JsonOf(const std::string& text) { return nlohmann::json(text).dump(); }
+
+std::string JsonOf(const Record& record) {
+  std::vector<std::string> members;
+  for (const auto& [key, cell] : record)
+    members.push_back(JsonOf(key) + ": " + Show(Format::kJson, cell));
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+Structured ListOf(const std::vector<std::string>& texts) {
+  return {nlohmann::json(texts).dump(), fmt::format("{}", fmt::join(texts, ", "))};
+}
 
 RowWriter::RowWriter(Format format, std::vector<std::string> columns, int decimals)
     : format_(format),
@@ -123,7 +140,7 @@ absl::Status PrintRecord(Format format, const Record& record) {
     RowWriter rows(format, keys);
     rows.Add(cells);
   } else if (format == Format::kJson) {
-    Print(JsonObject(keys, cells) + '\n');
+    Print(JsonOf(record) + '\n');
   } else {
     for (const auto& [key, cell] : record) {
       Print(fmt::format("{:<{}}  {}\n", key, width, Show(format, cell)));

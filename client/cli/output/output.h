@@ -16,8 +16,20 @@ namespace linkrec {
 
 enum class Format { kTable, kTsv, kJson };
 
+// A list, an object or a number that must keep all its digits. tsv and json show it as JSON, and a
+// table shows the words.
+struct Structured {
+  std::string json;
+  std::string words;
+};
+
+std::string JsonOf(const std::string& text);
+
+// A table shows the texts with commas between them.
+Structured ListOf(const std::vector<std::string>& texts);
+
 // The first alternative is a value that does not exist. Text has no tab or line end.
-using Cell = std::variant<std::monostate, std::string, bool, int64_t, uint64_t, double>;
+using Cell = std::variant<std::monostate, std::string, Structured, bool, int64_t, uint64_t, double>;
 
 template <typename T>
 Cell CellIf(bool exists, T value) {
@@ -58,6 +70,7 @@ class RowWriter {
 // object in JSON.
 using Record = std::vector<std::pair<std::string, Cell>>;
 absl::Status PrintRecord(Format format, const Record& record);
+std::string JsonOf(const Record& record);
 
 // Prints a remark for the user on standard error.
 void Note(std::string_view text);

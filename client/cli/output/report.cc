@@ -104,11 +104,23 @@ std::string ListsSection(const v1::Evaluation& evaluation, bool follow_backs) {
       at_limit("Recall"), Table(bands, by_band, bands.size()));
 }
 
+std::string Paragraphs(const std::vector<std::string>& sentences) {
+  std::string html;
+  for (const std::string& sentence : sentences)
+    html += fmt::format("<p>{}</p>\n", EscapeMarkup(sentence));
+  return html;
+}
+
 std::string VerdictSection(const v1::Evaluation& evaluation) {
-  std::string paragraphs;
-  for (const std::string& sentence : VerdictOf(evaluation))
-    paragraphs += fmt::format("<p>{}</p>\n", EscapeMarkup(sentence));
+  const std::string paragraphs = Paragraphs(VerdictOf(evaluation));
   return paragraphs.empty() ? "" : fmt::format("<div class=verdict>{}</div>\n", paragraphs);
+}
+
+std::string NewcomersSection(const v1::Evaluation& evaluation) {
+  const std::string paragraphs = Paragraphs(NewcomersAndAttributesOf(evaluation));
+  if (paragraphs.empty()) return "";
+  return fmt::format("<h2>Newcomers{}</h2>\n{}",
+                     evaluation.attribute_gains().empty() ? "" : " and attributes", paragraphs);
 }
 
 std::string CalibrationSection(const v1::Evaluation& evaluation) {
@@ -151,12 +163,13 @@ std::string HtmlReport(std::string_view graph, const v1::Evaluation& evaluation)
       "<meta name=viewport content=\"width=device-width\">\n<title>linkrec: graph {0}</title>\n"
       "<style>{1}</style>\n<h1>How well linkrec predicts graph {0}</h1>\n{8}<p>At revision {2}, "
       "{3}.</p>\n"
-      "{4}{5}{6}<h2>Pairs</h2>\n<p>The chance that a hidden link scores above a random pair "
+      "{4}{5}{9}{6}<h2>Pairs</h2>\n<p>The chance that a hidden link scores above a random pair "
       "without "
       "a link.</p>\n{7}</html>\n",
       EscapeMarkup(graph), kStyle, evaluation.revision(), MethodOf(evaluation),
       ListsSection(evaluation, true), ListsSection(evaluation, false),
-      CalibrationSection(evaluation), Table({"AUC"}, aucs, 1), VerdictSection(evaluation));
+      CalibrationSection(evaluation), Table({"AUC"}, aucs, 1), VerdictSection(evaluation),
+      NewcomersSection(evaluation));
 }
 
 bool HasLists(const v1::Evaluation& evaluation) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "client/cli/output/enum_words.h"
+#include "core/base/text.h"
 #include "fmt/format.h"
 
 namespace linkrec {
@@ -41,16 +42,38 @@ std::optional<Result> Best(const v1::Evaluation& evaluation, bool follow_backs,
   return best;
 }
 
+std::string WithInterval(double share, double margin) {
+  return fmt::format("{:.1f}% ({:.1f} to {:.1f})", 100 * share, 100 * std::max(share - margin, 0.0),
+                     100 * std::min(share + margin, 1.0));
+}
+
 std::string WithInterval(const v1::ListQuality& lists) {
-  return fmt::format("{:.1f}% ({:.1f} to {:.1f})", 100 * lists.recall(),
-                     100 * std::max(lists.recall() - lists.recall_margin(), 0.0),
-                     100 * std::min(lists.recall() + lists.recall_margin(), 1.0));
+  return WithInterval(lists.recall(), lists.recall_margin());
 }
 
 std::string Comparison(const v1::ListQuality& ours, const v1::ListQuality& rival) {
   const double lead = ours.recall() - rival.recall();
   if (std::abs(lead) <= rival.margin_against_auto()) return "the difference may be chance";
   return lead > 0 ? "auto is clearly better" : "auto is clearly worse";
+}
+
+std::string InPoints(double gain, double margin) {
+  return fmt::format("{:+.1f} points ({:+.1f} to {:+.1f}{})", 100 * gain, 100 * (gain - margin),
+                     100 * (gain + margin), std::abs(gain) <= margin ? ", so maybe chance" : "");
+}
+
+std::string GainOf(const v1::AttributeGain& gain, bool has_newcomers) {
+  const bool all = gain.attribute().empty();
+  const std::string name = "attribute " + Quoted(gain.attribute());
+  if (!gain.learned())
+    return all ? "Training found no attribute useful." : "Training did not use the " + name + ".";
+  std::string sentence = all ? "All attributes together" : "The " + name;
+  sentence += " changed the recall of members by " + InPoints(gain.recall(), gain.recall_margin());
+  if (has_newcomers) {
+    sentence += ", and the share that newcomers followed by " +
+                InPoints(gain.newcomer_precision(), gain.newcomer_precision_margin());
+  }
+  return sentence + ".";
 }
 
 }  // namespace
@@ -83,6 +106,21 @@ std::vector<std::string> VerdictOf(const v1::Evaluation& evaluation) {
       fmt::format("The brackets are 95% intervals, from {} lists. Only follows between accounts "
                   "that already had links count.",
                   ours->lists->users()));
+  return sentences;
+}
+
+std::vector<std::string> NewcomersAndAttributesOf(const v1::Evaluation& evaluation) {
+  std::vector<std::string> sentences;
+  const v1::NewcomerQuality& newcomers = evaluation.newcomers();
+  if (newcomers.users() > 0) {
+    sentences.push_back(fmt::format(
+        "Newcomers without links went on to follow {} of the top {} of auto, and {:.1f}% of the "
+        "most followed accounts, in {} lists.",
+        WithInterval(newcomers.precision(), newcomers.precision_margin()), evaluation.limit(),
+        100 * newcomers.popular_precision(), newcomers.users()));
+  }
+  for (const v1::AttributeGain& gain : evaluation.attribute_gains())
+    sentences.push_back(GainOf(gain, newcomers.users() > 0));
   return sentences;
 }
 

@@ -44,6 +44,19 @@ until linkrec health >/dev/null 2>&1; do sleep 0.1; done
   linkrec dismiss 1 3 --until 9000-01-01
   linkrec block 1 4
   linkrec hide 6
+  linkrec attributes define seen --kind time
+  linkrec attributes define score --kind number
+  linkrec attributes define state --filter-only
+  linkrec attributes define tags --public
+  linkrec attributes set 11 seen=2024-05-17 score=-0.5 tags=a tags=b
+  linkrec attributes set loner state=suspended tags=b
+  linkrec policy set --where 'state!=suspended'
+  linkrec hide 6 --reason dormant
+  linkrec mute 11 12
+  linkrec requested 11 loner
+  linkrec private-follows 13
+  linkrec block-value 12 tags=a
+  linkrec merge 11 moved
 } >/dev/null
 sleep 1
 "$here/contents.sh" >"$kept/contents.txt"
