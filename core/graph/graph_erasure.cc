@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/base/sort_distinct.h"
 #include "core/graph/graph.h"
 
 namespace linkrec {
@@ -13,11 +14,6 @@ void AppendRemovals(NodeId node, const NeighborList& from, const NeighborList& t
                     std::vector<LinkEdit>& removals) {
   from.ForEach([&](NodeId target) { removals.push_back(LinkEdit::Removal(node, target)); });
   to.ForEach([&](NodeId source) { removals.push_back(LinkEdit::Removal(source, node)); });
-}
-
-void SortAndDeduplicate(std::vector<NodeId>& nodes) {
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
 }
 
 bool IsNamelessButNotFree(const NameTable& names, NodeId node) {
@@ -31,7 +27,7 @@ EditCounts Graph::DeleteNodes(const std::vector<std::string>& names, bool free_n
   for (const std::string& name : names) {
     if (const NodeId node = Find(name); node != kNoNode) nodes.push_back(node);
   }
-  SortAndDeduplicate(nodes);
+  SortDistinct(nodes);
 
   std::vector<LinkEdit> links;
   for (const NodeId node : nodes) AppendRemovals(node, Out(node), In(node), links);
@@ -81,7 +77,7 @@ bool Graph::HasExpired(NodeId node, Time now) const {
 
 uint64_t Graph::RemoveExpired(std::vector<NodeId> nodes, Time now) {
   std::erase_if(nodes, [&](NodeId node) { return node >= node_count(); });
-  SortAndDeduplicate(nodes);
+  SortDistinct(nodes);
   PairRules& dismissed = rules_[IndexOf(RuleKind::kDismissed)];
   std::vector<LinkEdit> ended;
   for (const NodeId node : nodes) {
@@ -92,7 +88,7 @@ uint64_t Graph::RemoveExpired(std::vector<NodeId> nodes, Time now) {
   }
   // An id may have been kept for such a dismissal alone.
   for (const LinkEdit& edit : ended) nodes.push_back(edit.target);
-  SortAndDeduplicate(nodes);
+  SortDistinct(nodes);
   const uint64_t dismissals = dismissed.Apply(std::move(ended), node_count());
 
   std::vector<NodeId> unused;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/base/sort_distinct.h"
 #include "core/graph/ties.h"
 
 namespace linkrec {
@@ -25,8 +26,7 @@ bool TextSets::Set(NodeId node, std::span<const std::string> texts) {
   std::vector<TextId> ids;
   ids.reserve(texts.size());
   for (const std::string& text : texts) ids.push_back(texts_.Intern(text));
-  std::ranges::sort(ids);
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  SortDistinct(ids);
   return SetIds(node, ids);
 }
 

@@ -1,9 +1,8 @@
 #include "core/storage/attribute_records.h"
 
-#include <algorithm>
-
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
+#include "core/base/sort_distinct.h"
 
 namespace linkrec::records {
 namespace {
@@ -100,18 +99,14 @@ bool DecodeValues(NodeId node, std::string_view value, Attributes& attributes,
 
 std::vector<NodeId> NodesWithEditedValues(const Graph& before, const Graph& after) {
   std::vector<NodeId> nodes;
-  const auto deduplicate = [&] {
-    std::ranges::sort(nodes);
-    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-  };
   const auto add = [&](NodeId node) {
     // Each attribute may name the same nodes again.
-    if (nodes.size() > 2 * after.node_count()) deduplicate();
+    if (nodes.size() > 2 * after.node_count()) SortDistinct(nodes);
     nodes.push_back(node);
   };
   after.hide_reasons().ForEachEditedNode(before.hide_reasons(), add);
   after.attributes().ForEachEditedNode(before.attributes(), add);
-  deduplicate();
+  SortDistinct(nodes);
   return nodes;
 }
 

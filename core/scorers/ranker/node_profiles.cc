@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/base/sort_distinct.h"
 
 namespace linkrec {
 namespace {
@@ -18,12 +19,6 @@ uint64_t Difference(uint64_t a, uint64_t b) { return std::max(a, b) - std::min(a
 bool IsMutual(const Graph& graph, NodePair pair) {
   return std::max(pair.source, pair.target) < graph.node_count() &&
          graph.HasLink(pair.target, pair.source) && graph.HasLink(pair.source, pair.target);
-}
-
-template <typename T>
-void SortDistinct(std::vector<T>& values) {
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
 }
 
 }  // namespace
