@@ -29,8 +29,8 @@ Contents ContentsOf(Run run) {
 }
 
 // Edits a stretch of the nodes below `range`, and `expected` with it.
-std::vector<LinkEdit> RandomEdits(std::mt19937& random, NodeId range, bool shrink,
-                                  Contents& expected) {
+std::vector<LinkEdit> RandomListEdits(std::mt19937& random, NodeId range, bool shrink,
+                                      Contents& expected) {
   const NodeId length = random() % 2 == 0 ? 3 : random() % range + 1;
   const NodeId begin = shrink && length > range / 2 ? 0 : random() % range;
   std::vector<LinkEdit> edits;
@@ -57,7 +57,7 @@ TEST(NeighborList, AgreesWithAMapAndItsDiffsRebuildItsRuns) {
   for (int round = 0; round < 120; ++round) {
     const NeighborList before = list;
     const size_t size_before = expected.size();
-    list = before.With(RandomEdits(random, kRange, round % 60 >= 20, expected));
+    list = before.With(RandomListEdits(random, kRange, round % 60 >= 20, expected));
 
     ASSERT_EQ(before.size(), size_before);
     ASSERT_EQ(list.size(), expected.size());
