@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <thread>
+#include <type_traits>
 
 #include "absl/strings/str_split.h"
 #include "client/connection.h"
@@ -16,6 +17,17 @@ using std::chrono::milliseconds;
 constexpr milliseconds kHealthTimeout(5000);
 constexpr milliseconds kHealthTurn(500);
 constexpr milliseconds kHealthInterval(20);
+
+// A report of what was shown is the one write that needs no request id to be applied once.
+template <typename Request>
+constexpr bool kIsWrite = std::is_same_v<Request, v1::ReportShownRequest> ||
+                          requires(Request request) { request.request_id(); };
+
+template <typename Request>
+bool MayBeSentAgain(const Request& request) {
+  if constexpr (requires { request.record(); }) return !request.record();
+  return true;
+}
 
 }  // namespace
 
@@ -53,6 +65,11 @@ class Client::Servers {
     return result;
   }
 
+  // Makes a server that answers the current one, for a call that cannot move on to another.
+  absl::Status ChooseHealthy(milliseconds timeout) {
+    return TryEach([&](Connection& connection) { return connection.Health(timeout, false); });
+  }
+
   // Returns the request with what it needs to be sent to any replica: an id, so that a write is
   // applied once, and the revision of this client's last write, so that a read sees it.
   template <typename Request>
@@ -63,6 +80,8 @@ class Client::Servers {
     if constexpr (requires { request.min_revision(); }) {
       request.set_min_revision(std::max<uint64_t>(request.min_revision(), written_));
     }
+    if constexpr (std::is_same_v<Request, v1::ExplainRequest>)
+      *request.mutable_list() = Prepared(request.list());
     return request;
   }
 
@@ -80,16 +99,22 @@ class Client::Servers {
     const std::optional<Request> prepared =
         connections.size() > 1 ? std::optional(Prepared(given)) : std::nullopt;
     const auto deadline = std::chrono::system_clock::now() + options.timeout;
+    const bool may_go_on = MayBeSentAgain(given);
+    if (!may_go_on && connections.size() > 1) {
+      LINKREC_RETURN_IF_ERROR(ChooseHealthy(options.timeout.count() > 0
+                                                ? std::min(options.timeout, kHealthTimeout)
+                                                : kHealthTimeout));
+    }
     Response response;
-    const absl::Status status = TryEach([&](Connection& connection) {
+    const auto send = [&](Connection& connection) {
       grpc::ClientContext context;
       LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
       if (options.timeout.count() > 0) context.set_deadline(deadline);
       return connection.StatusOf(
           context, (connection.*stub.*method)(&context, prepared ? *prepared : given, &response));
-    });
-    if (!status.ok()) return status;
-    if constexpr (requires { given.request_id(); }) NoteWrite(response.revision());
+    };
+    LINKREC_RETURN_IF_ERROR(TryEach(send, may_go_on));
+    if constexpr (kIsWrite<Request>) NoteWrite(response.revision());
     return response;
   }
 
@@ -147,8 +172,7 @@ absl::Status Client::Health(milliseconds patience) const {
   for (; std::chrono::steady_clock::now() < end; std::this_thread::sleep_for(kHealthInterval)) {
     if (servers_->TryEach(await).ok()) return absl::OkStatus();
   }
-  return servers_->TryEach(
-      [](Connection& connection) { return connection.Health(kHealthTimeout, false); });
+  return servers_->ChooseHealthy(kHealthTimeout);
 }
 
 #define LINKREC_UNARY(stub, Method)                                                               \
@@ -170,6 +194,7 @@ LINKREC_UNARY(links, WriteLinks)
 LINKREC_UNARY(links, GetNode)
 LINKREC_UNARY(links, ListLinks)
 LINKREC_UNARY(links, FindSimilar)
+LINKREC_UNARY(links, Explain)
 LINKREC_UNARY(rules, WriteRules)
 LINKREC_UNARY(rules, ListRules)
 LINKREC_UNARY(rules, DeleteNodes)
@@ -181,6 +206,13 @@ LINKREC_UNARY(attributes, DefineAttribute)
 LINKREC_UNARY(attributes, DropAttribute)
 LINKREC_UNARY(attributes, SetPolicy)
 LINKREC_STREAMING(attributes, ExportAttributes)
+LINKREC_UNARY(feedback, ReportShown)
+LINKREC_UNARY(feedback, GetResults)
+LINKREC_UNARY(feedback, GetListPolicy)
+LINKREC_UNARY(feedback, SetListPolicy)
+LINKREC_UNARY(feedback, StartExperiment)
+LINKREC_UNARY(feedback, StopExperiment)
+LINKREC_UNARY(feedback, ListExperiments)
 LINKREC_UNARY(admin, CreateGraph)
 LINKREC_UNARY(admin, ListGraphs)
 LINKREC_UNARY(admin, DeleteGraph)

@@ -11,6 +11,7 @@
 #include "core/base/error.h"
 #include "linkrec/v1/admin_service.pb.h"
 #include "linkrec/v1/attribute_service.pb.h"
+#include "linkrec/v1/feedback_service.pb.h"
 #include "linkrec/v1/link_service.pb.h"
 #include "linkrec/v1/model_service.pb.h"
 #include "linkrec/v1/rule_service.pb.h"
@@ -56,10 +57,14 @@ class Client {
   // Succeeds if a server answers queries. It keeps trying for as long as `patience`.
   absl::Status Health(std::chrono::milliseconds patience = {}) const;
 
+  // A request with `record` would be counted again if it were sent again, so it goes to only one
+  // replica, and later reads at another may not see it yet. ReportShown has neither drawback.
   absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request) const;
   absl::StatusOr<v1::BatchRecommendResponse> BatchRecommend(
       const v1::BatchRecommendRequest& request) const;
   absl::StatusOr<v1::FindSimilarResponse> FindSimilar(const v1::FindSimilarRequest& request) const;
+
+  absl::StatusOr<v1::ExplainResponse> Explain(const v1::ExplainRequest& request) const;
   absl::StatusOr<v1::PredictResponse> Predict(const v1::PredictRequest& request) const;
   absl::StatusOr<v1::WriteLinksResponse> WriteLinks(const v1::WriteLinksRequest& request) const;
   absl::StatusOr<v1::GetNodeResponse> GetNode(const v1::GetNodeRequest& request) const;
@@ -80,6 +85,19 @@ class Client {
   absl::StatusOr<v1::DropAttributeResponse> DropAttribute(
       const v1::DropAttributeRequest& request) const;
   absl::StatusOr<v1::SetPolicyResponse> SetPolicy(const v1::SetPolicyRequest& request) const;
+
+  absl::StatusOr<v1::ReportShownResponse> ReportShown(const v1::ReportShownRequest& request) const;
+  absl::StatusOr<v1::GetResultsResponse> GetResults(const v1::GetResultsRequest& request) const;
+  absl::StatusOr<v1::GetListPolicyResponse> GetListPolicy(
+      const v1::GetListPolicyRequest& request) const;
+  absl::StatusOr<v1::SetListPolicyResponse> SetListPolicy(
+      const v1::SetListPolicyRequest& request) const;
+  absl::StatusOr<v1::StartExperimentResponse> StartExperiment(
+      const v1::StartExperimentRequest& request) const;
+  absl::StatusOr<v1::StopExperimentResponse> StopExperiment(
+      const v1::StopExperimentRequest& request) const;
+  absl::StatusOr<v1::ListExperimentsResponse> ListExperiments(
+      const v1::ListExperimentsRequest& request) const;
 
   absl::StatusOr<v1::CreateGraphResponse> CreateGraph(const v1::CreateGraphRequest& request) const;
   absl::StatusOr<v1::ListGraphsResponse> ListGraphs(const v1::ListGraphsRequest& request) const;

@@ -8,6 +8,7 @@
 #include "grpcpp/completion_queue.h"
 #include "linkrec/v1/admin_service.grpc.pb.h"
 #include "linkrec/v1/attribute_service.grpc.pb.h"
+#include "linkrec/v1/feedback_service.grpc.pb.h"
 #include "linkrec/v1/link_service.grpc.pb.h"
 #include "linkrec/v1/model_service.grpc.pb.h"
 #include "linkrec/v1/rule_service.grpc.pb.h"
@@ -31,6 +32,7 @@ struct Connection {
   v1::LinkService::Stub links{channel};
   v1::RuleService::Stub rules{channel};
   v1::AttributeService::Stub attributes{channel};
+  v1::FeedbackService::Stub feedback{channel};
   v1::AdminService::Stub admin{channel};
   v1::ModelService::Stub models{channel};
   std::atomic<double> lag_seconds = 0;

@@ -23,14 +23,14 @@ function(compile_protos services)
 endfunction()
 
 set(api_services
-    linkrec/v1/admin_service linkrec/v1/attribute_service linkrec/v1/link_service
-    linkrec/v1/model_service linkrec/v1/rule_service)
+    linkrec/v1/admin_service linkrec/v1/attribute_service linkrec/v1/feedback_service
+    linkrec/v1/link_service linkrec/v1/model_service linkrec/v1/rule_service)
 set(standard_services grpc/health/v1/health grpc/reflection/v1alpha/reflection)
 
 # All messages of the API, without gRPC.
 compile_protos(OFF
-               linkrec/v1/attributes linkrec/v1/errors linkrec/v1/jobs linkrec/v1/models
-               linkrec/v1/types ${api_services})
+               linkrec/v1/attributes linkrec/v1/errors linkrec/v1/explanations linkrec/v1/jobs
+               linkrec/v1/models linkrec/v1/types ${api_services})
 linkrec_library(messages SOURCES ${sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(linkrec_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_options(linkrec_messages PRIVATE -w)

@@ -10,14 +10,20 @@ linkrec_library(handlers
     handlers/api.cc handlers/attribute_handlers.cc handlers/attribute_messages.cc
     handlers/backup_handlers.cc
     handlers/binding.cc
+    handlers/experiment_handlers.cc
+    handlers/feedback_handlers.cc
     handlers/import_buffer.cc
     handlers/link_handlers.cc
+    handlers/list_messages.cc
+    handlers/list_plan.cc
+    handlers/list_token.cc
     handlers/model_handlers.cc
     handlers/page_token.cc
     handlers/query_handlers.cc
     handlers/replica_handlers.cc
     handlers/rule_handlers.cc handlers/rule_listing.cc
     handlers/validation.cc
+    metrics/feedback_metrics.cc
     metrics/metrics.cc
   PUBLIC linkrec_evaluation linkrec_messages linkrec_replication absl::time
   PRIVATE OpenSSL::Crypto prometheus-cpp::pull spdlog::spdlog ZLIB::ZLIB)

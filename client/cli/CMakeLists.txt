@@ -6,18 +6,21 @@ add_executable(linkrec
   commands/backup_commands.cc
   commands/bench_command.cc
   commands/condition_flags.cc
+  commands/experiment_commands.cc
   commands/file_flags.cc
   commands/generate_command.cc
   commands/graph_commands.cc
   commands/held_rows.cc
   commands/known_attributes.cc
   commands/list_commands.cc
+  commands/list_flags.cc
   commands/model_commands.cc
   commands/node_commands.cc
   commands/orfp_flags.cc
   commands/policy_commands.cc
   commands/query_commands.cc
   commands/replica_command.cc
+  commands/result_commands.cc
   commands/rule_commands.cc
   commands/rule_listing.cc
   commands/rule_sender.cc
@@ -26,10 +29,14 @@ add_executable(linkrec
   connection_flags.cc
   main.cc
   output/attribute_values.cc
+  output/explanation.cc
+  output/findings.cc
+  output/html_page.cc
   output/output.cc
   output/progress_bar.cc
   output/reasons.cc
   output/report.cc
+  output/results_page.cc
   output/svg_chart.cc
   output/verdict.cc)
 target_link_libraries(linkrec

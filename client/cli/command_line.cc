@@ -72,6 +72,11 @@ CommandSpec& CommandSpec::Runs(Action action) {
   return *this;
 }
 
+CommandSpec& CommandSpec::Alias(const std::string& name) {
+  app_.alias(name);
+  return *this;
+}
+
 CommandSpec& CommandSpec::Examples(const std::vector<std::string>& lines) {
   app_.footer(fmt::format("Examples:\n  {}", fmt::join(lines, "\n  ")));
   return *this;
@@ -81,6 +86,12 @@ CommandSpec& CommandSpec::Required(const std::string& name, std::string& value,
                                    const std::string& help) {
   app_.add_option(name, value, help)->transform(Unshield)->type_name("")->required();
   return *this;
+}
+
+CommandSpec& CommandSpec::Optional(const std::string& name, std::string& value,
+                                   const std::string& help) {
+  // A name without dashes is positional, and the name of its value is left empty.
+  return Text(name + " ", value, help);
 }
 
 CommandSpec& CommandSpec::Words(const std::string& name, std::vector<std::string>& values,
@@ -150,6 +161,15 @@ CommandSpec& CommandSpec::Real(const std::string& name, double& value, double mi
       Reject(name, text, fmt::format("a number from {} to {}", min, max));
     }
   })->default_str(value > 0 ? fmt::to_string(value) : "");
+  return *this;
+}
+
+CommandSpec& CommandSpec::Parsed(const std::string& name,
+                                 const std::function<bool(const std::string&)>& take,
+                                 const std::string& expected, const std::string& help) {
+  AddOption(app_, name, help, [=](const std::string& text) {
+    if (!take(text)) Reject(name, text, expected);
+  });
   return *this;
 }
 

@@ -58,8 +58,12 @@ class CommandSpec {
   }
   CommandSpec& Runs(Action action);
 
+  // Gives the command a second name.
+  CommandSpec& Alias(const std::string& name);
   CommandSpec& Examples(const std::vector<std::string>& lines);
   CommandSpec& Required(const std::string& name, std::string& value, const std::string& help);
+  // Declares a positional argument that may be left out, but not be empty.
+  CommandSpec& Optional(const std::string& name, std::string& value, const std::string& help);
   // Declares a positional argument that takes any number of words.
   CommandSpec& Words(const std::string& name, std::vector<std::string>& values,
                      const std::string& help);
@@ -78,6 +82,10 @@ class CommandSpec {
                       const std::string& help);
   CommandSpec& Real(const std::string& name, double& value, double min, double max,
                     const std::string& help);
+  // Declares a flag whose value goes to `take`. If that returns false, the user is told that the
+  // value is not what was `expected`.
+  CommandSpec& Parsed(const std::string& name, const std::function<bool(const std::string&)>& take,
+                      const std::string& expected, const std::string& help);
 
  private:
   CLI::App& app_;

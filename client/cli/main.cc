@@ -14,6 +14,8 @@ int main(int argc, char** argv) {
     linkrec::DeclareNodeCommands(root);
     linkrec::DeclareAttributeCommands(root);
     linkrec::DeclarePolicyCommands(root);
+    linkrec::DeclareResultCommands(root);
+    linkrec::DeclareExperimentCommands(root);
     linkrec::DeclareTransferCommands(root);
     linkrec::DeclareModelCommands(root);
     linkrec::DeclareAnalysisCommands(root);

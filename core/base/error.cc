@@ -66,6 +66,12 @@ Kind KindOf(Reason reason) {
       return {"ATTRIBUTE_NOT_FOUND", absl::StatusCode::kNotFound};
     case Reason::kAttributeMismatch:
       return {"ATTRIBUTE_MISMATCH", absl::StatusCode::kFailedPrecondition};
+    case Reason::kListTokenRefused:
+      return {"LIST_TOKEN_REFUSED", absl::StatusCode::kInvalidArgument};
+    case Reason::kExperimentNotFound:
+      return {"EXPERIMENT_NOT_FOUND", absl::StatusCode::kNotFound};
+    case Reason::kExperimentExists:
+      return {"EXPERIMENT_EXISTS", absl::StatusCode::kAlreadyExists};
     case Reason::kCatchingUp:
       return {"CATCHING_UP", absl::StatusCode::kUnavailable};
   }

@@ -41,6 +41,9 @@ enum class Reason {
   kCatchingUp,
   kAttributeNotFound,
   kAttributeMismatch,
+  kListTokenRefused,
+  kExperimentNotFound,
+  kExperimentExists,
 };
 
 // Returns an error with that reason, which also decides the status code.

@@ -9,6 +9,8 @@
 
 namespace linkrec {
 
+inline constexpr int64_t kSecondsADay = 86'400;
+
 inline constexpr size_t kMaxIdBytes = 256;
 inline constexpr size_t kMaxGraphNameBytes = 64;
 inline constexpr size_t kMaxGraphs = 1000;
@@ -20,7 +22,7 @@ inline constexpr size_t kDefaultPageSize = 100;
 inline constexpr size_t kMaxPageSize = 5000;
 
 // A suggestion leaves out the shared values that would make it longer.
-inline constexpr size_t kMaxSuggestionBytes = 1280;
+inline constexpr size_t kMaxSuggestionBytes = 1200;
 
 inline constexpr size_t kMaxSeeds = 1000;
 // Suggestions over all pages.
@@ -45,6 +47,27 @@ inline constexpr size_t kMaxAttributeItems = 100'000;
 // The conditions of one request, or of a policy.
 inline constexpr size_t kMaxConditions = 32;
 
+// The names of screens, experiments and arms.
+inline constexpr size_t kMaxLabelBytes = 32;
+// A list's token can be reported for this long.
+inline constexpr int64_t kListTokenSeconds = 7 * kSecondsADay;
+// The shown suggestions of one report.
+inline constexpr size_t kMaxReportedSuggestions = 100'000;
+// A user's latest lists are remembered as far as they hold this many shown suggestions, and for
+// this long. The very latest list may hold more.
+inline constexpr size_t kMaxImpressionsOfUser = 500;
+inline constexpr int64_t kImpressionSeconds = 30 * kSecondsADay;
+inline constexpr double kMaxDiscount = 0.99;
+inline constexpr size_t kMaxScreensADay = 100;
+// The rows of one breakdown of results.
+inline constexpr size_t kMaxResultRows = 1000;
+inline constexpr size_t kMaxArms = 8;
+inline constexpr size_t kMaxExperimentsKept = 20;
+// Two arms are compared once each has this many users, and both together this many follows. Below
+// that, their means are too far from normal.
+inline constexpr uint64_t kFewestUsersOfArm = 100;
+inline constexpr uint64_t kFewestFollowsOfArms = 30;
+
 // The links that a caller can give an evaluation to test on.
 inline constexpr size_t kMaxTestLinks = 100'000;
 
@@ -64,6 +87,6 @@ inline constexpr int64_t kMinTime = -62'135'596'800;
 inline constexpr int64_t kMaxTime = 253'402'300'799;
 
 // How far ahead of the clock the time of a link may be.
-inline constexpr int64_t kMaxSecondsAhead = 86'400;
+inline constexpr int64_t kMaxSecondsAhead = kSecondsADay;
 
 }  // namespace linkrec

@@ -36,6 +36,13 @@ bool MovesText(int32_t code) {
   return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
+bool IsPlainName(std::string_view name, size_t most_bytes) {
+  const auto allowed = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-';
+  };
+  return !name.empty() && name.size() <= most_bytes && std::ranges::all_of(name, allowed);
+}
+
 }  // namespace
 
 const char* IdFault(std::string_view id) {
@@ -57,13 +64,14 @@ const char* AttributeNameFault(std::string_view name) {
   return IdFault(name);
 }
 
+absl::Status CheckLabel(std::string_view field, std::string_view label) {
+  if (IsPlainName(label, kMaxLabelBytes)) return absl::OkStatus();
+  return Error(Reason::kInvalidField, "{}: {} is not 1 to {} of the characters A-Z a-z 0-9 _ . -",
+               field, Quoted(label), kMaxLabelBytes);
+}
+
 absl::Status CheckGraphName(std::string_view name) {
-  const auto allowed = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == '-';
-  };
-  if (!name.empty() && name.size() <= kMaxGraphNameBytes && std::ranges::all_of(name, allowed)) {
-    return absl::OkStatus();
-  }
+  if (IsPlainName(name, kMaxGraphNameBytes)) return absl::OkStatus();
   return Error(Reason::kInvalidGraphName,
                "graph: {} is not 1 to {} of the characters A-Z a-z 0-9 _ . -", Quoted(name),
                kMaxGraphNameBytes);

@@ -21,6 +21,9 @@ const char* AttributeNameFault(std::string_view name);
 // Fails unless the name is 1 to 64 of the characters A-Z a-z 0-9 _ . -
 absl::Status CheckGraphName(std::string_view name);
 
+// Fails unless the name of a screen, an experiment or an arm is 1 to 32 of the same characters.
+absl::Status CheckLabel(std::string_view field, std::string_view label);
+
 // Returns `text` with escapes for whatever a terminal or a log would act on: control characters,
 // line separators, direction overrides and bytes that are not UTF-8.
 std::string Printable(std::string_view text);

@@ -108,6 +108,32 @@ Command MergeNodesCommand(std::string_view graph, std::string_view old_name,
   return command;
 }
 
+Command RecordShownCommand(std::string_view graph, GraphKey key, std::span<const ShownList> lists) {
+  Command command = Command::For(graph);
+  internal::RecordShown& action = *command.message.mutable_record_shown();
+  action.set_graph_key(key);
+  for (const auto& [user, list] : lists) {
+    internal::RecordShown::List& message = *action.add_lists();
+    message.set_user(user);
+    message.set_served(Encoded(list));
+  }
+  return command;
+}
+
+Command SetListPolicyCommand(std::string_view graph, const ListPolicy& changes, bool reset) {
+  Command command = Command::For(graph);
+  command.message.mutable_set_list_policy()->set_changes(Encoded(changes));
+  command.message.mutable_set_list_policy()->set_reset(reset);
+  return command;
+}
+
+Command StartExperimentCommand(std::string_view graph, GraphKey key, const Experiment& experiment) {
+  Command command = Command::For(graph);
+  command.message.mutable_start_experiment()->set_graph_key(key);
+  command.message.mutable_start_experiment()->set_experiment(Encoded(experiment));
+  return command;
+}
+
 RequestKey RequestKeyOf(const internal::Command& command) {
   ByteReader reader(command.request_key());
   return {reader.BigEndian<uint64_t>(), reader.BigEndian<uint64_t>()};

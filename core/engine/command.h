@@ -3,12 +3,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/graph/batch.h"
-#include "core/graph/receipts.h"
+#include "core/graph/catalog.h"
 #include "linkrec/internal/command.pb.h"
 
 namespace linkrec {
@@ -22,6 +23,12 @@ struct Command {
   Batch links;
 };
 
+// A list with only the suggestions that its user was shown.
+struct ShownList {
+  std::string user;
+  ServedList list;
+};
+
 // These make the commands that need more than a field or two to be set.
 Command CreateGraphCommand(std::string_view graph, bool undirected = false);
 Command DeleteGraphCommand(std::string_view graph);
@@ -33,6 +40,9 @@ Command DeleteNodesCommand(std::string_view graph, const std::vector<std::string
 Command FreeIdsCommand(std::string_view graph, const std::vector<std::string>& names);
 Command MergeNodesCommand(std::string_view graph, std::string_view old_name,
                           std::string_view new_name);
+Command RecordShownCommand(std::string_view graph, GraphKey key, std::span<const ShownList> lists);
+Command SetListPolicyCommand(std::string_view graph, const ListPolicy& changes, bool reset = false);
+Command StartExperimentCommand(std::string_view graph, GraphKey key, const Experiment& experiment);
 
 // Returns zeros for a command that has no request key.
 RequestKey RequestKeyOf(const internal::Command& command);

@@ -8,12 +8,13 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/engine/attribute_commands.h"
+#include "core/engine/feedback_commands.h"
 #include "core/engine/id_hash.h"
 
 namespace linkrec {
 namespace {
 
-constexpr Time kErasedIdSeconds = Time{kErasedIdDays} * 86'400;
+constexpr Time kErasedIdSeconds = kErasedIdDays * kSecondsADay;
 
 // Takes out the edits that name an erased id, and returns how many there were.
 uint64_t SkipErased(const CatalogEntry& entry, Time now, Batch& batch) {
@@ -24,16 +25,6 @@ uint64_t SkipErased(const CatalogEntry& entry, Time now, Batch& batch) {
   return std::erase_if(batch.edits, [&](const LinkEdit& edit) {
     return erased[edit.source] || erased[edit.target];
   });
-}
-
-// Fails unless the command's graph exists and has room for that many more names.
-absl::StatusOr<CatalogEntry*> EntryFor(Draft& draft, const internal::Command& command,
-                                       size_t new_names = 0) {
-  const auto found = draft.mutable_catalog().graphs.find(command.graph());
-  if (found == draft.catalog().graphs.end()) return GraphNotFound(command.graph());
-  if (found->second.graph->names().named_count() + new_names > kMaxNodes)
-    return Error(Reason::kStoreFull, "graph: a graph holds at most {} nodes", kMaxNodes);
-  return &found->second;
 }
 
 // Has the graph remember the ids as erased.
@@ -93,9 +84,12 @@ absl::StatusOr<EditCounts> EditLinks(Draft& draft, const internal::Command& comm
     LINKREC_RETURN_IF_ERROR(CreateGraph(draft, name, undirected).status());
   }
   static_assert(2 * kMaxImportRows <= kMaxNodes, "a graph created above cannot be refused here");
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, batch.names.size()));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command, batch.names.size()));
   const uint64_t skipped = SkipErased(*entry, command.time(), batch);
+  const std::vector<NodePair> suggested = SuggestedLinksOf(*entry, batch);
   EditCounts counts = draft.EditableGraph(*entry).Apply(std::move(batch));
+  for (const NodePair link : suggested)
+    draft.EditableFeedback(*entry).CreditFollow(*entry->graph, link, command.time());
   counts.skipped = skipped;
   if (imports && counts.added > 0) entry->edits_at_import = entry->graph->edit_count();
   return counts;
@@ -104,7 +98,7 @@ absl::StatusOr<EditCounts> EditLinks(Draft& draft, const internal::Command& comm
 absl::StatusOr<EditCounts> EditRules(Draft& draft, const internal::Command& command) {
   std::optional<std::vector<RuleEdit>> edits = RuleEditsOf(command.edit_rules());
   if (!edits) return Error(Reason::kInvalidField, "changes: a rule is malformed");
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, 2 * edits->size()));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command, 2 * edits->size()));
   for (size_t i = 0; i < edits->size(); ++i) {
     const RuleEdit& edit = (*edits)[i];
     if (edit.kind != RuleKind::kBlockedValue) continue;
@@ -127,6 +121,7 @@ absl::StatusOr<EditCounts> EditRules(Draft& draft, const internal::Command& comm
     for (const RuleEdit& edit : *edits) LINKREC_RETURN_IF_ERROR(CheckTextCounts(edited, edit.node));
     draft.EditableGraph(*entry) = std::move(edited);
   }
+  CreditDismissals(draft, *entry, *edits, command.time());
   counts.skipped = skipped;
   return counts;
 }
@@ -138,7 +133,7 @@ absl::StatusOr<EditCounts> EditAttributes(Draft& draft, const internal::Command&
   if (!draft.catalog().graphs.contains(command.graph()) &&
       std::ranges::any_of(edits, &AttributeEdit::sets_a_value))
     LINKREC_RETURN_IF_ERROR(CreateGraph(draft, command.graph(), /*undirected=*/false).status());
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, edits.size()));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command, edits.size()));
   uint64_t skipped = 0;
   for (AttributeEdit& edit : edits) {
     if (IsErased(*entry, edit.node, command.time()))
@@ -158,13 +153,13 @@ absl::StatusOr<EditCounts> Redefine(Draft& draft, const internal::Command& comma
   LINKREC_ASSIGN_OR_RETURN(const EditCounts counts, Perform(action, attributes));
   if (is_new)
     LINKREC_RETURN_IF_ERROR(CreateGraph(draft, command.graph(), /*undirected=*/false).status());
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command));
   draft.EditableGraph(*entry).ReplaceAttributes(std::move(attributes));
   return counts;
 }
 
 absl::StatusOr<EditCounts> MergeNodes(Draft& draft, const internal::Command& command) {
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command, 1));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command, 1));
   const std::string& old_name = command.merge_nodes().old_name();
   const std::string& new_name = command.merge_nodes().new_name();
   if (IdFault(new_name) != nullptr || old_name == new_name ||
@@ -177,27 +172,34 @@ absl::StatusOr<EditCounts> MergeNodes(Draft& draft, const internal::Command& com
         "new_node: {} was deleted in the last {} days; to use that id again, free it first",
         Quoted(new_name), kErasedIdDays);
   }
+  const auto outlasts_merge = [&](NodeId node) {
+    return entry->feedback->impressions.ShownTo(node).size() > Feedback::kMostViewersAtOnce;
+  };
   Graph merged = *entry->graph;
-  const EditCounts counts = merged.Find(old_name) == kNoNode ? EditCounts{.unchanged = 1}
-                                                             : merged.Merge(old_name, new_name);
+  const EditCounts counts = merged.Find(old_name) == kNoNode
+                                ? EditCounts{.unchanged = 1}
+                                : merged.Merge(old_name, new_name, outlasts_merge);
   LINKREC_RETURN_IF_ERROR(CheckTextCounts(merged, new_name));
   KeepOut(draft, *entry, {old_name}, command.merge_nodes().hash_key(), command.time());
+  ForgetImpressions(draft, *entry, {old_name});
   draft.EditableGraph(*entry) = std::move(merged);
   return counts;
 }
 
 absl::StatusOr<EditCounts> DeleteNodes(Draft& draft, const internal::Command& command) {
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command));
   const internal::DeleteNodes& action = command.delete_nodes();
   const std::vector<std::string> names(action.names().begin(), action.names().end());
+  ForgetImpressions(draft, *entry, names);
   if (action.hash_key().empty())
-    return draft.EditableGraph(*entry).DeleteNodes(names, /*free_numbers=*/false);
+    return draft.EditableGraph(*entry).DeleteNodes(names, Graph::AllAreNeeded);
   KeepOut(draft, *entry, names, action.hash_key(), command.time());
-  return draft.EditableGraph(*entry).DeleteNodes(names);
+  return draft.EditableGraph(*entry).DeleteNodes(
+      names, [&](NodeId node) { return entry->feedback->impressions.Involve(node); });
 }
 
 absl::StatusOr<EditCounts> FreeIds(Draft& draft, const internal::Command& command) {
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command));
   EditCounts counts;
   for (const std::string& name : command.free_ids().names()) {
     if (IsErased(*entry, name, command.time())) {
@@ -211,12 +213,15 @@ absl::StatusOr<EditCounts> FreeIds(Draft& draft, const internal::Command& comman
 }
 
 absl::StatusOr<EditCounts> RemoveExpired(Draft& draft, const internal::Command& command) {
-  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, EntryFor(draft, command));
+  LINKREC_ASSIGN_OR_RETURN(CatalogEntry* const entry, draft.EntryFor(command));
   const internal::RemoveExpired& action = command.remove_expired();
   EditCounts counts;
   if (!action.nodes().empty()) {
+    Feedback& feedback = draft.EditableFeedback(*entry);
+    const std::vector<NodeId> nodes(action.nodes().begin(), action.nodes().end());
+    feedback.RemoveExpired(*entry->graph, nodes, command.time());
     counts.removed = draft.EditableGraph(*entry).RemoveExpired(
-        {action.nodes().begin(), action.nodes().end()}, command.time());
+        nodes, command.time(), [&](NodeId node) { return feedback.impressions.Involve(node); });
   }
   for (const uint32_t bucket : action.erased_id_buckets())
     counts.removed += draft.EditableErasedIds(*entry).RemoveEnded(bucket, command.time());
@@ -251,6 +256,16 @@ absl::StatusOr<EditCounts> Dispatch(Draft& draft, const internal::Command& comma
       return Redefine(draft, command, command.set_policy());
     case internal::Command::kMergeNodes:
       return MergeNodes(draft, command);
+    case internal::Command::kRecordShown:
+      return RecordShown(draft, command);
+    case internal::Command::kSetListPolicy:
+      return SetListPolicy(draft, command);
+    case internal::Command::kSetLearnedDiscount:
+      return SetLearnedDiscount(draft, command);
+    case internal::Command::kStartExperiment:
+      return StartExperiment(draft, command);
+    case internal::Command::kStopExperiment:
+      return StopExperiment(draft, command);
     case internal::Command::ACTION_NOT_SET:
       break;
   }
@@ -278,9 +293,24 @@ absl::StatusOr<WriteResult> Draft::Apply(Command command) {
   }
   LINKREC_ASSIGN_OR_RETURN(const EditCounts counts,
                            Dispatch(*this, message, std::move(command.links)));
+  AdoptListKey(*this, message);
   const WriteResult result{++catalog_.revision, counts};
   if (has_key) receipts_.Add({key, message.time(), result}, catalog_.receipts);
   return result;
+}
+
+absl::StatusOr<CatalogEntry*> Draft::EntryFor(const internal::Command& command, size_t new_names) {
+  const auto found = catalog_.graphs.find(command.graph());
+  if (found == catalog_.graphs.end()) return GraphNotFound(command.graph());
+  if (found->second.graph->names().named_count() + new_names > kMaxNodes)
+    return Error(Reason::kStoreFull, "graph: a graph holds at most {} nodes", kMaxNodes);
+  return &found->second;
+}
+
+Feedback& Draft::EditableFeedback(CatalogEntry& entry) {
+  std::shared_ptr<Feedback>& own = own_feedback_[entry.key];
+  if (own == nullptr) entry.feedback = own = std::make_shared<Feedback>(*entry.feedback);
+  return *own;
 }
 
 Graph& Draft::EditableGraph(CatalogEntry& entry) {

@@ -25,19 +25,23 @@ class Draft {
 
   const Catalog& catalog() const { return catalog_; }
 
-  // The rest is for the functions in draft.cc that apply each kind of command.
+  // The rest is for the functions that apply each kind of command.
 
   Catalog& mutable_catalog() { return catalog_; }
   ReceiptIndex& receipt_index() { return receipts_; }
-  // Both return the draft's own copy of a part of one of its entries.
+  // Fails unless the command's graph exists and has room for that many more names.
+  absl::StatusOr<CatalogEntry*> EntryFor(const internal::Command& command, size_t new_names = 0);
+  // These return the draft's own copy of a part of one of its entries.
   Graph& EditableGraph(CatalogEntry& entry);
   ErasedIds& EditableErasedIds(CatalogEntry& entry);
+  Feedback& EditableFeedback(CatalogEntry& entry);
 
  private:
   Catalog catalog_;
   ReceiptIndex& receipts_;
   std::map<GraphKey, std::shared_ptr<Graph>> own_graphs_;
   std::map<GraphKey, std::shared_ptr<ErasedIds>> own_erased_ids_;
+  std::map<GraphKey, std::shared_ptr<Feedback>> own_feedback_;
 };
 
 // Fails if the catalog has a graph of that name and the other kind.

@@ -2,7 +2,9 @@
 
 #include <ctime>
 
+#include "absl/strings/escaping.h"
 #include "core/base/error.h"
+#include "core/base/secrets.h"
 #include "core/engine/sha256.h"
 #include "core/engine/standalone.h"
 
@@ -11,6 +13,12 @@ namespace {
 
 // A model is served until its graph has shrunk by this factor.
 constexpr uint64_t kMostShrinking = 10;
+
+// A model says nothing about a graph that has lost nearly all that it was trained on.
+bool IsOutlived(const LiveModel& model, const Graph& graph) {
+  return kMostShrinking * graph.link_count() < model.info().graph_links() ||
+         kMostShrinking * model.surviving_nodes() < model.learned().node_count;
+}
 
 }  // namespace
 
@@ -27,14 +35,17 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const EngineOptions& option
 
 Engine::Engine(std::unique_ptr<Store> store, Catalog loaded, const EngineOptions& options)
     : options_(options),
+      fresh_list_key_(absl::HexStringToBytes(RandomName())),
       store_(std::move(store)),
       committer_(*store_, std::move(loaded), [this](const Catalog& next) { shelf_.Prepare(next); }),
       shelf_(*store_, committer_),
       store_keeper_(state(), options.verify_interval),
       sequencer_(options.make_sequencer ? options.make_sequencer(state())
                                         : std::make_unique<Standalone>(state())),
-      eraser_(state(), *sequencer_, std::chrono::seconds(options.erase_within_seconds)),
-      keeper_(committer_, shelf_, *sequencer_, options.models) {}
+      eraser_(state(), *sequencer_, std::chrono::seconds(options.erase_within_seconds),
+              fresh_list_key_),
+      keeper_(committer_, shelf_, *sequencer_, options.models),
+      discount_keeper_(state(), *sequencer_, options.models.auto_train) {}
 
 absl::Status Engine::LeaveLog(const std::filesystem::path& data) {
   LINKREC_RETURN_IF_ERROR(Store::OpenToRead(data).status());
@@ -54,6 +65,9 @@ absl::StatusOr<WriteResult> Engine::Write(Command command, std::string_view retr
   if (!retry_key.empty())
     message.set_request_key(Sha256::Of(retry_key).substr(0, sizeof(RequestKey)));
   const std::string graph = message.graph();
+  if (const absl::StatusOr<View> view = PinGraph(*catalog(), graph);
+      message.list_key().empty() && (!view.ok() || view->feedback->list_key.empty()))
+    message.set_list_key(fresh_list_key_);
   const bool deletes_graph = message.has_delete_graph();
   const bool imports = message.edit_links().has_undirected();
 
@@ -99,13 +113,20 @@ absl::StatusOr<View> Engine::Pin(std::string_view graph, Revision min_revision) 
   if (orfp != nullptr && orfp->reuse_count() > view.graph->names().reuse_count() &&
       catalog() != current)
     return Pin(graph, min_revision);
-  // A model says nothing about a graph that has lost nearly all that it was trained on.
   for (auto* model : {&view.models.for_auto, &view.models.for_orfp}) {
-    if (*model == nullptr) continue;
-    if (kMostShrinking * view.public_graph->link_count() < (*model)->info().graph_links() ||
-        kMostShrinking * (*model)->surviving_nodes() < (*model)->learned().node_count)
-      *model = nullptr;
+    if (*model != nullptr && IsOutlived(**model, *view.public_graph)) *model = nullptr;
   }
+  return view;
+}
+
+absl::StatusOr<View> Engine::WithModel(View view, uint64_t version) const {
+  LINKREC_ASSIGN_OR_RETURN(const auto model, shelf_.Named(view.key, version, view.public_graph));
+  if (IsOutlived(*model, *view.public_graph)) {
+    return Error(Reason::kModelNotFound,
+                 "version: the graph has lost nearly all that model {} was trained on", version);
+  }
+  view.models = {model->learned().orfp != nullptr ? model : nullptr,
+                 model->info().has_ranker() ? model : nullptr};
   return view;
 }
 

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/engine/command.h"
+#include "core/engine/discount_keeper.h"
 #include "core/engine/eraser.h"
 #include "core/engine/store_keeper.h"
 #include "core/models/model_keeper.h"
@@ -56,6 +57,15 @@ class Engine {
   // not reached `min_revision`.
   absl::StatusOr<View> Pin(std::string_view graph, Revision min_revision = 0) const;
 
+  // Returns the view with that stored model as its only one; see ModelShelf::Named.
+  absl::StatusOr<View> WithModel(View view, uint64_t version) const;
+
+  // Returns the key that signs the tokens of a graph's lists. A graph that has none yet, as after
+  // an upgrade, gets this same one with its next write through this server.
+  const std::string& ListKeyOf(const Feedback& feedback) const {
+    return feedback.list_key.empty() ? fresh_list_key_ : feedback.list_key;
+  }
+
   std::shared_ptr<const Catalog> catalog() const { return committer_.Current(); }
 
   // Whether the write of that revision created the graph.
@@ -70,6 +80,7 @@ class Engine {
   }
 
   ModelKeeper& keeper() { return keeper_; }
+  DiscountKeeper& discount_keeper() { return discount_keeper_; }
   Sequencer& sequencer() { return *sequencer_; }
   std::optional<ReplicaStatus> replica_status() const { return sequencer_->replica_status(); }
 
@@ -79,6 +90,8 @@ class Engine {
   EngineParts state() { return {*store_, committer_, shelf_, options_.models.log}; }
 
   const EngineOptions options_;
+  // This is random, and becomes the key for the tokens of graphs that have none.
+  const std::string fresh_list_key_;
   std::unique_ptr<Store> store_;
   Committer committer_;
   mutable ModelShelf shelf_;
@@ -86,6 +99,7 @@ class Engine {
   std::unique_ptr<Sequencer> sequencer_;
   Eraser eraser_;
   ModelKeeper keeper_;
+  DiscountKeeper discount_keeper_;
 };
 
 }  // namespace linkrec

@@ -12,13 +12,14 @@ namespace linkrec {
 namespace {
 
 constexpr std::chrono::milliseconds kTickInterval(250);
-// The work of a command is counted in the dismissals and hashes that it looks at.
+// The work of a command is counted in the dismissals, impressions and hashes that it looks at.
 constexpr size_t kMostWorkPerCommand = 100'000;
 constexpr size_t kWorkPerNode = 10;
+constexpr size_t kWorkPerViewer = kMostWorkPerCommand / Feedback::kMostViewersAtOnce;
 
 // Returns the commands that remove all that has expired in the graph, each of them a short write.
 std::vector<Command> CommandsToRemoveExpired(const std::string& name, const CatalogEntry& entry,
-                                             bool has_old_receipts, Time now) {
+                                             bool at_least_one, Time now) {
   std::vector<Command> commands;
   size_t work = 0;
   const auto action_with_room_for = [&](size_t more) -> internal::RemoveExpired& {
@@ -30,25 +31,39 @@ std::vector<Command> CommandsToRemoveExpired(const std::string& name, const Cata
     return *commands.back().message.mutable_remove_expired();
   };
   const PairRules& dismissed = entry.graph->rules(RuleKind::kDismissed);
+  const Impressions& impressions = entry.feedback->impressions;
+  const auto is_needed = [&](NodeId node) { return impressions.Involve(node); };
   for (NodeId node = 0; node < entry.graph->node_count(); ++node) {
-    if (entry.graph->HasExpired(node, now))
-      action_with_room_for(kWorkPerNode + dismissed.From(node).size()).add_nodes(node);
+    if (!entry.graph->HasExpired(node, now, is_needed) && !entry.feedback->HasExpired(node, now))
+      continue;
+    const History* history = impressions.Of(node);
+    const size_t own = kWorkPerNode + dismissed.From(node).size() +
+                       (history == nullptr ? 0 : history->impressions.size());
+    // A deleted account leaves only so many histories with each command.
+    size_t viewers = entry.graph->Name(node).empty() ? impressions.ShownTo(node).size() : 0;
+    do {
+      const size_t some = std::min(viewers, Feedback::kMostViewersAtOnce);
+      action_with_room_for(own + some * kWorkPerViewer).add_nodes(node);
+      viewers -= some;
+    } while (viewers > 0);
   }
   const ErasedIds& erased = *entry.erased_ids;
   for (size_t bucket = 0; bucket < ErasedIds::kBuckets && erased.size() > 0; ++bucket) {
     if (erased.HasEnded(bucket, now))
       action_with_room_for(erased.Bucket(bucket).size()).add_erased_id_buckets(bucket);
   }
-  if (has_old_receipts && commands.empty()) action_with_room_for(0);
+  if (at_least_one && commands.empty()) action_with_room_for(0);
   return commands;
 }
 
 }  // namespace
 
-Eraser::Eraser(EngineParts state, Sequencer& sequencer, std::chrono::seconds within)
+Eraser::Eraser(EngineParts state, Sequencer& sequencer, std::chrono::seconds within,
+               std::string list_key)
     : state_(std::move(state)),
       sequencer_(sequencer),
       delay_(within / 2),
+      list_key_(std::move(list_key)),
       thread_([this](const std::stop_token& stop) {
         const Progress until_stopped(
             [&](const std::string&, double) { return !stop.stop_requested(); });
@@ -141,8 +156,10 @@ absl::Status Eraser::RemoveExpired(const Progress& progress) {
   // Receipts belong to no graph, and a command for any graph removes them.
   bool has_old_receipts = !ExpiredSlots(catalog->receipts, now).empty();
   for (const auto& [name, entry] : catalog->graphs) {
-    for (Command& command :
-         CommandsToRemoveExpired(name, entry, std::exchange(has_old_receipts, false), now)) {
+    const bool needs_key = entry.feedback->list_key.empty() && sequencer_.replica_status();
+    const bool at_least_one = std::exchange(has_old_receipts, false) || needs_key;
+    for (Command& command : CommandsToRemoveExpired(name, entry, at_least_one, now)) {
+      if (needs_key) command.message.set_list_key(list_key_);
       LINKREC_RETURN_IF_ERROR(progress.Report(0));
       const absl::Status written = sequencer_.Write(std::move(command)).status();
       if (!HasReason(written, Reason::kGraphNotFound)) LINKREC_RETURN_IF_ERROR(written);

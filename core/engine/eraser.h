@@ -19,8 +19,10 @@ namespace linkrec {
 class Eraser {
  public:
   // Work starts when half of `within` has passed, which leaves the other half for doing it. The
-  // sequencer must outlive the eraser.
-  Eraser(EngineParts state, Sequencer& sequencer, std::chrono::seconds within);
+  // sequencer must outlive the eraser. A replica's round also gives `list_key` to the graphs that
+  // have none, so that all replicas accept each other's tokens without waiting for a write.
+  Eraser(EngineParts state, Sequencer& sequencer, std::chrono::seconds within,
+         std::string list_key);
 
   // Returns once all that has been deleted from that graph, or from any, has left the store's
   // files.
@@ -40,6 +42,7 @@ class Eraser {
   const EngineParts state_;
   Sequencer& sequencer_;
   const std::chrono::seconds delay_;
+  const std::string list_key_;
 
   // This is held while erasing, and is taken before the locks of the shelf.
   Mutex mutex_;

@@ -1,6 +1,7 @@
 #include "core/engine/sha256.h"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 
 namespace linkrec {
 
@@ -23,6 +24,15 @@ std::string Sha256::Of(std::string_view bytes) {
   Sha256 hash;
   hash.Add(bytes);
   return hash.Finish();
+}
+
+std::string HmacSha256(std::string_view key, std::string_view bytes) {
+  std::string digest(32, '\0');
+  if (HMAC(EVP_sha256(), key.data(), key.size(),
+           reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+           reinterpret_cast<unsigned char*>(digest.data()), nullptr) == nullptr)
+    throw std::bad_alloc();
+  return digest;
 }
 
 }  // namespace linkrec

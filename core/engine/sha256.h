@@ -21,4 +21,7 @@ class Sha256 {
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
+// Returns the 32 bytes of the HMAC. A failure throws std::bad_alloc.
+std::string HmacSha256(std::string_view key, std::string_view bytes);
+
 }  // namespace linkrec

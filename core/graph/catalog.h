@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "core/graph/erased_ids.h"
+#include "core/graph/feedback.h"
 #include "core/graph/graph.h"
 #include "core/graph/receipts.h"
 #include "core/graph/types.h"
@@ -25,6 +26,7 @@ struct CatalogEntry {
   // What answers and models are drawn from; see Graph::Public. It is derived, and never stored.
   std::shared_ptr<const Graph> public_graph;
   std::shared_ptr<const ErasedIds> erased_ids = std::make_shared<const ErasedIds>();
+  std::shared_ptr<const Feedback> feedback = std::make_shared<const Feedback>();
 };
 
 // How far a replica has applied its log.

@@ -90,6 +90,13 @@ NodeId Graph::AddNamelessNode() {
   return node;
 }
 
+NodeId Graph::Mention(std::string_view name) {
+  const size_t old_count = node_count();
+  const NodeId node = names_.Intern(name, NameTable::kOnlyInRules);
+  MakeRoomFrom(old_count);
+  return node;
+}
+
 NodeId Graph::Admit(std::string_view name, std::vector<NodeId>& joined) {
   const uint64_t reuses = names_.reuse_count();
   const NodeId node = names_.Intern(name);

@@ -32,6 +32,11 @@ class Graph {
  public:
   using AllRules = std::array<PairRules, kPairRules.size()>;  // in that order
 
+  // Says whether something outside the graph refers to a node, whose id or number must then stay.
+  using IsNeeded = absl::FunctionRef<bool(NodeId)>;
+  static bool NoneIsNeeded(NodeId /*node*/) { return false; }
+  static bool AllAreNeeded(NodeId /*node*/) { return true; }
+
   explicit Graph(bool undirected = false) : undirected_(undirected) {}
 
   // `out` has a list for each name; for an undirected graph they hold each link at both ends.
@@ -40,7 +45,8 @@ class Graph {
 
   bool undirected() const { return undirected_; }
   // All node numbers are below this. Besides the members, which links or attributes have named, it
-  // counts ids that only rules have named, and the numbers of deleted nodes, which are nameless.
+  // counts ids that only rules or impressions have named, and the numbers of deleted nodes, which
+  // are nameless.
   size_t node_count() const { return names_.size(); }
   size_t member_count() const { return names_.named_count() - names_.only_in_rules_count(); }
   // An undirected link counts once.
@@ -172,18 +178,22 @@ class Graph {
   // other also gets the attributes that it lacks. It gets no link with a node that it has a block
   // with, and of two dismissals the longer stays. The graph must have the old name, and the two
   // differ. The links that the other gains count as added.
-  EditCounts Merge(const std::string& old_name, const std::string& new_name);
+  EditCounts Merge(const std::string& old_name, const std::string& new_name,
+                   IsNeeded is_needed = NoneIsNeeded);
 
   // Takes away the nodes' links, rules, attributes and names, at a cost that grows only with those.
-  // Unknown names count as unchanged. Unless `free_numbers` is set, new nodes cannot take the
-  // numbers until RemoveExpired has freed them.
-  EditCounts DeleteNodes(const std::vector<std::string>& names, bool free_numbers = true);
+  // Unknown names count as unchanged. New nodes cannot take the numbers that are needed
+  // until RemoveExpired has freed them.
+  EditCounts DeleteNodes(const std::vector<std::string>& names, IsNeeded is_needed = NoneIsNeeded);
+
+  // Returns the name's number. A new name gets one as if a rule had named it, and is no member.
+  NodeId Mention(std::string_view name);
 
   // Whether the node holds something that no longer has any effect: a dismissal that has ended by
-  // `now`, an id that neither a link nor a rule needs, or a deleted node's number that is not free.
-  bool HasExpired(NodeId node, Time now) const;
+  // `now`, an id that nothing needs, or a deleted node's number that is not free.
+  bool HasExpired(NodeId node, Time now, IsNeeded is_needed = NoneIsNeeded) const;
   // Removes those things of the given nodes, and returns how many there were. It takes any numbers.
-  uint64_t RemoveExpired(std::vector<NodeId> nodes, Time now);
+  uint64_t RemoveExpired(std::vector<NodeId> nodes, Time now, IsNeeded is_needed = NoneIsNeeded);
 
   // Returns this graph without the follows that are private, or if undirected without all links of
   // their nodes. Its nodes, rules, attributes and count of edits are the same.

@@ -22,7 +22,7 @@ bool IsNamelessButNotFree(const NameTable& names, NodeId node) {
 
 }  // namespace
 
-EditCounts Graph::DeleteNodes(const std::vector<std::string>& names, bool free_numbers) {
+EditCounts Graph::DeleteNodes(const std::vector<std::string>& names, IsNeeded is_needed) {
   std::vector<NodeId> nodes;
   for (const std::string& name : names) {
     if (const NodeId node = Find(name); node != kNoNode) nodes.push_back(node);
@@ -44,8 +44,10 @@ EditCounts Graph::DeleteNodes(const std::vector<std::string>& names, bool free_n
   attributes_.Settle();
   hide_reasons_.Settle();
   EraseNames(nodes);
-  if (free_numbers) names_.Free(nodes);
-  return {.removed = nodes.size(), .unchanged = names.size() - nodes.size()};
+  const size_t removed = nodes.size();
+  std::erase_if(nodes, is_needed);
+  names_.Free(nodes);
+  return {.removed = removed, .unchanged = names.size() - removed};
 }
 
 void Graph::EraseNames(const std::vector<NodeId>& nodes) {
@@ -69,13 +71,13 @@ bool Graph::IsUnusedId(NodeId node) const {
          !attributes_.HasBlockedValues(node);
 }
 
-bool Graph::HasExpired(NodeId node, Time now) const {
+bool Graph::HasExpired(NodeId node, Time now, IsNeeded is_needed) const {
   const auto is_in_force = [&](NodeId, Time until) { return !HasEnded(until, now); };
-  return IsNamelessButNotFree(names_, node) || IsUnusedId(node) ||
+  return IsNamelessButNotFree(names_, node) || (IsUnusedId(node) && !is_needed(node)) ||
          !rules(RuleKind::kDismissed).From(node).ForEachFrom(0, is_in_force);
 }
 
-uint64_t Graph::RemoveExpired(std::vector<NodeId> nodes, Time now) {
+uint64_t Graph::RemoveExpired(std::vector<NodeId> nodes, Time now, IsNeeded is_needed) {
   std::erase_if(nodes, [&](NodeId node) { return node >= node_count(); });
   SortDistinct(nodes);
   PairRules& dismissed = rules_[IndexOf(RuleKind::kDismissed)];
@@ -93,9 +95,10 @@ uint64_t Graph::RemoveExpired(std::vector<NodeId> nodes, Time now) {
 
   std::vector<NodeId> unused;
   std::ranges::copy_if(nodes, std::back_inserter(unused),
-                       [&](NodeId node) { return IsUnusedId(node); });
+                       [&](NodeId node) { return IsUnusedId(node) && !is_needed(node); });
   EraseNames(unused);
-  std::erase_if(nodes, [&](NodeId node) { return !IsNamelessButNotFree(names_, node); });
+  std::erase_if(
+      nodes, [&](NodeId node) { return !IsNamelessButNotFree(names_, node) || is_needed(node); });
   names_.Free(nodes);
   return dismissals + nodes.size();
 }

@@ -59,12 +59,11 @@ void Graph::InheritAttributes(NodeId old, NodeId heir) {
   attributes_.Settle();
 }
 
-EditCounts Graph::Merge(const std::string& old_name, const std::string& new_name) {
+EditCounts Graph::Merge(const std::string& old_name, const std::string& new_name,
+                        IsNeeded is_needed) {
   const NodeId old = Find(old_name);
-  const size_t old_count = node_count();
-  const NodeId heir = names_.Intern(new_name, NameTable::kOnlyInRules);
+  const NodeId heir = Mention(new_name);
   if (IsMember(old)) names_.SetFlag(heir, NameTable::kOnlyInRules, false);
-  MakeRoomFrom(old_count);
 
   std::vector<LinkEdit> links = Inherited(out_, In(old), old, heir);
   std::erase_if(links, [&](const LinkEdit& link) { return HasBlock(link.source, link.target); });
@@ -72,7 +71,7 @@ EditCounts Graph::Merge(const std::string& old_name, const std::string& new_name
   InheritRules(old, heir);
   InheritAttributes(old, heir);
   popularity_.Update(*this, {heir});
-  DeleteNodes({old_name});
+  DeleteNodes({old_name}, is_needed);
   return {.added = gained, .removed = 1};
 }
 

@@ -54,6 +54,11 @@ class NameTable {
     return node < size_ && !Name(node).empty() && Arrival(node) < count;
   }
 
+  // Whether the number means the node that had this arrival. It takes any number.
+  bool HasArrival(NodeId node, uint64_t arrival) const {
+    return ArrivedBefore(node, arrival + 1) && Arrival(node) == arrival;
+  }
+
   uint8_t Flags(NodeId node) const { return pages_[node / kPageSize]->flags[node % kPageSize]; }
   // Returns whether that changed it.
   bool SetFlag(NodeId node, Flag flag, bool value);

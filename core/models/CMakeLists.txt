@@ -4,6 +4,7 @@ linkrec_library(models
     job_queue.cc
     model_codec.cc
     model_erasure.cc
+    model_guests.cc
     model_keeper.cc
     model_records.cc
     model_shelf.cc

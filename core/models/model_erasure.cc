@@ -67,16 +67,16 @@ absl::Status ModelShelf::EraseFromServed(const Progress& progress) {
 
 absl::Status ModelShelf::EraseFromServed(GraphKey graph, const Progress& progress) {
   // These copies make sure that the models are freed outside the locks.
-  const auto [for_orfp, for_auto] = Get(graph)->served;
+  const std::vector<std::shared_ptr<const LiveModel>> models = Get(graph)->InMemory();
   if (!LatestGraph(graph).ok()) {
     const MutexLock changing(change_mutex_);
     const MutexLock lock(entries_mutex_);
     entries_.erase(graph);
     return absl::OkStatus();
   }
-  if (for_orfp != nullptr) LINKREC_RETURN_IF_ERROR(ReplaceByCleaned(graph, *for_orfp, progress));
-  if (for_auto == nullptr || for_auto == for_orfp) return absl::OkStatus();
-  return ReplaceByCleaned(graph, *for_auto, progress);
+  for (const auto& model : models)
+    LINKREC_RETURN_IF_ERROR(ReplaceByCleaned(graph, *model, progress));
+  return absl::OkStatus();
 }
 
 absl::Status ModelShelf::ReplaceByCleaned(GraphKey graph, const LiveModel& model,
@@ -93,13 +93,8 @@ absl::Status ModelShelf::ReplaceByCleaned(GraphKey graph, const LiveModel& model
   const MutexLock lock(change_mutex_);
   // What has changed meanwhile must not be missing from the answers for a moment.
   LINKREC_RETURN_IF_ERROR(rest.CatchUp(LatestGraph(graph).value_or(*latest), 1, progress));
-  const auto cleaned = std::make_shared<const LiveModel>(std::move(rest));
   Entry entry = *Get(graph);
-  for (auto* served : {&entry.served.for_orfp, &entry.served.for_auto}) {
-    if (*served != nullptr && (*served)->learned().orfp == learned.orfp &&
-        (*served)->learned().ranker == learned.ranker)
-      *served = cleaned;
-  }
+  entry.Replace(model, std::make_shared<const LiveModel>(std::move(rest)));
   Publish(graph, std::move(entry));
   return absl::OkStatus();
 }
@@ -117,11 +112,8 @@ absl::Status ModelShelf::CopyTo(Store& other, const CatalogEntry& graph,
       model = ReadModel(store_, graph.key, info.version());
     std::string body;
     if (model.ok()) body = EncodeModel(WithoutDeletedNodes(*model, *graph.graph));
-    for (const auto& served : {entry->served.for_orfp, entry->served.for_auto}) {
-      if (!body.empty() || served == nullptr || served->info().version() != info.version())
-        continue;
+    if (const auto served = entry->Find(info.version()); body.empty() && served != nullptr)
       body = EncodeModel(WithoutDeletedNodes(served->learned(), *graph.graph));
-    }
     if (body.empty())
       losses.push_back(fmt::format("model {}: {}", info.version(), MessageOf(model.status())));
     LINKREC_RETURN_IF_ERROR(other.ChangeModels(graph.key, {index, info.version(), body}));

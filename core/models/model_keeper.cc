@@ -266,7 +266,7 @@ void ModelKeeper::Loop(const std::stop_token& stop) {
     const absl::Status status = Attempt("keeping the models up to date", [&] {
       LINKREC_RETURN_IF_ERROR(shelf_.CatchUp(until_stopped));
       TrainWhereDue();
-      return absl::OkStatus();
+      return shelf_.TendGuests();
     });
     if (std::exchange(logged, status) != status && !status.ok() && !stop.stop_requested())
       options_.log(Severity::kError, std::string(status.message()));

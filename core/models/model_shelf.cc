@@ -23,16 +23,17 @@ uint64_t NewestForAuto(const v1::ModelIndex& index) {
   return newest;
 }
 
-// Takes the models that are old and not served out of the index, and returns their versions. The
-// models for `auto` and those for ORFP alone are counted apart.
-std::vector<uint64_t> Prune(v1::ModelIndex& index) {
+// Takes the models that are old, and neither served nor `kept`, out of the index, and returns their
+// versions. The models for `auto` and those for ORFP alone are counted apart.
+std::vector<uint64_t> Prune(v1::ModelIndex& index, const std::set<uint64_t>& kept) {
   std::vector<uint64_t> dropped;
   int for_auto = 0;
   int for_orfp = 0;
   for (int i = index.models_size() - 1; i >= 0; --i) {
     const uint64_t version = index.models(i).version();
     if (++(index.models(i).has_ranker() ? for_auto : for_orfp) <= kModelsKept ||
-        version == index.orfp_version() || version == index.auto_version())
+        version == index.orfp_version() || version == index.auto_version() ||
+        kept.contains(version))
       continue;
     dropped.push_back(version);
     index.mutable_models()->DeleteSubrange(i, 1);
@@ -40,23 +41,16 @@ std::vector<uint64_t> Prune(v1::ModelIndex& index) {
   return dropped;
 }
 
-// Returns the models with `change` applied to each. One that serves both scorers is changed once.
-template <typename Change>
-ServedModels Changed(const ServedModels& models, Change change) {
-  ServedModels changed;
-  if (models.for_orfp != nullptr) changed.for_orfp = change(models.for_orfp);
-  if (models.for_auto == models.for_orfp) {
-    changed.for_auto = changed.for_orfp;
-  } else if (models.for_auto != nullptr) {
-    changed.for_auto = change(models.for_auto);
-  }
-  return changed;
-}
-
 }  // namespace
 
 bool IsRolledBack(const v1::ModelIndex& index) {
   return index.auto_version() != 0 && index.auto_version() != NewestForAuto(index);
+}
+
+absl::StatusOr<const v1::ModelInfo*> FindModel(const v1::ModelIndex& index, uint64_t version) {
+  const auto info = std::ranges::find(index.models(), version, &v1::ModelInfo::version);
+  if (info != index.models().end()) return &*info;
+  return Error(Reason::kModelNotFound, "version: the graph has no stored model {}", version);
 }
 
 absl::StatusOr<v1::ModelIndex> ReadModelIndex(const Store& store, GraphKey graph) {
@@ -83,20 +77,27 @@ ModelShelf::Entries ModelShelf::AllEntries() const {
 
 ServedModels ModelShelf::ServedFor(GraphKey graph,
                                    const std::shared_ptr<const Graph>& public_graph) {
-  const std::shared_ptr<const Entry> entry = Get(graph);
-  ServedModels served = Changed(entry->served, [&](const std::shared_ptr<const LiveModel>& model) {
+  return SafeFor(graph, public_graph)->served;
+}
+
+std::shared_ptr<const ModelShelf::Entry> ModelShelf::SafeFor(
+    GraphKey graph, const std::shared_ptr<const Graph>& public_graph) {
+  std::shared_ptr<const Entry> entry = Get(graph);
+  std::shared_ptr<Entry> next;
+  for (const std::shared_ptr<const LiveModel>& model : entry->InMemory()) {
     if (model->learned().orfp == nullptr ||
         model->reuse_count() >= public_graph->names().reuse_count())
-      return model;
-    return std::make_shared<const LiveModel>(model->WithoutReusedNumbers(public_graph));
-  });
-  if (served == entry->served) return served;
+      continue;
+    if (next == nullptr) next = std::make_shared<Entry>(*entry);
+    next->Replace(*model,
+                  std::make_shared<const LiveModel>(model->WithoutReusedNumbers(public_graph)));
+  }
+  if (next == nullptr) return entry;
   // This spares the next request the same work, unless the entry has been replaced meanwhile.
-  const auto next = std::make_shared<const Entry>(Entry{entry->index, served});
   const MutexLock lock(entries_mutex_);
   if (const auto found = entries_.find(graph); found != entries_.end() && found->second == entry)
     found->second = next;
-  return served;
+  return next;
 }
 
 void ModelShelf::Publish(GraphKey graph, Entry entry) {
@@ -117,10 +118,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> ModelShelf::LatestGraph(GraphKey gr
 absl::StatusOr<std::shared_ptr<const LiveModel>> ModelShelf::Read(GraphKey graph,
                                                                   const v1::ModelIndex& index,
                                                                   uint64_t version) const {
-  const auto info = std::ranges::find(index.models(), version, &v1::ModelInfo::version);
-  if (info == index.models().end()) {
-    return Error(Reason::kModelNotFound, "version: the graph has no stored model {}", version);
-  }
+  LINKREC_ASSIGN_OR_RETURN(const v1::ModelInfo* const info, FindModel(index, version));
   LINKREC_ASSIGN_OR_RETURN(LearnedModel learned, ReadModel(store_, graph, version));
   LiveModel model(*info, std::move(learned));
   LINKREC_ASSIGN_OR_RETURN(const auto current, LatestGraph(graph));
@@ -232,6 +230,10 @@ absl::Status ModelShelf::Load(GraphKey graph) {
 absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<const LiveModel> model,
                                std::string_view body, std::vector<uint64_t> dropped) {
   const uint64_t version = model->info().version();
+  const std::set<uint64_t> in_experiment = InExperiment(graph);
+  for (const uint64_t used : in_experiment) {
+    if (auto guest = entry.Find(used)) entry.guests[used].model = std::move(guest);
+  }
   if (model->info().has_ranker()) {
     entry.index.set_auto_version(version);
     entry.served.for_auto = model;
@@ -240,7 +242,10 @@ absl::Status ModelShelf::Serve(GraphKey graph, Entry entry, std::shared_ptr<cons
     entry.index.set_orfp_version(version);
     entry.served.for_orfp = std::move(model);
   }
-  for (const uint64_t old : Prune(entry.index)) dropped.push_back(old);
+  for (const uint64_t old : Prune(entry.index, in_experiment)) dropped.push_back(old);
+  for (const uint64_t old : dropped) entry.guests.erase(old);
+  entry.guests.erase(entry.index.auto_version());
+  entry.guests.erase(entry.index.orfp_version());
   absl::Status stored = store_.ChangeModels(
       graph, {EncodeModelIndex(entry.index), version, body, std::move(dropped)});
   // What is stored must also be served.
@@ -307,9 +312,9 @@ absl::Status ModelShelf::Use(GraphKey graph, uint64_t version, uint64_t change) 
 
 void ModelShelf::Prepare(const Catalog& next) const {
   for (const auto& [name, graph] : next.graphs) {
-    const std::shared_ptr<const LiveModel> model = Get(graph.key)->served.for_auto;
-    if (model != nullptr && model->profiles() != nullptr)
-      model->profiles()->Prepare(graph.public_graph);
+    for (const std::shared_ptr<const LiveModel>& model : Get(graph.key)->InMemory()) {
+      if (model->profiles() != nullptr) model->profiles()->Prepare(graph.public_graph);
+    }
   }
 }
 
@@ -319,16 +324,15 @@ absl::Status ModelShelf::CatchUp(const Progress& progress) {
   for (const auto& named : catalog->graphs) {
     const CatalogEntry& graph = named.second;
     const std::shared_ptr<const Entry> entry = Get(graph.key);
-    absl::Status status;
-    ServedModels served =
-        Changed(entry->served, [&](const std::shared_ptr<const LiveModel>& model) {
-          if (model->HasCaughtUpWith(*graph.public_graph)) return model;
-          LiveModel next = *model;
-          status.Update(next.CatchUp(graph.public_graph, 0, progress));
-          return std::make_shared<const LiveModel>(std::move(next));
-        });
-    LINKREC_RETURN_IF_ERROR(status);
-    if (served != entry->served) Publish(graph.key, {entry->index, std::move(served)});
+    std::optional<Entry> changed;
+    for (const std::shared_ptr<const LiveModel>& model : entry->InMemory()) {
+      if (model->HasCaughtUpWith(*graph.public_graph)) continue;
+      LiveModel next = *model;
+      LINKREC_RETURN_IF_ERROR(next.CatchUp(graph.public_graph, 0, progress));
+      if (!changed) changed = *entry;
+      changed->Replace(*model, std::make_shared<const LiveModel>(std::move(next)));
+    }
+    if (changed) Publish(graph.key, *std::move(changed));
   }
   return absl::OkStatus();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -19,6 +21,9 @@ namespace linkrec {
 // Whether someone has chosen an older model for `auto` than the newest that could serve it.
 bool IsRolledBack(const v1::ModelIndex& index);
 
+// Fails with MODEL_NOT_FOUND if the index has no model of that version.
+absl::StatusOr<const v1::ModelInfo*> FindModel(const v1::ModelIndex& index, uint64_t version);
+
 // Both fail with DATA_LOSS if what is stored cannot be decoded.
 absl::StatusOr<v1::ModelIndex> ReadModelIndex(const Store& store, GraphKey graph);
 absl::StatusOr<LearnedModel> ReadModel(const Store& store, GraphKey graph, uint64_t version);
@@ -28,10 +33,31 @@ absl::StatusOr<LearnedModel> ReadModel(const Store& store, GraphKey graph, uint6
 // change.
 class ModelShelf {
  public:
+  // A stored model that is in memory because requests or the running experiment name it.
+  struct Guest {
+    using Clock = std::chrono::steady_clock;
+
+    std::shared_ptr<const LiveModel> model;
+    // All copies share this.
+    std::shared_ptr<std::atomic<Clock::time_point>> last_used =
+        std::make_shared<std::atomic<Clock::time_point>>(Clock::now());
+  };
+
   // The models of one graph at one moment. An entry never changes once it has been handed out.
   struct Entry {
     v1::ModelIndex index;
     ServedModels served;
+    // These are by version, and none of them is served.
+    std::map<uint64_t, Guest> guests;
+    // These versions could not be loaded, and are not tried again before that time.
+    std::map<uint64_t, std::pair<Guest::Clock::time_point, absl::Status>> failures;
+
+    // Returns the model of that version if it is in memory, and otherwise null.
+    std::shared_ptr<const LiveModel> Find(uint64_t version) const;
+    // Returns each model that is in memory, once.
+    std::vector<std::shared_ptr<const LiveModel>> InMemory() const;
+    // Puts `model` wherever one with the same learned parts as `old` is.
+    void Replace(const LiveModel& old, const std::shared_ptr<const LiveModel>& model);
   };
 
   // Both must outlive the shelf.
@@ -43,6 +69,15 @@ class ModelShelf {
   // Returns the served models, for a request that reads `public_graph`. If new nodes of that graph
   // have taken the numbers of deleted ones, the models are first made to forget the latter.
   ServedModels ServedFor(GraphKey graph, const std::shared_ptr<const Graph>& public_graph);
+
+  // Does the same for any stored model. One that is not in memory is loaded first, which waits for
+  // changes of the models. It then stays until it has not been asked for in a while.
+  absl::StatusOr<std::shared_ptr<const LiveModel>> Named(
+      GraphKey graph, uint64_t version, const std::shared_ptr<const Graph>& public_graph);
+
+  // Loads the models of the running experiments, and lets go of the other guests that are idle.
+  // Fails if such a model cannot be loaded.
+  absl::Status TendGuests();
 
   // Calls `replace_store`, during which no model changes, and then serves what the store says is
   // served. Returns a line for each fault in the models. They can be trained again, so such a fault
@@ -57,8 +92,9 @@ class ModelShelf {
 
   uint64_t NextVersion(GraphKey graph) const;
 
-  // Gives the model the next version, unless it has a later one, stores it, prunes old ones, and
-  // serves it. A `change` other than 0 identifies a log entry, and is not made twice in a row.
+  // Gives the model the next version, unless it has a later one, stores it, prunes old ones that
+  // the running experiment does not use, and serves it. A `change` other than 0 identifies a log
+  // entry, and is not made twice in a row.
   absl::StatusOr<v1::ModelInfo> Add(GraphKey graph, LiveModel model, const Progress& progress,
                                     uint64_t change = 0);
 
@@ -69,14 +105,14 @@ class ModelShelf {
   // that is too much work to leave to its first reader. It waits for no change of the models.
   void Prepare(const Catalog& next) const;
 
-  // Lets all served models catch up with their graphs.
+  // Lets all models in memory catch up with their graphs.
   absl::Status CatchUp(const Progress& progress);
 
   // Takes the graph's deleted nodes out of its stored models, or drops those if the graph is
   // deleted.
   absl::Status EraseFromStored(GraphKey graph);
-  // Takes the graph's deleted nodes out of its served models, which are built anew for that while
-  // the old ones go on answering and catching up.
+  // Takes the graph's deleted nodes out of its models in memory, which are built anew for that
+  // while the old ones go on answering and catching up.
   absl::Status EraseFromServed(GraphKey graph, const Progress& progress);
   // Does the same for all graphs.
   absl::Status EraseFromServed(const Progress& progress);
@@ -106,6 +142,13 @@ class ModelShelf {
   absl::Status EraseFromStored(GraphKey graph, uint64_t version);
   absl::Status ReplaceByCleaned(GraphKey graph, const LiveModel& model, const Progress& progress);
 
+  absl::StatusOr<std::shared_ptr<const LiveModel>> LoadGuest(GraphKey graph, uint64_t version);
+  // Returns the versions that the graph's running experiment names.
+  std::set<uint64_t> InExperiment(GraphKey graph) const;
+
+  // Returns the graph's entry, with models that are safe for that graph; see ServedFor.
+  std::shared_ptr<const Entry> SafeFor(GraphKey graph,
+                                       const std::shared_ptr<const Graph>& public_graph);
   Entries AllEntries() const;
   // Returns the graph's latest public graph, and fails if the graph has been deleted.
   absl::StatusOr<std::shared_ptr<const Graph>> LatestGraph(GraphKey graph) const;

@@ -5,6 +5,8 @@ linkrec_library(recommend
     candidate_filter.cc
     candidate_pool.cc
     closed_form_lists.cc
+    discount.cc
+    explanation.cc
     list_query.cc
     narrow_search.cc
     orfp_lists.cc
@@ -14,6 +16,7 @@ linkrec_library(recommend
     recommender.cc
     shown_nodes.cc
     similar_lists.cc
+    small_accounts.cc
     viewpoint.cc
-  PUBLIC linkrec_scorers
-  PRIVATE absl::flat_hash_map)
+  PUBLIC linkrec_scorers absl::flat_hash_map
+  PRIVATE absl::flat_hash_set)

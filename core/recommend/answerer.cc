@@ -19,6 +19,13 @@ Answerer ServersChoice(const View& view) {
 
 }  // namespace
 
+Answerer Answerer::InPlaceOfAuto(const View& view, Scorer scorer) {
+  if (RowOf(scorer).kind == ScorerKind::kClosedForm)
+    return {scorer, nullptr, /*adds_pi_probability=*/true, WorkBudget::Quick()};
+  absl::StatusOr<Answerer> chosen = Choose(view, scorer);
+  return chosen.ok() ? *std::move(chosen) : ServersChoice(view);
+}
+
 absl::StatusOr<Answerer> Answerer::Choose(const View& view, Scorer asked) {
   const ServedModels& models = view.models;
   switch (RowOf(asked).kind) {

@@ -16,6 +16,10 @@ struct Answerer {
   // MODEL_NOT_FOUND if `asked` needs a model that the graph does not have.
   static absl::StatusOr<Answerer> Choose(const View& view, Scorer asked);
 
+  // Returns that scorer in the place of kAuto, and so with its work budget and pi's probability.
+  // Training's choice answers if the scorer needs a model that the graph does not have.
+  static Answerer InPlaceOfAuto(const View& view, Scorer scorer);
+
   const ScorerRow& row() const { return RowOf(scorer); }
 
   // This is never kAuto.

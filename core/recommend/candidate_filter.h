@@ -6,6 +6,7 @@
 
 #include "core/graph/graph.h"
 #include "core/recommend/attribute_filter.h"
+#include "core/recommend/small_accounts.h"
 
 namespace linkrec {
 
@@ -23,6 +24,8 @@ struct Restrictions {
   std::optional<NodeId> compared;
   // The graph with all its links, if the filter's own lacks some. It says whom the source follows.
   const Graph* stored = nullptr;
+  // If this is set, only accounts that may have a slot for small ones are allowed.
+  std::optional<Smallness> only_small;
 };
 
 // Decides who may be suggested to one node. Every source of candidates asks this one filter before
@@ -37,9 +40,11 @@ class CandidateFilter {
 
   NodeId source() const { return source_; }
   const AttributeFilter& by_attributes() const { return by_attributes_; }
+  const std::optional<Smallness>& only_small() const { return restrictions_.only_small; }
 
   bool Allows(NodeId candidate) const {
     return by_attributes_.Passes(candidate) && IsShownByRules(candidate) &&
+           (!only_small() || only_small()->MayHaveSlot(graph_, candidate, source_)) &&
            !std::ranges::binary_search(restrictions_.excluded, candidate) &&
            (source_ == kNoNode || IsOpenToSource(candidate));
   }

@@ -31,7 +31,6 @@ constexpr ColumnLeaders::Quotas kKinQuotas = {20, 30, 20, 20, 15, 15};
 constexpr size_t kActive = 30;
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
-constexpr size_t kUsualLength = 100;
 constexpr size_t kStrongRanks = 6;
 
 class PoolBuilder {

@@ -8,6 +8,9 @@
 
 namespace linkrec {
 
+// A longer list than this gets a larger pool.
+inline constexpr size_t kUsualLength = 100;
+
 struct Candidate {
   NodeId node;
   // Whether it is among the first few of one of the rankings that feed the pool.

@@ -9,7 +9,8 @@
 
 namespace linkrec {
 
-// Visits the nodes that the filter allows, most followed first, while `visit` returns true.
+// Visits the nodes that the filter allows, most followed first, while `visit` returns true. If it
+// allows only small accounts, both functions here take a sample of those.
 //
 // If the source follows thousands of the most followed nodes, skipping them all would be slow. The
 // search then marks the budget as cut, and continues among the `budget.middles` allowed nodes that

@@ -13,9 +13,15 @@ namespace {
 // others, even in a list where no link is likely.
 constexpr float kUnvouchedPenalty = 10;
 
-Estimate EstimateOf(double log_odds, const Neighborhood& neighborhood) {
-  return {
-      .score = log_odds, .probability = 1 / (1 + std::exp(-log_odds)), .cut = neighborhood.cut()};
+bool IsHeldBack(NodeId node, const Neighborhood& neighborhood) {
+  return node != kNoNode && neighborhood.graph().HasLinks(node) && !neighborhood.IsVouchedFor(node);
+}
+
+Estimate EstimateOf(NodeId node, double log_odds, const Neighborhood& neighborhood) {
+  return {.score = log_odds,
+          .probability = 1 / (1 + std::exp(-log_odds)),
+          .cut = neighborhood.cut(),
+          .held_back = IsHeldBack(node, neighborhood)};
 }
 
 Origin OriginOf(NodeId node, const Neighborhood& neighborhood) {
@@ -33,8 +39,8 @@ Eigen::VectorXf LogOdds(const Ranker& ranker, const Neighborhood& neighborhood,
   const float at_random = std::log(0.1 * (graph.link_count() + 1) / (graph.pair_count() + 1));
   for (size_t i = 0; i < targets.size(); ++i) {
     if (neighborhood.MayBeJudged(targets[i])) continue;
-    const bool has_links = targets[i] != kNoNode && graph.HasLinks(targets[i]);
-    pass.log_odds[i] = std::min(pass.log_odds[i], at_random) - (has_links ? kUnvouchedPenalty : 0);
+    pass.log_odds[i] = std::min(pass.log_odds[i], at_random) -
+                       (IsHeldBack(targets[i], neighborhood) ? kUnvouchedPenalty : 0);
   }
   return std::move(pass.log_odds);
 }
@@ -42,17 +48,17 @@ Eigen::VectorXf LogOdds(const Ranker& ranker, const Neighborhood& neighborhood,
 }  // namespace
 
 std::vector<Suggestion> RankerList(const Ranker& ranker, const Neighborhood& neighborhood,
-                                   const CandidateFilter& filter, size_t length) {
+                                   const CandidateFilter& filter, size_t length, size_t depth) {
   std::vector<Suggestion> list;
   std::vector<NodeId> pool;
   for (const Candidate& candidate : CandidatePool(neighborhood, filter, length)) {
     pool.push_back(candidate.node);
   }
   const Eigen::VectorXf log_odds = LogOdds(ranker, neighborhood, pool);
-  TopList top(neighborhood.graph(), filter, length);
+  TopList top(neighborhood.graph(), filter, depth);
   for (size_t i = 0; i < pool.size(); ++i) top.Offer(pool[i], log_odds[i]);
   for (const auto& [node, score] : std::move(top).Take()) {
-    list.push_back({node, EstimateOf(score, neighborhood), OriginOf(node, neighborhood)});
+    list.push_back({node, EstimateOf(node, score, neighborhood), OriginOf(node, neighborhood)});
   }
   return list;
 }
@@ -61,7 +67,7 @@ std::vector<Estimate> RankerEstimates(const Ranker& ranker, const Neighborhood& 
                                       std::span<const NodeId> targets) {
   std::vector<Estimate> estimates;
   for (const float log_odds : LogOdds(ranker, neighborhood, targets)) {
-    estimates.push_back(EstimateOf(log_odds, neighborhood));
+    estimates.push_back(EstimateOf(targets[estimates.size()], log_odds, neighborhood));
   }
   return estimates;
 }

@@ -14,10 +14,10 @@
 
 namespace linkrec {
 
-// Returns the best `length` nodes of the candidate pool. If the source is kNoNode, the pool has
-// only popular nodes.
+// Returns the best `depth` nodes of the candidate pool for a list of `length`. If the source is
+// kNoNode, the pool has only popular nodes.
 std::vector<Suggestion> RankerList(const Ranker& ranker, const Neighborhood& neighborhood,
-                                   const CandidateFilter& filter, size_t length);
+                                   const CandidateFilter& filter, size_t length, size_t depth);
 
 // Returns one estimate for each target. A target may be kNoNode.
 std::vector<Estimate> RankerEstimates(const Ranker& ranker, const Neighborhood& neighborhood,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
+#include "core/recommend/candidate_pool.h"
 #include "core/recommend/closed_form_lists.h"
 #include "core/recommend/orfp_lists.h"
 #include "core/recommend/ranker_lists.h"
@@ -27,6 +28,12 @@ void AddPiProbability(const Graph& graph, const Answerer& answerer, NodeId sourc
   estimate.cut |= pi.cut;
 }
 
+// Spammers are small too, and must not get a slot for lack of others.
+void KeepSpamFromSmallSlots(const CandidateFilter& filter, std::vector<Suggestion>& list) {
+  if (filter.only_small())
+    std::erase_if(list, [](const Suggestion& item) { return item.estimate.held_back; });
+}
+
 }  // namespace
 
 Recommender::Recommender()
@@ -35,31 +42,45 @@ Recommender::Recommender()
 std::vector<Suggestion> Recommender::Recommend(const Graph& graph, const Answerer& answerer,
                                                NodeId source, const CandidateFilter& filter,
                                                size_t length) {
+  std::vector<Suggestion> list = Shortlist(graph, answerer, source, filter, length, length);
+  AddPiProbabilities(graph, answerer, source, list);
+  return list;
+}
+
+void Recommender::AddPiProbabilities(const Graph& graph, const Answerer& answerer, NodeId source,
+                                     std::span<Suggestion> list) {
+  for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
+}
+
+std::vector<Suggestion> Recommender::Shortlist(const Graph& graph, const Answerer& answerer,
+                                               NodeId source, const CandidateFilter& filter,
+                                               size_t length, size_t depth) {
   std::vector<Suggestion> list;
   switch (answerer.row().kind) {
     case ScorerKind::kAutomatic:  // Answerer::Choose has replaced it.
       break;
     case ScorerKind::kClosedForm:
-      list = ClosedFormList(graph, answerer.scorer, source, filter, length, *walks_.Borrow(),
+      list = ClosedFormList(graph, answerer.scorer, source, filter, depth, *walks_.Borrow(),
                             answerer.budget);
       break;
     case ScorerKind::kOrfp:
-      list = OrfpList(graph, answerer.model->orfp(), source, filter, length);
+      list = OrfpList(graph, answerer.model->orfp(), source, filter, depth);
       break;
     case ScorerKind::kRanker: {
       const auto neighborhood = neighborhoods_.Borrow();
       neighborhood->Walk(*answerer.profiles, source, answerer.model->ranker()->attributes);
-      list = RankerList(*answerer.model->ranker(), *neighborhood, filter, length);
+      list = RankerList(*answerer.model->ranker(), *neighborhood, filter,
+                        std::max(length, std::min(depth, kUsualLength)), depth);
       break;
     }
   }
-  for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
+  KeepSpamFromSmallSlots(filter, list);
   return list;
 }
 
 std::vector<Suggestion> Recommender::Rank(const Graph& graph, const Answerer& answerer,
                                           NodeId source, std::vector<NodeId> candidates,
-                                          const CandidateFilter& filter, size_t length) {
+                                          const CandidateFilter& filter, size_t depth) {
   std::erase_if(candidates, [&](NodeId node) { return !filter.Allows(node); });
   const std::vector<Estimate> estimates =
       Predict(graph, WithoutPiProbability(answerer), source, candidates);
@@ -67,17 +88,29 @@ std::vector<Suggestion> Recommender::Rank(const Graph& graph, const Answerer& an
   list.reserve(candidates.size());
   for (size_t i = 0; i < candidates.size(); ++i)
     list.push_back({candidates[i], estimates[i], Origin::kRequested});
+  KeepSpamFromSmallSlots(filter, list);
   std::ranges::sort(list, [&](const Suggestion& a, const Suggestion& b) {
     return a.estimate.score != b.estimate.score ? a.estimate.score > b.estimate.score
                                                 : graph.MoreFollowed(a.node, b.node);
   });
-  list.resize(std::min(list.size(), length));
+  list.resize(std::min(list.size(), depth));
   // A candidate may have missed the list only because the budget cut its evidence. So if any
   // estimate was cut, the whole list is marked as cut.
   const bool cut = std::ranges::any_of(estimates, &Estimate::cut);
   for (Suggestion& item : list) item.estimate.cut = cut;
-  for (Suggestion& item : list) AddPiProbability(graph, answerer, source, item.node, item.estimate);
   return list;
+}
+
+std::vector<Influence> Recommender::Influences(const Answerer& answerer, NodeId source,
+                                               const CandidateFilter& filter, NodeId target) {
+  if (answerer.row().kind != ScorerKind::kRanker) return {};
+  const Ranker& ranker = *answerer.model->ranker();
+  const auto neighborhood = neighborhoods_.Borrow();
+  neighborhood->Walk(*answerer.profiles, source, ranker.attributes);
+  std::vector<NodeId> rivals;
+  for (const Candidate& candidate : CandidatePool(*neighborhood, filter, kUsualLength))
+    rivals.push_back(candidate.node);
+  return InfluencesOn(ranker, *neighborhood, target, rivals);
 }
 
 std::vector<Suggestion> Recommender::Similar(const Graph& graph, NodeId node,
@@ -88,7 +121,7 @@ std::vector<Suggestion> Recommender::Similar(const Graph& graph, NodeId node,
 std::vector<NodeId> Recommender::TopNodes(const Graph& graph, const Answerer& answerer,
                                           NodeId source, size_t length, bool follow_backs) {
   const CandidateFilter filter(graph, source, {.no_follow_backs = !follow_backs});
-  return NodesOf(Recommend(graph, WithoutPiProbability(answerer), source, filter, length));
+  return NodesOf(Shortlist(graph, answerer, source, filter, length, length));
 }
 
 std::vector<Estimate> Recommender::Predict(const Graph& graph, const Answerer& answerer,

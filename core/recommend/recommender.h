@@ -9,6 +9,7 @@
 #include "core/recommend/candidate_filter.h"
 #include "core/recommend/suggestion.h"
 #include "core/scorers/formulas/two_hop_walk.h"
+#include "core/scorers/ranker/influences.h"
 
 namespace linkrec {
 
@@ -24,10 +25,23 @@ class Recommender {
   std::vector<Suggestion> Recommend(const Graph& graph, const Answerer& answerer, NodeId source,
                                     const CandidateFilter& filter, size_t length);
 
-  // Like Recommend, but chooses from `candidates` alone, in which no node may appear twice.
+  // Returns what a list of `length` can be chosen from: the best `depth` nodes, which is at least
+  // `length`, but for the ranker no more than its candidates. They lack pi's probability.
+  std::vector<Suggestion> Shortlist(const Graph& graph, const Answerer& answerer, NodeId source,
+                                    const CandidateFilter& filter, size_t length, size_t depth);
+
+  // Like Shortlist, but chooses from `candidates` alone, in which no node may appear twice.
   std::vector<Suggestion> Rank(const Graph& graph, const Answerer& answerer, NodeId source,
                                std::vector<NodeId> candidates, const CandidateFilter& filter,
-                               size_t length);
+                               size_t depth);
+
+  // Gives the suggestions pi's probability, if the answerer adds it.
+  static void AddPiProbabilities(const Graph& graph, const Answerer& answerer, NodeId source,
+                                 std::span<Suggestion> list);
+
+  // Returns how each kind of evidence moves the score of one target, if the ranker answers.
+  std::vector<Influence> Influences(const Answerer& answerer, NodeId source,
+                                    const CandidateFilter& filter, NodeId target);
 
   // Returns the nodes most like `node`, as SimilarList defines them.
   std::vector<Suggestion> Similar(const Graph& graph, NodeId node, const CandidateFilter& filter,

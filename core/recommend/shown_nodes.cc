@@ -41,9 +41,7 @@ std::vector<NodeId> ShownNodes::In(const Graph& graph) const {
   const NameTable& names = graph.names();
   std::vector<NodeId> present;
   for (const auto& [node, arrival] : nodes_) {
-    if (names.ArrivedBefore(node, arrival + 1) && names.Arrival(node) == arrival) {
-      present.push_back(node);
-    }
+    if (names.HasArrival(node, arrival)) present.push_back(node);
   }
   std::ranges::sort(present);
   return present;

@@ -18,13 +18,16 @@ struct View {
   // What answers are drawn from; see Graph::Public. The models follow this one.
   std::shared_ptr<const Graph> public_graph;
   ServedModels models;
+  // This is null in a view that no catalog has given, in which nothing has been shown.
+  std::shared_ptr<const Feedback> feedback;
 };
 
 // Returns a view that has no models, or fails if the catalog has no such graph.
 inline absl::StatusOr<View> PinGraph(const Catalog& catalog, std::string_view name) {
   const auto found = catalog.graphs.find(name);
   if (found == catalog.graphs.end()) return GraphNotFound(name);
-  return View{catalog.revision, found->second.key, found->second.graph, found->second.public_graph};
+  const CatalogEntry& entry = found->second;
+  return View{catalog.revision, entry.key, entry.graph, entry.public_graph, {}, entry.feedback};
 }
 
 }  // namespace linkrec

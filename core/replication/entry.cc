@@ -84,7 +84,7 @@ bool IsValid(const LogEntry& entry) {
   if (command.action_case() == internal::Command::ACTION_NOT_SET || command.time() < 0 ||
       command.time() > kMaxTime || !is_key_or_none(command.request_key()) ||
       !is_key_or_none(command.delete_nodes().hash_key()) || !RuleEditsOf(command.edit_rules()) ||
-      !is_key_or_none(command.merge_nodes().hash_key()))
+      !is_key_or_none(command.merge_nodes().hash_key()) || !is_key_or_none(command.list_key()))
     return false;
   return std::ranges::all_of(entry.links.edits, [&](const LinkEdit& edit) {
     return std::max(edit.source, edit.target) < entry.links.names.size() &&

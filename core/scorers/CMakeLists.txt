@@ -8,6 +8,7 @@ linkrec_library(scorers
     ranker/attribute_features.cc
     ranker/column_leaders.cc
     ranker/features.cc
+    ranker/influences.cc
     ranker/kinship.cc
     ranker/link_clock.cc
     ranker/neighborhood.cc

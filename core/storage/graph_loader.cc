@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/storage/feedback_records.h"
+
 namespace linkrec {
 
 bool GraphLoader::ListsLoader::AddRun(ByteReader key, std::string_view value, size_t node_count) {
@@ -44,6 +46,8 @@ bool GraphLoader::Add(ByteReader key, std::string_view value) {
     const size_t index = key.BigEndian<uint8_t>() - 1;
     return index < rules_.size() && rules_[index].AddRun(key, value, about_.nodes);
   }
+  if (records::IsFeedbackTag(record))
+    return records::LoadFeedbackRecord(record, key, value, about_.nodes, feedback_);
   const auto page = key.BigEndian<uint32_t>();
   if (!key.complete()) return false;
   if (record != records::kNames) return records::LoadPage(record, page, value, parts_);
@@ -62,15 +66,16 @@ std::optional<CatalogEntry> GraphLoader::Finish(GraphKey key) && {
   }
   parts_.attributes.Settle();
   parts_.hide_reasons.Settle();
+  feedback_.impressions.Settle();
   Graph graph(about_.undirected, std::move(parts_.names), std::move(links_).Finish(about_.nodes),
               std::move(rules), about_.edits, std::move(parts_.attributes),
               std::move(parts_.hide_reasons));
   if (graph.link_count() != about_.links) return std::nullopt;
-  return CatalogEntry{
-      .key = key,
-      .graph = std::make_shared<const Graph>(std::move(graph)),
-      .edits_at_import = about_.edits_at_import,
-      .erased_ids = std::make_shared<const ErasedIds>(std::move(parts_.erased_ids))};
+  return CatalogEntry{.key = key,
+                      .graph = std::make_shared<const Graph>(std::move(graph)),
+                      .edits_at_import = about_.edits_at_import,
+                      .erased_ids = std::make_shared<const ErasedIds>(std::move(parts_.erased_ids)),
+                      .feedback = std::make_shared<const Feedback>(std::move(feedback_))};
 }
 
 }  // namespace linkrec

@@ -45,6 +45,7 @@ class GraphLoader {
 
   records::About about_;
   records::PagedParts parts_;
+  Feedback feedback_;
   std::vector<NodeId> free_numbers_;
   ListsLoader links_;
   std::array<ListsLoader, kPairRules.size()> rules_;

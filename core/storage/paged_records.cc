@@ -8,6 +8,7 @@
 
 #include "core/base/bytes.h"
 #include "core/storage/attribute_records.h"
+#include "core/storage/feedback_records.h"
 #include "core/storage/records.h"
 
 namespace linkrec::records {
@@ -160,6 +161,8 @@ void ForEachChangedPage(const CatalogEntry& before, const CatalogEntry& after, P
                      part.encode(after, page), visit);
     });
   }
+  if (before.feedback != after.feedback)
+    ForEachChangedRecord(GraphPrefix(after.key), *before.feedback, *after.feedback, visit);
 }
 
 }  // namespace

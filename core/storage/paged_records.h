@@ -5,6 +5,8 @@
 //
 // A page's bytes depend on the contents alone, and a page with no contents has no record.
 //
+//   'g' graph:8, and then 'd', 'e', 'f' or 'x'
+//       The graph's Feedback; see feedback_records.h.
 //   'g' graph:8 'k' 0:4
 //       The key of the graph's hashes of erased ids.
 //   'g' graph:8 't' page:4

@@ -15,7 +15,7 @@
 //       One run of the source's out-neighbours, from node `first`.
 //   'g' graph:8 'r' kind:1 source:4 first:4
 //       The same for a kind of rules, whose time is their end. Kinds count from 1 in kPairRules.
-//   'g' graph:8 tag:1 page:4, with another tag, and 'q' slot:4
+//   'g' graph:8 with another tag, and 'q' slot:4
 //       The records that paged_records.h describes.
 //   'l'
 //       The LogMark, which only a replica has.

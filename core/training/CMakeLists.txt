@@ -24,6 +24,7 @@ linkrec_library(training
     ranker/network_trainer.cc
     ranker/training_set.cc
     ranker_training.cc
+    room_study.cc
     scorer_tally.cc
   PUBLIC linkrec_evaluation linkrec_recommend
-  PRIVATE absl::time ${LBFGS_LIBRARY})
+  PRIVATE absl::flat_hash_set absl::time ${LBFGS_LIBRARY})

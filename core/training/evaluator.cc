@@ -14,6 +14,7 @@
 #include "core/training/model_training.h"
 #include "core/training/orfp/trainer.h"
 #include "core/training/orfp_settings.h"
+#include "core/training/room_study.h"
 #include "core/training/scorer_tally.h"
 
 namespace linkrec {
@@ -29,7 +30,8 @@ class Evaluator {
  public:
   explicit Evaluator(const v1::EvaluationSettings& settings)
       : settings_(settings),
-        length_(settings.limit() == 0 ? kDefaultListLength : settings.limit()) {
+        length_(settings.limit() == 0 ? kDefaultListLength : settings.limit()),
+        room_(settings.list(), length_) {
     for (int i = 0; i < settings.scorers_size(); ++i) {
       tallies_.push_back({RequestedScorer(settings.scorers(i)).value_or(Scorer::kAuto)});
     }
@@ -79,6 +81,7 @@ class Evaluator {
     for (const ScorerTally& tally : tallies_)
       *result_.add_scorers() = tally.Quality(automatic == tallies_.end() ? nullptr : &*automatic);
     if (!in_pool_.lists.empty()) result_.set_candidate_recall(in_pool_.Mean());
+    if (!room_.empty()) *result_.mutable_room() = room_.Report();
     for (v1::CalibrationBin& bin : bins_) {
       if (bin.suggestions() == 0) continue;
       bin.set_promised(bin.promised() / bin.suggestions());
@@ -177,6 +180,8 @@ class Evaluator {
         (follow_backs ? tally.with_follow_backs : tally.without_follow_backs) += metrics;
       }
       if (IsTheMeasuredRanker(tally, answerer)) MeasurePool(lists, answerer, progress);
+      if (tally.scorer == Scorer::kAuto)
+        room_.Measure(recommender_, answerer, known, lists, progress.Step(i, tallies_.size()));
     }
     return progress.Report(1);
   }
@@ -229,6 +234,7 @@ class Evaluator {
 
   const v1::EvaluationSettings& settings_;
   const size_t length_;
+  RoomStudy room_;
   Recommender recommender_;
   std::vector<ScorerTally> tallies_;
   // The shares of the hidden links that were among the ranker's candidates.

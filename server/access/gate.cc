@@ -48,6 +48,8 @@ absl::Status Gate::Run(CallContext& call, const MethodPolicy& policy, Parser par
     return absl::OkStatus();
   };
   LINKREC_RETURN_IF_ERROR(Attempt("this request", read, OnNoMemoryIn(policy.queue)));
+  if (options_.access.needs_token && needs.role)
+    LINKREC_RETURN_IF_ERROR(options_.access.Check(call.Token(), *needs.role));
   if (!policy.while_catching_up) LINKREC_RETURN_IF_ERROR(AwaitReplica(call, needs.min_revision));
   LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket ticket,
                            admission_.Enter(needs.queue, [&] { return call.IsCancelled(); }));

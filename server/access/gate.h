@@ -25,6 +25,8 @@ class Gate {
   struct Needs {
     Queue queue;
     Revision min_revision = 0;
+    // This is set if the request needs a higher role than its method.
+    std::optional<Role> role;
   };
   using Parser = absl::FunctionRef<absl::StatusOr<Needs>()>;
 

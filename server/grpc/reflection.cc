@@ -64,10 +64,10 @@ absl::Status Reflect(Receive<ServerReflectionRequest> receive,
 std::vector<std::string> ServiceNames() {
   // gRPC's health service brings no descriptor, so this one has to be linked in.
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
-  return {"grpc.health.v1.Health",   "grpc.reflection.v1alpha.ServerReflection",
-          "linkrec.v1.AdminService", "linkrec.v1.AttributeService",
-          "linkrec.v1.LinkService",  "linkrec.v1.ModelService",
-          "linkrec.v1.RuleService"};
+  return {"grpc.health.v1.Health",      "grpc.reflection.v1alpha.ServerReflection",
+          "linkrec.v1.AdminService",    "linkrec.v1.AttributeService",
+          "linkrec.v1.FeedbackService", "linkrec.v1.LinkService",
+          "linkrec.v1.ModelService",    "linkrec.v1.RuleService"};
 }
 
 Method BindReflection(Gate& gate) {

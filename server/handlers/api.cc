@@ -7,6 +7,7 @@
 #include "server/handlers/attribute_handlers.h"
 #include "server/handlers/backup_handlers.h"
 #include "server/handlers/binding.h"
+#include "server/handlers/feedback_handlers.h"
 #include "server/handlers/link_handlers.h"
 #include "server/handlers/model_handlers.h"
 #include "server/handlers/query_handlers.h"
@@ -35,6 +36,7 @@ struct Api::Handlers {
         links(engine),
         rules(engine),
         attributes(engine),
+        feedback(engine),
         admin(engine),
         backups(engine, api.options()),
         models(engine),
@@ -45,7 +47,7 @@ struct Api::Handlers {
   template <typename Group>
   Group& Object() {
     return std::get<Group&>(
-        std::tie(queries, links, rules, attributes, admin, backups, models, replicas));
+        std::tie(queries, links, rules, attributes, feedback, admin, backups, models, replicas));
   }
 
   // These two take a member function that is or is not const. Further arguments go to Bind.
@@ -67,6 +69,7 @@ struct Api::Handlers {
   LinkHandlers links;
   RuleHandlers rules;
   AttributeHandlers attributes;
+  FeedbackHandlers feedback;
   AdminHandlers admin;
   BackupHandlers backups;
   ModelHandlers models;
@@ -82,12 +85,16 @@ std::vector<Method> Api::Handlers::BindAll() {
 
       Row({"Recommend", Role::kRead, Queue::kList}, &QueryHandlers::Recommend),
       Row({"FindSimilar", Role::kRead, Queue::kList}, &QueryHandlers::FindSimilar),
+      Row({"Explain", Role::kRead, Queue::kBulk}, &QueryHandlers::Explain),
       Row({"BatchRecommend", Role::kRead, Queue::kBulk}, &QueryHandlers::BatchRecommend),
       Row({"Predict", Role::kRead, Queue::kBulk}, &QueryHandlers::Predict),
       Row({"GetNode", Role::kRead, Queue::kQuick}, &LinkHandlers::GetNode),
       Row({"ListLinks", Role::kRead, Queue::kQuick}, &LinkHandlers::ListLinks),
       Row({"ListRules", Role::kRead, Queue::kQuick}, &RuleHandlers::ListRules),
       Row({"ListAttributes", Role::kRead, Queue::kQuick}, &AttributeHandlers::ListAttributes),
+      Row({"GetResults", Role::kRead, Queue::kBulk}, &FeedbackHandlers::GetResults),
+      Row({"GetListPolicy", Role::kRead, Queue::kQuick}, &FeedbackHandlers::GetListPolicy),
+      Row({"ListExperiments", Role::kRead, Queue::kQuick}, &FeedbackHandlers::ListExperiments),
       Row({"ListGraphs", Role::kRead, Queue::kQuick}, &AdminHandlers::ListGraphs),
       Row({"GetStats", Role::kRead, Queue::kQuick}, &AdminHandlers::GetStats),
       Row({"SampleNodes", Role::kRead, Queue::kQuick}, &AdminHandlers::SampleNodes),
@@ -103,6 +110,7 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"FreeIds", Role::kWrite, Queue::kWrite}, &RuleHandlers::FreeIds),
       Row({"MergeNodes", Role::kWrite, Queue::kWrite}, &RuleHandlers::MergeNodes),
       Row({"WriteAttributes", Role::kWrite, Queue::kWrite}, &AttributeHandlers::WriteAttributes),
+      Row({"ReportShown", Role::kWrite, Queue::kWrite}, &FeedbackHandlers::ReportShown),
 
       Row({"CreateGraph", Role::kAdmin, Queue::kWrite}, &AdminHandlers::CreateGraph),
       Row({"DeleteGraph", Role::kAdmin, Queue::kLong}, &AdminHandlers::DeleteGraph),
@@ -113,6 +121,9 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"DefineAttribute", Role::kAdmin, Queue::kWrite}, &AttributeHandlers::DefineAttribute),
       Row({"DropAttribute", Role::kAdmin, Queue::kLong}, &AttributeHandlers::DropAttribute),
       Row({"SetPolicy", Role::kAdmin, Queue::kWrite}, &AttributeHandlers::SetPolicy),
+      Row({"SetListPolicy", Role::kAdmin, Queue::kWrite}, &FeedbackHandlers::SetListPolicy),
+      Row({"StartExperiment", Role::kAdmin, Queue::kLong}, &FeedbackHandlers::StartExperiment),
+      Row({"StopExperiment", Role::kAdmin, Queue::kLong}, &FeedbackHandlers::StopExperiment),
       Row({"CreateBackup", Role::kAdmin, Queue::kLong}, &BackupHandlers::CreateBackup),
       Row({"ListBackups", Role::kAdmin, Queue::kQuick}, &BackupHandlers::ListBackups),
       Row({"GetDigest", Role::kAdmin, Queue::kLong}, &ReplicaHandlers::GetDigest),

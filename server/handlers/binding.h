@@ -44,6 +44,13 @@ absl::Status PassRequest(Gate& gate, const Gate::Entry& entry, Call& call, Reque
     LINKREC_RETURN_IF_ERROR(call.ParseRequest(request));
     Gate::Needs needs{choose_queue != nullptr ? choose_queue(request) : entry.policy.queue};
     if constexpr (requires { request.min_revision(); }) needs.min_revision = request.min_revision();
+    if constexpr (requires { request.list().min_revision(); })
+      needs.min_revision = request.list().min_revision();
+    if constexpr (requires { request.record(); }) {
+      // A list that waits for the disk must not keep others from their turn.
+      if (request.record() && needs.queue == Queue::kList) needs.queue = Queue::kWrite;
+      if (request.record()) needs.role = Role::kWrite;
+    }
     return needs;
   };
   return gate.Pass(call, entry, parse, handle);

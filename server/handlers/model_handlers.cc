@@ -4,6 +4,8 @@
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/evaluation/list_metrics.h"
+#include "core/results/reports.h"
+#include "server/handlers/list_plan.h"
 #include "server/handlers/validation.h"
 #include "spdlog/spdlog.h"
 
@@ -77,6 +79,11 @@ absl::Status CheckEvaluation(const v1::EvaluationSettings& settings) {
                                    {"users", settings.users(), 1, 100'000}});
 }
 
+absl::StatusOr<ListPolicy> PolicyOf(const Engine& engine, const std::string& graph) {
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinGraph(*engine.catalog(), graph));
+  return view.feedback->policy;
+}
+
 template <typename Response>
 absl::Status StreamJob(const JobQueue& jobs, uint64_t id, Send<Response> send) {
   return jobs.Watch(id, [&](const v1::Job& job) {
@@ -97,6 +104,7 @@ absl::Status ModelHandlers::Train(const v1::TrainRequest& request, Send<v1::Trai
       .tune = request.tune(),
       .orfp_only = request.orfp_only(),
       .threads = static_cast<int>(std::min<uint32_t>(request.threads(), CoreCount()))};
+  if (!plan.orfp_only) LINKREC_RETURN_IF_ERROR(engine_.discount_keeper().Learn(graph));
   LINKREC_ASSIGN_OR_RETURN(const uint64_t id, keeper_.StartTraining(graph, plan));
   return StreamJob(keeper_.jobs(), id, send);
 }
@@ -105,7 +113,11 @@ absl::Status ModelHandlers::Evaluate(const v1::EvaluateRequest& request,
                                      Send<v1::EvaluateResponse> send) {
   LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_RETURN_IF_ERROR(CheckEvaluation(request.settings()));
-  LINKREC_ASSIGN_OR_RETURN(const uint64_t id, keeper_.StartEvaluation(graph, request.settings()));
+  v1::EvaluationSettings settings = request.settings();
+  LINKREC_ASSIGN_OR_RETURN(const ListSettings list, SettingsOf("settings.list", settings.list()));
+  LINKREC_ASSIGN_OR_RETURN(const ListPolicy policy, PolicyOf(engine_, graph));
+  *settings.mutable_list() = MessageOf(list.Over(policy.settings));
+  LINKREC_ASSIGN_OR_RETURN(const uint64_t id, keeper_.StartEvaluation(graph, settings));
   absl::Status status = StreamJob(keeper_.jobs(), id, send);
   keeper_.jobs().Cancel(id).IgnoreError();  // if it still runs, its caller has left
   return status;

@@ -6,79 +6,54 @@
 
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
-#include "core/recommend/list_query.h"
-#include "core/recommend/shown_nodes.h"
-#include "core/recommend/viewpoint.h"
-#include "server/handlers/attribute_messages.h"
-#include "server/handlers/page_token.h"
+#include "core/recommend/explanation.h"
+#include "server/handlers/list_messages.h"
+#include "server/handlers/list_token.h"
 #include "server/handlers/validation.h"
 
 namespace linkrec {
 namespace {
 
-absl::StatusOr<size_t> ListLength(uint32_t limit) {
-  LINKREC_RETURN_IF_ERROR(CheckAtMost("limit", limit, kMaxListLength));
-  return limit == 0 ? kDefaultListLength : limit;
-}
-
-// Settles which scorer and model answer, and says so in the response.
-template <typename Response>
-absl::StatusOr<Answerer> AnswererFor(const View& view, v1::Scorer asked, Response& response) {
-  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(asked));
-  LINKREC_ASSIGN_OR_RETURN(Answerer answerer, Answerer::Choose(view, scorer));
-  response.set_revision(view.revision);
-  response.set_scorer(answerer.row().api_value);
-  if (answerer.model != nullptr) response.set_model_version(answerer.model->info().version());
-  if (answerer.row().gives_probability()) {
-    response.set_forecast(answerer.model->info().ranker().forecast());
-  }
-  return answerer;
-}
-
-v1::Origin ApiValueOf(Origin origin) {
-  switch (origin) {
-    case Origin::kNetwork:
-      return v1::ORIGIN_NETWORK;
-    case Origin::kPopular:
-      return v1::ORIGIN_POPULAR;
-    case Origin::kModel:
-      return v1::ORIGIN_MODEL;
-    case Origin::kRequested:
-      return v1::ORIGIN_REQUESTED;
-    case Origin::kAttributes:
-      return v1::ORIGIN_ATTRIBUTES;
-  }
-  return v1::ORIGIN_UNSPECIFIED;
-}
-
-template <typename Message>
-void SetEstimate(const Estimate& estimate, Message& message) {
-  message.set_score(estimate.score);
-  if (estimate.probability) message.set_probability(*estimate.probability);
-  if (estimate.model_probability) message.set_model_probability(*estimate.model_probability);
-}
-
 template <typename Message>
 void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& message) {
   message.set_cut(list.cut);
   message.mutable_suggestions()->Reserve(list.suggestions.size());
-  for (size_t i = 0; i < list.suggestions.size(); ++i) {
-    const Suggestion& suggestion = list.suggestions[i];
-    v1::Suggestion& out = *message.add_suggestions();
-    out.mutable_candidate()->assign(graph.Name(suggestion.node));
-    SetEstimate(suggestion.estimate, out);
-    out.set_origin(ApiValueOf(suggestion.origin));
-    const Reasons& reasons = list.reasons[i];
-    out.set_followed_by_count(reasons.followed_by_count);
-    for (const NodeId node : reasons.followed_by) out.add_followed_by()->assign(graph.Name(node));
-    out.set_follows_you(reasons.follows_source);
-    for (const auto& [attribute, text] : reasons.shared) {
-      v1::SharedValue& shared = *out.add_shared();
-      shared.set_attribute(attribute);
-      shared.set_value(text);
-      if (out.ByteSizeLong() > kMaxSuggestionBytes) out.mutable_shared()->RemoveLast();
-    }
-  }
+  for (size_t i = 0; i < list.suggestions.size(); ++i)
+    SetSuggestion(graph, list.suggestions[i], list.reasons[i], *message.add_suggestions());
+}
+
+// Says in the message how a list was made.
+template <typename Message>
+void SetPlan(const ListPlan& plan, Message& message) {
+  SetAnswerer(plan.answerer, message);
+  if (plan.experiment == nullptr) return;
+  if constexpr (requires { message.arm(); }) message.set_arm(plan.experiment->arms[plan.arm].name);
+  if constexpr (requires { message.experiment(); }) message.set_experiment(plan.experiment->name);
+}
+
+absl::StatusOr<ListPlanner> PlannerFor(const Engine& engine, const View& view,
+                                       const auto& request) {
+  return ListPlanner::Create(engine, view, request.scorer(), request.model_version(),
+                             request.settings());
+}
+
+// Reads a request for one user's list into `checked`, and returns the user's plan.
+absl::StatusOr<ListPlan> ReadAndPlan(const Engine& engine, const View& view,
+                                     const v1::RecommendRequest& request, ListRequest& checked) {
+  LINKREC_RETURN_IF_ERROR(checked.Read(view, request));
+  LINKREC_ASSIGN_OR_RETURN(const ListPlanner planner, PlannerFor(engine, view, request));
+  LINKREC_ASSIGN_OR_RETURN(ListPlan plan, planner.PlanOf(planner.ArmOf(request.node())));
+  checked.query.arrangement = plan.arrangement;
+  return plan;
+}
+
+ListTokens TokensOf(const Engine& engine, const View& view) {
+  return {engine.ListKeyOf(*view.feedback), view.key};
+}
+
+absl::Status Record(Engine& engine, const std::string& graph, const View& view,
+                    std::span<const ShownList> lists) {
+  return engine.Write(RecordShownCommand(*GraphName(graph), view.key, lists)).status();
 }
 
 ExplainedList Counted(ExplainedList list, Metrics& metrics) {
@@ -86,54 +61,6 @@ ExplainedList Counted(ExplainedList list, Metrics& metrics) {
                     std::ranges::count(list.suggestions, Origin::kPopular, &Suggestion::origin),
                     list.cut);
   return list;
-}
-
-// The members among the ids, ascending, each once.
-absl::StatusOr<std::vector<NodeId>> MembersOf(const Graph& graph, std::string_view field,
-                                              const Ids& ids, size_t limit = kMaxBatchSize) {
-  LINKREC_RETURN_IF_ERROR(CheckIds(field, ids, limit));
-  std::vector<NodeId> nodes;
-  for (const std::string& id : ids) {
-    if (const NodeId node = graph.FindMember(id); node != kNoNode) nodes.push_back(node);
-  }
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-  return nodes;
-}
-
-absl::StatusOr<std::vector<Condition>> WhereOf(const Graph& graph, const auto& request) {
-  LINKREC_ASSIGN_OR_RETURN(std::vector<Condition> where, ConditionsOf("where", request.where()));
-  LINKREC_RETURN_IF_ERROR(graph.attributes().Check("where", where));
-  return where;
-}
-
-absl::StatusOr<std::vector<AttributeValues>> SupposedBy(const Graph& graph,
-                                                        const v1::RecommendRequest& request) {
-  LINKREC_ASSIGN_OR_RETURN(std::vector<AttributeValues> all, AttributesOf(request.attributes()));
-  for (size_t i = 0; i < all.size(); ++i) {
-    const std::optional<AttributeKind> kind =
-        all[i].empty() ? std::nullopt : std::optional(all[i].kind);
-    LINKREC_RETURN_IF_ERROR(InElement(
-        "attributes", i, graph.attributes().Require("name", all[i].attribute, kind).status()));
-  }
-  return all;
-}
-
-// What both kinds of request for lists have. The query points into `where`, and into `excluded`,
-// which gets the request's exclusions added to the ascending ones that it has.
-template <typename Request>
-absl::StatusOr<ListQuery> QueryOf(const Graph& graph, const Request& request,
-                                  const std::vector<Condition>& where,
-                                  std::vector<NodeId>& excluded) {
-  ListQuery query;
-  LINKREC_ASSIGN_OR_RETURN(query.length, ListLength(request.limit()));
-  LINKREC_ASSIGN_OR_RETURN(const auto asked, MembersOf(graph, "exclude", request.exclude()));
-  std::ranges::inplace_merge(excluded, excluded.insert(excluded.end(), asked.begin(), asked.end()));
-  query.restrictions = {request.no_follow_backs(), Now(), excluded, where};
-  if (request.has_only()) {
-    LINKREC_ASSIGN_OR_RETURN(query.only, MembersOf(graph, "only.ids", request.only().ids()));
-  }
-  return query;
 }
 
 // Calls work(i) for each i below `count`, on as many cores as are worth starting.
@@ -155,62 +82,104 @@ absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
                                       v1::RecommendResponse& response) {
   LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  const Graph& graph = *view.graph;
-  // The 2 is the version of ShownNodes' encoding, so that a token of another version is refused.
-  const std::string listing = "suggestions/2 " + request.node();
-  LINKREC_ASSIGN_OR_RETURN(const std::string position,
-                           ReadPageToken(view.key, listing, request.page_token()));
-  ShownNodes shown = ShownNodes::Decode(position);
-  std::vector<NodeId> excluded = shown.In(graph);
-  LINKREC_ASSIGN_OR_RETURN(const auto where, WhereOf(graph, request));
-  LINKREC_ASSIGN_OR_RETURN(ListQuery query, QueryOf(graph, request, where, excluded));
-  LINKREC_ASSIGN_OR_RETURN(query.attributes, SupposedBy(graph, request));
-  LINKREC_ASSIGN_OR_RETURN(query.seeds, MembersOf(graph, "seeds", request.seeds(), kMaxSeeds));
-  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+  ListRequest checked;
+  LINKREC_ASSIGN_OR_RETURN(const ListPlan plan, ReadAndPlan(engine_, view, request, checked));
+  const ExplainedList list = Counted(
+      RecommendTo(recommender_, view, plan.answerer, request.node(), checked.query), metrics_);
 
-  const ExplainedList list =
-      Counted(RecommendTo(recommender_, view, answerer, request.node(), query), metrics_);
-  SetSuggestions(graph, list, response);
-  for (const Suggestion& item : list.suggestions) shown.Add(graph, item.node);
-  if (list.suggestions.size() == query.length && shown.size() < kMaxPagedSuggestions) {
-    response.set_next_page_token(MakePageToken(view.key, listing, shown.Encode()));
-  }
-  return absl::OkStatus();
+  const ShownList shown{request.node(), ServedListOf(*view.graph, list, checked.query.ranks_before,
+                                                     request.screen(), &plan)};
+  response.set_revision(view.revision);
+  SetPlan(plan, response);
+  SetSuggestions(*view.graph, list, response);
+  response.set_list_token(TokensOf(engine_, view).Make(shown.user, view.revision, shown.list));
+  response.set_next_page_token(checked.NextPageToken(view, request.node(), list));
+  return request.record() ? Record(engine_, request.graph(), view, {&shown, 1}) : absl::OkStatus();
 }
 
 absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& request,
                                            v1::BatchRecommendResponse& response,
                                            Abandoned abandoned) {
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  const Graph& graph = *view.graph;
-  std::vector<NodeId> excluded;
-  LINKREC_ASSIGN_OR_RETURN(const auto where, WhereOf(graph, request));
-  LINKREC_ASSIGN_OR_RETURN(const ListQuery query, QueryOf(graph, request, where, excluded));
-  LINKREC_RETURN_IF_ERROR(CheckIds("nodes", request.nodes(), MaxBatchNodes(query.length)));
-  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+  ListRequest checked;
+  LINKREC_RETURN_IF_ERROR(checked.Read(view, request));
+  LINKREC_ASSIGN_OR_RETURN(const ListPlanner planner, PlannerFor(engine_, view, request));
+  std::vector<ListPlan> plans(planner.arm_count());
+  std::vector<ListQuery> queries(plans.size(), checked.query);
+  for (size_t arm = 0; arm < plans.size(); ++arm) {
+    LINKREC_ASSIGN_OR_RETURN(plans[arm], planner.PlanOf(arm));
+    queries[arm].arrangement = plans[arm].arrangement;
+    if (plans[arm].experiment != nullptr) response.set_experiment(plans[arm].experiment->name);
+  }
+  response.set_revision(view.revision);
+  SetAnswerer(plans[0].answerer, response);
+
+  const ListTokens tokens = TokensOf(engine_, view);
+  std::vector<ShownList> shown(request.nodes_size());
   for (const std::string& node : request.nodes()) response.add_lists()->set_node(node);
-  return ForEachUntilAbandoned(response.lists_size(), abandoned, [&](size_t i) {
-    auto& list = *response.mutable_lists(i);
-    SetSuggestions(graph,
-                   Counted(RecommendTo(recommender_, view, answerer, list.node(), query), metrics_),
-                   list);
-  });
+  LINKREC_RETURN_IF_ERROR(ForEachUntilAbandoned(shown.size(), abandoned, [&](size_t i) {
+    auto& message = *response.mutable_lists(i);
+    const std::string& node = request.nodes(i);
+    const size_t arm = planner.ArmOf(node);
+    const ExplainedList list =
+        Counted(RecommendTo(recommender_, view, plans[arm].answerer, node, queries[arm]), metrics_);
+    shown[i] = {node, ServedListOf(*view.graph, list, 0, request.screen(), &plans[arm])};
+    SetPlan(plans[arm], message);
+    SetSuggestions(*view.graph, list, message);
+    message.set_list_token(tokens.Make(node, view.revision, shown[i].list));
+  }));
+  return request.record() ? Record(engine_, request.graph(), view, shown) : absl::OkStatus();
 }
 
 absl::Status QueryHandlers::FindSimilar(const v1::FindSimilarRequest& request,
                                         v1::FindSimilarResponse& response) {
   LINKREC_RETURN_IF_ERROR(CheckId("node", request.node()));
-  if (!request.viewer().empty()) LINKREC_RETURN_IF_ERROR(CheckId("viewer", request.viewer()));
-  LINKREC_ASSIGN_OR_RETURN(const size_t length, ListLength(request.limit()));
+  if (!request.viewer().empty()) {
+    LINKREC_RETURN_IF_ERROR(CheckId("viewer", request.viewer()));
+  } else if (request.record()) {
+    return Error(Reason::kInvalidField, "record: needs a viewer, to whom the list is shown");
+  }
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  const Graph& graph = *view.graph;
-  LINKREC_ASSIGN_OR_RETURN(const auto excluded, MembersOf(graph, "exclude", request.exclude()));
-  LINKREC_ASSIGN_OR_RETURN(const auto where, WhereOf(graph, request));
-  SetSuggestions(graph,
-                 SimilarTo(recommender_, view, request.node(), request.viewer(), length,
-                           {.now = Now(), .excluded = excluded, .where = where}),
-                 response);
+  ListRequest checked;
+  LINKREC_RETURN_IF_ERROR(checked.Read(view, request));
+  const ExplainedList list = SimilarTo(recommender_, view, request.node(), request.viewer(),
+                                       checked.query.length, checked.query.restrictions);
   response.set_revision(view.revision);
+  SetSuggestions(*view.graph, list, response);
+  if (request.viewer().empty()) return absl::OkStatus();
+
+  const ShownList shown{request.viewer(),
+                        ServedListOf(*view.graph, list, 0, request.screen(), nullptr)};
+  response.set_list_token(TokensOf(engine_, view).Make(shown.user, view.revision, shown.list));
+  return request.record() ? Record(engine_, request.graph(), view, {&shown, 1}) : absl::OkStatus();
+}
+
+absl::Status QueryHandlers::Explain(const v1::ExplainRequest& request,
+                                    v1::ExplainResponse& response) {
+  const v1::RecommendRequest& asked = request.list();
+  LINKREC_RETURN_IF_ERROR(CheckId("node", asked.node()));
+  LINKREC_RETURN_IF_ERROR(CheckId("candidate", request.candidate()));
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, asked));
+  ListRequest checked;
+  LINKREC_ASSIGN_OR_RETURN(const ListPlan plan, ReadAndPlan(engine_, view, asked, checked));
+  const Explanation found = linkrec::Explain(recommender_, view, plan.answerer, asked.node(),
+                                             checked.query, request.candidate());
+  response.set_revision(view.revision);
+  SetPlan(plan, response);
+  response.set_standing(found.standing);
+  response.set_rank(found.rank);
+  response.mutable_obstacles()->Add(found.obstacles.begin(), found.obstacles.end());
+  response.mutable_showings()->Add(found.showings.begin(), found.showings.end());
+  for (const auto& [signal, effect] : found.influences) {
+    v1::Influence& influence = *response.add_influences();
+    influence.mutable_signal()->assign(signal);
+    influence.set_effect(effect);
+  }
+  if (found.list.suggestions.empty()) return absl::OkStatus();
+  SetSuggestion(*view.graph, found.list.suggestions[0], found.list.reasons[0],
+                *response.mutable_suggestion());
+  response.set_held_back(found.list.suggestions[0].estimate.held_back);
+  if (found.rank == 0) response.mutable_suggestion()->clear_origin();
   return absl::OkStatus();
 }
 
@@ -221,7 +190,11 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
     LINKREC_RETURN_IF_ERROR(InElement("pairs", i, CheckEnds(request.pairs(i))));
   }
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer, AnswererFor(view, request.scorer(), response));
+  LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(request.scorer()));
+  LINKREC_ASSIGN_OR_RETURN(const Answerer answerer,
+                           AnswererFor(engine_, view, scorer, request.model_version()));
+  response.set_revision(view.revision);
+  SetAnswerer(answerer, response);
   const Graph& graph = *view.graph;
 
   // The ranker walks once for all targets of a source, and a special viewpoint is made once.

@@ -11,18 +11,19 @@ namespace linkrec {
 // The calls of LinkService that score: each handler validates, delegates and converts. Thread-safe.
 class QueryHandlers {
  public:
-  QueryHandlers(const Engine& engine, Metrics& metrics) : engine_(engine), metrics_(metrics) {}
+  QueryHandlers(Engine& engine, Metrics& metrics) : engine_(engine), metrics_(metrics) {}
 
   absl::Status Recommend(const v1::RecommendRequest& request, v1::RecommendResponse& response);
   absl::Status BatchRecommend(const v1::BatchRecommendRequest& request,
                               v1::BatchRecommendResponse& response, Abandoned abandoned);
   absl::Status FindSimilar(const v1::FindSimilarRequest& request,
                            v1::FindSimilarResponse& response);
+  absl::Status Explain(const v1::ExplainRequest& request, v1::ExplainResponse& response);
   absl::Status Predict(const v1::PredictRequest& request, v1::PredictResponse& response,
                        Abandoned abandoned);
 
  private:
-  const Engine& engine_;
+  Engine& engine_;
   Metrics& metrics_;
   Recommender recommender_;
 };

@@ -10,6 +10,7 @@
 #include "prometheus/histogram.h"
 #include "prometheus/registry.h"
 #include "server/handlers/call.h"
+#include "server/metrics/feedback_metrics.h"
 
 namespace linkrec {
 namespace {
@@ -62,6 +63,7 @@ class EngineGauges : public prometheus::Collectable {
       set("linkrec_graph_links", "A graph's links", entry.graph->link_count(), graph);
       set("linkrec_erased_ids", "Ids of deleted nodes that writes may not name",
           entry.erased_ids->size(), graph);
+      AddFeedbackMetrics(name, *entry.feedback, Now(), registry);
       const auto model = engine_.Pin(name).value_or(View()).models.for_auto;
       set("linkrec_model_version", "Of the model behind auto; 0 for none",
           model == nullptr ? 0 : model->info().version(), graph);

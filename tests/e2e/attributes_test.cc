@@ -151,7 +151,7 @@ TEST_F(AttributeCommandsTest, NamesASharedValueOnlyIfItIsPublic) {
   EXPECT_THAT(Linkrec({"recommend", "me"}).out, HasSubstr("followed by f; same lang: de\n"));
   EXPECT_THAT(Tsv({"recommend", "me", "--same", "lang"}),
               AllOf(HasSubstr("\tcut\tshared_attribute_1\tshared_value_1\t"),
-                    HasSubstr("\tfalse\tlang\tde\t\t\t\t\n")));
+                    HasSubstr("\tfalse\tlang\tde\t\t\t\t\t0\t")));
 }
 
 TEST_F(AttributeCommandsTest, SetsShowsAndClearsThePolicy) {

@@ -14,7 +14,8 @@ cd "$scratch"
 
 linkrec generate --nodes 1000 | linkrec import -
 linkrec train >/dev/null
-linkrec recommend 1 stranger >/dev/null
+linkrec experiments start trial --arm a --arm b >/dev/null
+linkrec recommend 1 stranger --record --screen home >/dev/null
 linkrec node stranger 2>/dev/null || true
 [[ $(curl -s -o /dev/null -w '%{http_code}' "http://$metrics/metrics") == 401 ]]
 curl -sfu :scraper-0123456789 "http://$metrics/metrics" | promtool check metrics
@@ -40,8 +41,10 @@ until [[ $(value 'count_over_time(up[1m]) > bool 2') == 1 ]]; do sleep 0.2; done
 expect 'linkrec_graph_links{graph="default"}' "$(linkrec --format json stats | jq .edges)"
 expect 'linkrec_calls_total{method="GetNode",code="NOT_FOUND"}' 1
 expect 'linkrec_call_seconds_count{method="BatchRecommend"}' 1
-expect linkrec_commit_seconds_count 1
+expect linkrec_commit_seconds_count 3
 expect linkrec_lists_total 2
+expect 'linkrec_results_shown{by="screen",name="home"}' 20
+expect 'sum(linkrec_arm_users)' 2
 expect 'linkrec_fallback_suggestions_total / linkrec_suggestions_total' 0.5
 expect 'linkrec_model_validation_recall > bool 0.3' 1
 

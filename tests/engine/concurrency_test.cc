@@ -1,10 +1,11 @@
 // These tests are also the ones that run under ThreadSanitizer.
 
 #include <atomic>
+#include <ctime>
 #include <latch>
 #include <thread>
 
-#include "core/recommend/recommender.h"
+#include "core/recommend/list_query.h"
 #include "tests/engine/engine_fixture.h"
 #include "tests/support/eventually.h"
 #include "tests/support/planted_graph.h"
@@ -138,19 +139,25 @@ TEST_F(ConcurrencyTest, NodesComeAndGoAndAreErasedUnderReadersAndTraining) {
   train();
   ASSERT_OK(Answerer::Choose(Pin(), Scorer::kRanker));
   Recommender recommender;
-  const auto read = [&](const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-      const View view = Pin();
+  // Both record their lists. One of them keeps to the first model, also once that is replaced.
+  const auto read = [&](const std::stop_token& stop, const std::string& user, bool names_model) {
+    for (uint64_t lists = 0; !stop.stop_requested(); ++lists) {
+      const View view = names_model ? Must(engine_->WithModel(Pin(), 1)) : Pin();
       const Answerer answerer = Must(Answerer::Choose(view, Scorer::kAuto));
-      for (const NodeId node :
-           recommender.TopNodes(*view.graph, answerer, view.graph->Find("n0"), 10))
-        EXPECT_TRUE(view.graph->IsMember(node));
+      const Time now = std::time(nullptr);
+      const ExplainedList list = RecommendTo(recommender, view, answerer, user,
+                                             {.length = 10, .restrictions = {.now = now}});
+      for (const Suggestion& item : list.suggestions) EXPECT_TRUE(view.graph->IsMember(item.node));
+      const ShownList shown{user,
+                            {.id = ListIdAt(now * 1'000'000 + lists),
+                             .items = ItemsOf(*view.graph, list.suggestions)}};
+      EXPECT_OK(engine_->Write(RecordShownCommand("g", view.key, {&shown, 1})));
       // Training has a low priority, and needs these pauses under a sanitizer.
       std::this_thread::sleep_for(std::chrono::milliseconds(40));
     }
   };
-  const std::jthread first_reader(read);
-  const std::jthread second_reader(read);
+  const std::jthread first_reader(read, "n0", false);
+  const std::jthread second_reader(read, "n2", true);
   {
     const std::jthread trainer(train);
     for (int i = 100; i < 200; ++i) {

@@ -47,7 +47,7 @@ TEST(NodeNumbers, TheLowestFreeOneIsTakenAndItsArrivalTellsTheNodesApart) {
   Graph graph = GraphOf({{"a", "b"}, {"c", "d"}});
   const uint64_t then = graph.names().arrival_count();
   graph.DeleteNodes({"d", "b"});
-  graph.DeleteNodes({"a"}, /*free_numbers=*/false);
+  graph.DeleteNodes({"a"}, Graph::AllAreNeeded);
   graph.Apply(BatchOf({{"x", "y"}, {"z", "c"}}));
   EXPECT_THAT((std::vector{graph.Find("x"), graph.Find("y"), graph.Find("z")}),
               testing::ElementsAre(1, 3, 4));

@@ -38,6 +38,7 @@ const std::vector<Row> kFolders = {
     {"core/recommend",
      "core/base core/math core/graph core/scorers core/scorers/formulas core/scorers/orfp "
      "core/scorers/ranker"},
+    {"core/results", "core/base core/graph core/scorers core/recommend"},
     {"core/evaluation", "core/base core/graph"},
     {"core/training/orfp", "core/base core/math core/graph core/scorers/orfp"},
     {"core/training/ranker",
@@ -48,18 +49,20 @@ const std::vector<Row> kFolders = {
     {"core/models",
      "core/base core/graph core/storage core/scorers core/scorers/orfp core/scorers/ranker "
      "core/recommend core/training core/training/orfp"},
-    {"core/engine", "core/base core/graph core/storage core/scorers core/recommend core/models"},
+    {"core/engine",
+     "core/base core/graph core/storage core/scorers core/recommend core/results core/models"},
     {"core/replication", "core/base core/graph core/storage core/models core/engine"},
     {"core/replication/nats", "core/base core/engine/sha256.h core/replication/log.h"},
 
     {"server/process", "core/base"},
     {"server/config",
      "core/base core/engine core/replication/nats/nats_log.h server/access/access.h"},
-    {"server/metrics", "core/base core/engine server/access/access.h server/handlers/call.h"},
+    {"server/metrics",
+     "core/base core/graph core/results core/engine server/access/access.h server/handlers/call.h"},
     {"server/access", "core/base core/engine server/config/server_options.h server/metrics"},
     {"server/handlers",
      "core/base core/graph core/storage core/scorers/scorer_table.h core/scorers/formulas "
-     "core/recommend core/evaluation "
+     "core/recommend core/results core/evaluation "
      "core/engine core/replication server/config/server_options.h server/metrics server/access"},
     {"server/grpc",
      "core/base core/engine server/config/server_options.h server/access server/handlers/api.h "

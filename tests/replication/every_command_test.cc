@@ -18,6 +18,20 @@ namespace {
 
 using Kind = internal::Command::ActionCase;
 
+// The user was shown "c", which is the graph's fourth node. The graph is the store's first.
+Command ShowingOfC(const std::string& user) {
+  const ShownList shown{user,
+                        {.id = ListIdAt(std::time(nullptr) * 1'000'000),
+                         .screen = "home",
+                         .experiment = 1,
+                         .items = {{{.account = 3, .rank = 1, .origin = 1}, 3}}}};
+  return RecordShownCommand("g", 1, {&shown, 1});
+}
+
+Command ExperimentCalled(const std::string& name) {
+  return StartExperimentCommand("g", 1, {.name = name, .arms = {{"a"}, {"b", 2, {2, 0}, {0.25}}}});
+}
+
 // Each example changes the state that Prepare leaves. A new kind needs one to compile.
 Command ExampleOf(Kind kind) {
   Command command = Command::For("g");
@@ -60,6 +74,20 @@ Command ExampleOf(Kind kind) {
       command.message.set_time(std::time(nullptr) + 100 * 86'400);
       for (size_t bucket = 0; bucket < ErasedIds::kBuckets; ++bucket)
         command.message.mutable_remove_expired()->add_erased_id_buckets(bucket);
+      break;
+    case Kind::kRecordShown:
+      return ShowingOfC("visitor");
+    case Kind::kSetListPolicy:
+      return SetListPolicyCommand("g", {2, {.small_share = 0.2}, 60});
+    case Kind::kSetLearnedDiscount:
+      command.message.mutable_set_learned_discount()->set_graph_key(1);
+      command.message.mutable_set_learned_discount()->set_learned(
+          Encoded(LearnedDiscount{0.3, 3, 500, 7}));
+      break;
+    case Kind::kStartExperiment:
+      return ExperimentCalled("second");
+    case Kind::kStopExperiment:
+      command.message.mutable_stop_experiment()->set_name("first");
       break;
     case Kind::ACTION_NOT_SET:
       break;
@@ -110,6 +138,10 @@ class EveryCommandTest : public testing::TestWithParam<Kind> {
     ASSERT_OK(
         engine.Write(EditLinksCommand("g", BatchOf({{"gone", "a"}, {"a", "b"}, {"b", "c"}}))));
     ASSERT_OK(engine.Write(EditAttributesCommand("g", {{"c", {{"city", {}, {"Oslo"}}}}})));
+    if (GetParam() != Kind::kStartExperiment) {
+      ASSERT_OK(engine.Write(ExperimentCalled("first")));
+    }
+    ASSERT_EQ(Must(engine.Write(ShowingOfC("a"))).counts.added, 1);
     ASSERT_OK(engine.Write(DeleteNodesCommand("g", {"gone"}), "first request"));
   }
 

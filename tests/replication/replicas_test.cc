@@ -50,6 +50,36 @@ TEST_F(ReplicasTest, EveryKindOfChangeReachesAll) {
   EXPECT_THAT(Linkrec({0}, {"--min-revision", "8", "stats"}).err, HasSubstr("the store is at 7"));
 }
 
+TEST_F(ReplicasTest, ShareTheTokensOfAnUpgradedGraphAndTheArmsOfAnExperiment) {
+  fs::copy(LINKREC_SOURCE "/tests/e2e/stores/format-1/data", cluster_.Data(0),
+           fs::copy_options::recursive);
+  ASSERT_TRUE(Start({0}));
+  ASSERT_TRUE(Start({1}));
+  const Client first({.address = cluster_.Addresses({0})});
+  const Client second({.address = cluster_.Addresses({1})});
+  v1::RecommendRequest request;
+  request.set_node("1");
+  v1::ReportShownRequest report;
+  report.add_lists()->set_node("1");
+  // The graph gets its key without any write of ours.
+  ASSERT_TRUE(Eventually(
+      [&] {
+        report.mutable_lists(0)->set_list_token(Must(first.Recommend(request)).list_token());
+        return second.ReportShown(report).ok();
+      },
+      kPatience));
+  EXPECT_EQ(Must(first.ReportShown(report)).repeated(), 10);
+
+  Ask({0}, {"train", "orfp", "--sweeps", "2"});
+  Ask({0}, {"experiments", "start", "trial", "--arm", "usual", "--arm", "old:model=1,scorer=orfp"});
+  const auto lists = [&](int replica) {
+    return Ask({replica}, {"recommend", "1", "2", "3", "8", "9", "10"});
+  };
+  EXPECT_TRUE(Eventually([&] { return lists(0) == lists(1); }, kPatience));
+  EXPECT_THAT(lists(1), testing::AllOf(HasSubstr("\ttrial\tusual\n"), HasSubstr("\ttrial\told\n")));
+  Ask({0, 1}, {"replicas", "--compare"});
+}
+
 TEST_F(ReplicasTest, ARetriedWriteIsAppliedOnce) {
   ASSERT_TRUE(Start({0, 1}));
   v1::WriteLinksRequest request;

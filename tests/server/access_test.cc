@@ -63,11 +63,12 @@ class AccessTest : public ServerFixture {
 
 TEST_F(AccessTest, EveryCallButHealthAndPingNeedsATokenWithItsRole) {
   const std::set<std::string> reads = {
-      "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",    "GetNode",
-      "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",   "SampleNodes",
-      "ListModels", "ListJobs",       "ServerReflectionInfo", "GetReplica", "ListAttributes"};
-  const std::set<std::string> writes = {"WriteLinks", "WriteRules", "DeleteNodes",
-                                        "FreeIds",    "MergeNodes", "WriteAttributes"};
+      "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",        "GetNode",
+      "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",       "SampleNodes",
+      "ListModels", "ListJobs",       "ServerReflectionInfo", "GetReplica",     "ListAttributes",
+      "Explain",    "GetResults",     "GetListPolicy",        "ListExperiments"};
+  const std::set<std::string> writes = {"WriteLinks", "WriteRules",      "DeleteNodes", "FreeIds",
+                                        "MergeNodes", "WriteAttributes", "ReportShown"};
   const std::vector<const MethodDescriptor*> methods = AllMethods();
   EXPECT_GT(methods.size(), 25);
   for (const MethodDescriptor* method : methods) {
@@ -88,6 +89,18 @@ TEST_F(AccessTest, EveryCallButHealthAndPingNeedsATokenWithItsRole) {
   EXPECT_OK(client_->Health());
   EXPECT_OK(client_->Ping({}));
   EXPECT_THAT(client_->ListGraphs({}), FailsWith("TOKEN_REFUSED", "needs a token"));
+}
+
+TEST_F(AccessTest, RecordingAListNeedsTheRoleToWrite) {
+  const Client reader({.address = server_->address(), .token = "reader-0123456789"});
+  const Client writer({.address = server_->address(), .token = "writer-0123456789"});
+  ASSERT_OK(writer.WriteLinks(Proto{"mutations {add {source: 'a' target: 'b'}}"}));
+  const auto refused = FailsWith("ROLE_TOO_LOW", "write");
+  EXPECT_THAT(reader.Recommend(Proto{"node: 'b' record: true"}), refused);
+  EXPECT_THAT(reader.BatchRecommend(Proto{"nodes: 'b' record: true"}), refused);
+  EXPECT_THAT(reader.FindSimilar(Proto{"node: 'a' viewer: 'c' record: true"}), refused);
+  EXPECT_OK(writer.Recommend(Proto{"node: 'b' record: true"}));
+  EXPECT_EQ(Must(reader.GetResults({})).total().shown(), 1);
 }
 
 void ExpectNoPath(const Descriptor& message) {

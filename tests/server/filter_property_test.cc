@@ -164,6 +164,7 @@ class FilterPropertyTest : public ServerFixture, public testing::WithParamInterf
   void CheckPages(const std::string& user, const std::vector<Condition>& where) {
     auto request = RequestWith<v1::RecommendRequest>(where, 5);
     request.set_node(user);
+    request.mutable_settings()->set_discount(0);
     Names left = twin_.Allowed(user, where, user);
     do {
       const v1::RecommendResponse page = Must(client_->Recommend(request));
@@ -181,6 +182,9 @@ class FilterPropertyTest : public ServerFixture, public testing::WithParamInterf
     auto request = RequestWith<v1::BatchRecommendRequest>(where, 10);
     request.add_nodes(user);
     Names allowed = twin_.Allowed(user, where, user);
+    request.mutable_settings()->set_small_share(0.1 * (random_() % 11));
+    request.mutable_settings()->set_small_followers(random_() % 10);
+    request.set_record(true);
     ExpectAllowedAndFull(twin_, user, Must(client_->BatchRecommend(request)).lists(0).suggestions(),
                          allowed, 10);
     for (int i = 0; i < 12; ++i) request.mutable_only()->add_ids(AnyNode());
@@ -227,6 +231,24 @@ class FilterPropertyTest : public ServerFixture, public testing::WithParamInterf
                          10);
   }
 
+  void CheckExplanations(const std::string& user, const std::vector<Condition>& where) {
+    v1::ExplainRequest request;
+    *request.mutable_list() = RequestWith<v1::RecommendRequest>(where, 10);
+    request.mutable_list()->set_node(user);
+    request.mutable_list()->mutable_settings()->set_small_share(0.2);
+    const Suggestions list = Must(client_->Recommend(request.list())).suggestions();
+    const Names allowed = twin_.Allowed(user, where, user);
+    for (int i = 0; i < 6; ++i) {
+      request.set_candidate(i == 0 && !list.empty() ? list.rbegin()->candidate() : AnyNode());
+      const v1::ExplainResponse answer = Must(client_->Explain(request));
+      EXPECT_EQ(answer.obstacles().empty(), allowed.contains(request.candidate()));
+      EXPECT_EQ(answer.obstacles().empty(), answer.standing() != v1::STANDING_FORBIDDEN);
+      const auto place = std::ranges::find(list, request.candidate(), &v1::Suggestion::candidate);
+      EXPECT_EQ(answer.standing() == v1::STANDING_OFFERED ? answer.rank() : 0,
+                place == list.end() ? 0 : place - list.begin() + 1);
+    }
+  }
+
   std::mt19937 random_{GetParam() ? 5U : 6U};
   NaiveApplication twin_{.graph = {GetParam()}, .now = std::time(nullptr)};
 };
@@ -244,6 +266,7 @@ TEST_P(FilterPropertyTest, NoCallBreaksARuleAConditionOrThePolicyAndListsStayFul
     with_candidates += twin_.Allowed(user, where, user).empty() ? 0 : 1;
     CheckPages(user, where);
     CheckBatchAndOnly(user, where);
+    CheckExplanations(user, where);
     CheckSignUp(round % 2 == 0 ? user : "stranger", where);
     CheckSimilar(round % 2 == 0 ? user : "", where);
   }

@@ -89,7 +89,7 @@ TEST_F(ModelServiceTest, AutoBecomesTheRankerAndOutlivesNewerOrfpModels) {
 
   for (int i = 0; i < 6; ++i) ASSERT_OK(Train(kQuick));
   EXPECT_EQ(Versions(), "145678 orfp 8 auto 1");
-  EXPECT_EQ(TextOf(client_->Recommend(Proto{"node: 'n1'"})), list.ShortDebugString());
+  EXPECT_EQ(TextOf(client_->Recommend(Proto{"node: 'n1'"})), TextOf<v1::RecommendResponse>(list));
 }
 
 TEST_F(ModelServiceTest, RollsBackToAStoredModel) {

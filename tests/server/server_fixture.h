@@ -23,9 +23,15 @@ struct Proto {
   std::string text;
 };
 
+// Lists' tokens are left out, because each is new.
 template <typename Message>
-std::string TextOf(const absl::StatusOr<Message>& result) {
-  return result.ok() ? result->ShortDebugString() : result.status().ToString();
+std::string TextOf(absl::StatusOr<Message> result) {
+  if (!result.ok()) return result.status().ToString();
+  if constexpr (requires { result->list_token(); }) result->clear_list_token();
+  if constexpr (requires { result->lists(0).list_token(); }) {
+    for (auto& list : *result->mutable_lists()) list.clear_list_token();
+  }
+  return result->ShortDebugString();
 }
 
 // A real server on loopback, on a real store, and a client of it.

@@ -59,7 +59,7 @@ TEST_F(StoreTest, WritesTheRecordsOfFormatOneAsBefore) {
   Graph stored = GraphOf({{"a", "b", 100}, {"a", "c"}, {"a", "dé", 98}, {"c", "a"}, {"e", "a"}});
   stored.Apply(
       std::vector<RuleEdit>{{RuleKind::kDismissed, "b", "f", 1}, {RuleKind::kHidden, "c"}});
-  stored.DeleteNodes({"e"}, /*free_numbers=*/false);
+  stored.DeleteNodes({"e"}, Graph::AllAreNeeded);
   ASSERT_OK(Must(Store::Open(folder_.path()))
                 ->Commit({}, {1, {{"g", {1, std::make_shared<Graph>(stored)}}}}));
   std::map<std::string, std::string> records;

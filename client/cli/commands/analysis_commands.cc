@@ -1,14 +1,9 @@
-#include <unistd.h>
-
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
-#include <system_error>
-
 #include "absl/strings/str_split.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/file_flags.h"
+#include "client/cli/commands/list_flags.h"
 #include "client/cli/commands/orfp_flags.h"
+#include "client/cli/output/html_page.h"
 #include "client/cli/output/job_watcher.h"
 #include "client/cli/output/report.h"
 #include "client/cli/output/verdict.h"
@@ -32,6 +27,7 @@ struct EvaluateArguments {
   FileOptions test_options;
   std::string report;
   OrfpFlags orfp;
+  v1::ListSettings list;
 };
 
 absl::Status ReadTestLinks(const EvaluateArguments& arguments, v1::EvaluationSettings& settings) {
@@ -88,6 +84,7 @@ absl::StatusOr<v1::EvaluationSettings> SettingsOf(const EvaluateArguments& argum
   settings.set_frozen(arguments.frozen);
   settings.set_skip_attribute_gains(arguments.skip_attribute_gains);
   *settings.mutable_orfp() = arguments.orfp.Settings();
+  *settings.mutable_list() = arguments.list;
   return settings;
 }
 
@@ -100,18 +97,33 @@ absl::Status PrintAucs(Format format, const v1::Evaluation& evaluation) {
   return rows.Finish();
 }
 
+Structured RoomAsJson(const v1::RoomStudy& room) {
+  std::vector<Record> trials;
+  for (const v1::RoomTrial& trial : room.trials()) {
+    trials.push_back({{"small_share", trial.small_share()},
+                      {"recall", trial.recall()},
+                      {"recall_margin", trial.recall_margin()},
+                      {"small_slots", trial.small_slots()},
+                      {"accounts", trial.accounts()}});
+  }
+  return {JsonOf(Record{{"small_followers", uint64_t{room.small_followers()}},
+                        {"new_days", uint64_t{room.new_days()}},
+                        {"lists", uint64_t{room.lists()}},
+                        {"small_follows", room.small_follows()},
+                        {"trials", ArrayOf(trials)}})};
+}
+
 // Returns the further columns that scripts get. A table has sentences instead.
-Record NewcomersAndGains(Format format, const v1::Evaluation& evaluation) {
+Record FurtherColumns(Format format, const v1::Evaluation& evaluation) {
   if (format == Format::kTable) return {};
-  std::vector<std::string> gains;
+  std::vector<Record> gains;
   for (const v1::AttributeGain& gain : evaluation.attribute_gains()) {
-    gains.push_back(
-        JsonOf(Record{{"attribute", CellIf(!gain.attribute().empty(), gain.attribute())},
-                      {"learned", gain.learned()},
-                      {"recall", gain.recall()},
-                      {"recall_margin", gain.recall_margin()},
-                      {"newcomer_precision", gain.newcomer_precision()},
-                      {"newcomer_precision_margin", gain.newcomer_precision_margin()}}));
+    gains.push_back({{"attribute", CellIf(!gain.attribute().empty(), gain.attribute())},
+                     {"learned", gain.learned()},
+                     {"recall", gain.recall()},
+                     {"recall_margin", gain.recall_margin()},
+                     {"newcomer_precision", gain.newcomer_precision()},
+                     {"newcomer_precision_margin", gain.newcomer_precision_margin()}});
   }
   const v1::NewcomerQuality& newcomers = evaluation.newcomers();
   const bool measured = newcomers.users() > 0;
@@ -119,15 +131,15 @@ Record NewcomersAndGains(Format format, const v1::Evaluation& evaluation) {
           {"newcomer_precision", CellIf(measured, newcomers.precision())},
           {"newcomer_precision_margin", CellIf(measured, newcomers.precision_margin())},
           {"newcomer_popular_precision", CellIf(measured, newcomers.popular_precision())},
-          {"attribute_gains",
-           CellIf(!gains.empty(), Structured{fmt::format("[{}]", fmt::join(gains, ", "))})}};
+          {"attribute_gains", CellIf(!gains.empty(), ArrayOf(gains))},
+          {"room", CellIf(evaluation.has_room(), RoomAsJson(evaluation.room()))}};
 }
 
 absl::Status PrintLists(Format format, const v1::Evaluation& evaluation, bool by_degree) {
   std::vector<std::string> columns = {"scorer",        "follow_backs", "degree",       "users",
                                       "recall",        "precision",    "ndcg",         "mrr",
                                       "popular_share", "auc",          "recall_margin"};
-  const Record of_auto = NewcomersAndGains(format, evaluation);
+  const Record of_auto = FurtherColumns(format, evaluation);
   for (const auto& [name, cell] : of_auto) columns.push_back(name);
   RowWriter rows(format, columns, 3);
   const auto add = [&](const v1::ScorerQuality& quality, const v1::ListQuality& group) {
@@ -158,18 +170,23 @@ absl::Status PrintLists(Format format, const v1::Evaluation& evaluation, bool by
   return rows.Finish();
 }
 
-absl::Status Unwritable(const std::string& path) {
-  return absl::InvalidArgumentError(
-      fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+// Prints the second table that people get.
+absl::Status PrintRoom(const v1::RoomStudy& room) {
+  LINKREC_RETURN_IF_ERROR(PrintLines({"", SmallAccountsOf(room)}));
+  RowWriter rows(Format::kTable,
+                 {"small_share", "small_slots", "accounts", "recall", "recall_change"}, 3);
+  for (const v1::RoomTrial& trial : room.trials()) {
+    rows.Add({trial.small_share(), trial.small_slots(), trial.accounts(), trial.recall(),
+              CellUnlessEmpty(RecallChangeOf(room, trial))});
+  }
+  return rows.Finish();
 }
 
 absl::Status Evaluate(const Session& session, const EvaluateArguments& arguments) {
   auto request = session.NewRequest<v1::EvaluateRequest>();
   LINKREC_ASSIGN_OR_RETURN(*request.mutable_settings(), SettingsOf(arguments));
   // A report that cannot be written is noticed now, and not after the long evaluation.
-  const std::filesystem::path folder = std::filesystem::path(arguments.report).parent_path() / ".";
-  if (!arguments.report.empty() && access(folder.c_str(), W_OK) != 0)
-    return Unwritable(arguments.report);
+  if (!arguments.report.empty()) LINKREC_RETURN_IF_ERROR(CheckPagePath(arguments.report));
   JobWatcher watcher;
   LINKREC_RETURN_IF_ERROR(session.client.Evaluate(request, watcher.Consumer()));
   const v1::Evaluation& evaluation = watcher.job().evaluation();
@@ -180,10 +197,10 @@ absl::Status Evaluate(const Session& session, const EvaluateArguments& arguments
   LINKREC_RETURN_IF_ERROR(HasLists(evaluation)
                               ? PrintLists(session.FormatOr(), evaluation, arguments.by_degree)
                               : PrintAucs(session.FormatOr(), evaluation));
+  if (session.FormatOr() == Format::kTable && !evaluation.room().trials().empty())
+    LINKREC_RETURN_IF_ERROR(PrintRoom(evaluation.room()));
   if (arguments.report.empty()) return absl::OkStatus();
-  std::ofstream page(arguments.report);
-  page << HtmlReport(session.graph, evaluation) << std::flush;
-  return page ? absl::OkStatus() : Unwritable(arguments.report);
+  return WritePage(arguments.report, HtmlReport(session.graph, evaluation));
 }
 
 absl::Status Describe(const Session& session) {
@@ -234,7 +251,9 @@ void DeclareAnalysisCommands(CommandSpec& root) {
             "Do not measure what each attribute adds, which takes a training each")
       .Text("--test FILE", arguments.test_file, "Hide the links of this edge file, and not a tenth")
       .Examples({"linkrec evaluate --report quality.html", "linkrec evaluate --test last-week.csv",
+                 "linkrec evaluate --scorer auto --small-share 0.4 --small-followers 10",
                  "linkrec evaluate --folds 5 --auc-only --scorer pi,orfp --dim 3"});
+  DeclareRoomFlags(evaluate, arguments.list);
   arguments.orfp.Declare(evaluate);
   DeclareTimeFlags(evaluate, arguments.test_options);
   DeclareFileFlags(evaluate, arguments.test_options);

@@ -15,7 +15,7 @@
 namespace linkrec {
 
 // Each of these declares the commands of one file.
-void DeclareListCommands(CommandSpec& root);      // recommend, similar
+void DeclareListCommands(CommandSpec& root);      // recommend, similar, explain
 void DeclareQueryCommands(CommandSpec& root);     // predict, node
 void DeclareRuleCommands(CommandSpec& root);      // block, hide and the other rules
 void DeclareRuleListing(CommandSpec& root);       // rules
@@ -25,6 +25,8 @@ void DeclareTransferCommands(CommandSpec& root);  // import, export
 void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
 void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
 void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
+void DeclareResultCommands(CommandSpec& root);    // shown, results
+void DeclareExperimentCommands(CommandSpec& root);
 void DeclareAttributeCommands(CommandSpec& root);
 void DeclareAttributeTransfers(CommandSpec& attributes);
 void DeclarePolicyCommands(CommandSpec& root);
@@ -60,6 +62,21 @@ inline absl::Status CheckAttributeName(const std::string& name) {
 // A misspelt --graph would otherwise go unnoticed.
 inline void NoteIfCreated(const Session& session, const auto& response) {
   if (response.created_graph()) Note(fmt::format("created the graph {}", Quoted(session.graph)));
+}
+
+// To be called after an older model may have been served.
+inline void NoteIfRolledBack(const Session& session) {
+  const auto stats = session.client.GetStats(session.NewRequest<v1::GetStatsRequest>());
+  if (stats.ok() && stats->rolled_back())
+    Note("automatic training is off until you use the newest model again, or run `linkrec train`");
+}
+
+inline void NoteIfSkipped(const v1::ReportShownResponse& response) {
+  if (response.skipped() == 0) return;
+  Note(
+      fmt::format("{} of the suggestions could not be recorded: the list is too old, or the user "
+                  "or the account has been deleted",
+                  response.skipped()));
 }
 
 // Prints the result of a write. If the server skipped `with_erased_ids` of its items, which are of

@@ -14,18 +14,6 @@ using Conditions = ConditionFlags::Conditions;
 constexpr auto kUnits =
     std::to_array<std::pair<char, uint64_t>>({{'d', 86'400}, {'h', 3600}, {'m', 60}, {'s', 1}});
 
-absl::StatusOr<uint64_t> SecondsIn(const std::string& text) {
-  for (const auto& [letter, seconds] : kUnits) {
-    uint32_t count = 0;
-    if (text.ends_with(letter) && absl::SimpleAtoi(text.substr(0, text.size() - 1), &count) &&
-        count > 0)
-      return count * seconds;
-  }
-  return Error(Reason::kInvalidField,
-               "--within: {} is not a whole number above 0 with s, m, h or d after it, such as 90d",
-               Quoted(text));
-}
-
 v1::Condition& AddCondition(const std::string& name, Conditions& conditions) {
   v1::Condition& condition = *conditions.Add();
   condition.set_attribute(name);
@@ -88,7 +76,7 @@ absl::Status AddWithin(const std::string& word, const KnownAttributes& known,
     return Error(Reason::kAttributeMismatch, "--within: {} is a {} attribute, not a time",
                  Quoted(sides.first), WordFor(kind));
   }
-  LINKREC_ASSIGN_OR_RETURN(const uint64_t seconds, SecondsIn(sides.second));
+  LINKREC_ASSIGN_OR_RETURN(const uint64_t seconds, SecondsIn("--within", sides.second));
   AddCondition(sides.first, conditions).set_within_seconds(seconds);
   return absl::OkStatus();
 }
@@ -117,6 +105,18 @@ absl::Status ConditionFlags::AddTo(Conditions& conditions, const Session& sessio
   for (const std::string& word : within)
     LINKREC_RETURN_IF_ERROR(AddWithin(word, known, conditions));
   return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> SecondsIn(std::string_view flag, const std::string& text) {
+  for (const auto& [letter, seconds] : kUnits) {
+    uint32_t count = 0;
+    if (text.ends_with(letter) && absl::SimpleAtoi(text.substr(0, text.size() - 1), &count) &&
+        count > 0)
+      return count * seconds;
+  }
+  return Error(Reason::kInvalidField,
+               "{}: {} is not a whole number above 0 with s, m, h or d after it, such as 90d", flag,
+               Quoted(text));
 }
 
 std::string DurationInWords(uint64_t seconds) {

@@ -4,7 +4,7 @@
 
 namespace linkrec {
 
-// Conditions on attributes, for `recommend`, `similar` and `policy set`.
+// Conditions on attributes, for `recommend`, `explain`, `similar` and `policy set`.
 struct ConditionFlags {
   using Conditions = google::protobuf::RepeatedPtrField<v1::Condition>;
 
@@ -18,6 +18,9 @@ struct ConditionFlags {
   std::vector<std::string> same;
   std::vector<std::string> within;
 };
+
+// Reads a duration such as "90d". An error names the flag.
+absl::StatusOr<uint64_t> SecondsIn(std::string_view flag, const std::string& text);
 
 // Returns the seconds as --within takes them, in the largest unit that fits, such as "90d".
 std::string DurationInWords(uint64_t seconds);

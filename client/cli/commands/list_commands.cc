@@ -1,85 +1,113 @@
+#include <map>
+
 #include "client/cli/commands/commands.h"
-#include "client/cli/commands/condition_flags.h"
-#include "client/cli/commands/file_flags.h"
-#include "client/cli/commands/known_attributes.h"
+#include "client/cli/commands/list_flags.h"
 #include "client/cli/output/attribution.h"
+#include "client/cli/output/explanation.h"
 #include "client/cli/output/reasons.h"
-#include "core/base/limits.h"
+#include "fmt/format.h"
 
 namespace linkrec {
 namespace {
 
-// A list of ids that are given one by one, in a file, or both.
-struct IdList {
-  bool given() const { return !ids.empty() || !file.empty(); }
-
-  // `max_in_file` bounds the file alone. The server checks the sum.
-  absl::StatusOr<HeldRows> Read(const FileOptions& options, size_t max_in_file) const {
-    LINKREC_RETURN_IF_ERROR(CheckIds(ids));
-    HeldRows rows(ids.size() + max_in_file);
-    for (const std::string& id : ids) LINKREC_RETURN_IF_ERROR(rows.Add({id}));
-    if (!file.empty()) LINKREC_RETURN_IF_ERROR(HoldRows(file, options, rows));
-    return rows;
+struct ShowingFlags {
+  void Declare(CommandSpec& command) {
+    command.Flag("--record", record, "Also record the suggestions as shown")
+        .Text("--screen NAME", screen, "Where they are shown, for the results")
+        .Flag("--list-token", prints_token, "Also print each list's token, for `linkrec shown`");
   }
 
-  absl::Status AddTo(google::protobuf::RepeatedPtrField<std::string>& field,
-                     const FileOptions& options) const {
-    LINKREC_ASSIGN_OR_RETURN(HeldRows rows, Read(options, kMaxBatchSize));
-    while (!rows.empty()) field.Add(rows.Take().source);
-    return absl::OkStatus();
-  }
-
-  std::vector<std::string> ids;
-  std::string file;
+  bool record = false;
+  std::string screen;
+  // Each token is new, so without this the same request gives the same output.
+  bool prints_token = false;
 };
 
-struct RecommendArguments {
-  IdList nodes;
-  uint64_t length = kDefaultListLength;
-  std::string scorer = "auto";
-  bool no_follow_backs = false;
-  IdList exclude;
-  IdList only;
-  IdList seeds;
-  std::string page;
-  ConditionFlags conditions;
-  std::vector<std::string> attributes;
-  FileOptions file_options{.use = RowUse::kQuery};
-};
-
-class ListPrinter {
+// Records lists as shown, if the flags ask for that. It reports their tokens, which unlike a
+// request with `record` can be sent again to another replica.
+class Recorder {
  public:
-  ListPrinter(Format format, bool paged) : paged_(paged), rows_(format, Columns(format, paged)) {}
+  Recorder(const Session& session, const ShowingFlags& flags)
+      : session_(session),
+        wanted_(flags.record),
+        request_(session.NewRequest<v1::ReportShownRequest>()) {}
 
-  template <typename Response, typename List>
-  void Add(const Response& response, const std::string& node, const List& list) {
-    by_.Take(response);
-    if constexpr (requires { list.next_page_token(); }) token_ = list.next_page_token();
-    uint64_t rank = 0;
-    for (const v1::Suggestion& item : list.suggestions()) {
-      std::vector<Cell> cells = {node,
-                                 ++rank,
-                                 item.candidate(),
-                                 item.score(),
-                                 CellIf(item.has_probability(), item.probability()),
-                                 WordFor(item.origin())};
-      if (!is_table())
-        cells.push_back(CellIf(item.has_model_probability(), item.model_probability()));
-      AddReasons(rows_.format(), item, cells);
-      if (paged_ && !is_table()) cells.push_back(CellIf(!token_.empty(), token_));
-      by_.AddRow(std::move(cells), list.cut(), rows_, SharedCells(rows_.format(), item));
-    }
+  template <typename List>
+  Recorder& Add(const std::string& node, const List& list) {
+    if (!wanted_ || list.suggestions().empty()) return *this;
+    v1::ShownList& shown = *request_.add_lists();
+    shown.set_node(node);
+    shown.set_list_token(list.list_token());
+    return *this;
   }
 
-  absl::Status Finish() {
-    LINKREC_RETURN_IF_ERROR(by_.Finish(rows_));
-    if (paged_ && is_table())
-      Note(token_.empty() ? "that is the last page" : "next: --page=" + token_);
+  absl::Status Send() const {
+    if (request_.lists().empty()) return absl::OkStatus();
+    LINKREC_ASSIGN_OR_RETURN(const auto response, session_.client.ReportShown(request_));
+    NoteIfSkipped(response);
     return absl::OkStatus();
   }
 
  private:
-  static std::vector<std::string> Columns(Format format, bool paged) {
+  const Session& session_;
+  bool wanted_;
+  v1::ReportShownRequest request_;
+};
+
+class ListPrinter {
+ public:
+  ListPrinter(Format format, bool paged, bool with_tokens)
+      : paged_(paged),
+        with_tokens_(with_tokens),
+        rows_(format, Columns(format, paged, with_tokens)) {}
+
+  template <typename Response, typename List>
+  void Add(const Response& response, const std::string& node, const List& list) {
+    Group& group = groups_[list.arm().empty() ? "" : ArmInWords(response.experiment(), list.arm())];
+    if (group.count++ < kMostNamed) group.first_nodes.push_back(node);
+    group.by.Take(response);
+    if (list.scorer() != v1::SCORER_UNSPECIFIED) group.by.Take(list);
+    if constexpr (requires { list.next_page_token(); }) next_page_ = list.next_page_token();
+    uint64_t rank = 0;
+    for (const v1::Suggestion& item : list.suggestions()) {
+      std::vector<Cell> last = SharedCells(rows_.format(), item);
+      if (!is_table()) {
+        last.insert(last.end(), {uint64_t{item.times_shown()}, item.discount(),
+                                 CellIf(!list.arm().empty(), response.experiment()),
+                                 CellUnlessEmpty(list.arm())});
+      }
+      if (with_tokens_) last.push_back(CellIf(rank == 0, list.list_token()));
+      group.by.AddRow(FirstCells(node, ++rank, item), list.cut(), rows_, last);
+    }
+  }
+
+  absl::Status Finish() {
+    LINKREC_RETURN_IF_ERROR(rows_.Finish());
+    if (!is_table()) return absl::OkStatus();
+    for (const auto& [arm, group] : groups_)
+      Note(arm.empty() ? group.by.InWords()
+                       : fmt::format("{} {}; {}", group.Subject(), arm, group.by.InWords()));
+    if (paged_) Note(next_page_.empty() ? "that is the last page" : "next: --page=" + next_page_);
+    return absl::OkStatus();
+  }
+
+ private:
+  static constexpr size_t kMostNamed = 3;
+
+  // The lists of one arm, or those outside any experiment.
+  struct Group {
+    std::string Subject() const {
+      return fmt::format("{}{} {}", fmt::join(first_nodes, ", "),
+                         count > kMostNamed ? fmt::format(" and {} more", count - kMostNamed) : "",
+                         count == 1 ? "is" : "are");
+    }
+
+    Attribution by;
+    std::vector<std::string> first_nodes;
+    size_t count = 0;
+  };
+
+  static std::vector<std::string> Columns(Format format, bool paged, bool with_tokens) {
     std::vector<std::string> columns = {"node",  "rank",        "candidate",
                                         "score", "probability", "origin"};
     if (format != Format::kTable) columns.emplace_back("model_probability");
@@ -87,72 +115,78 @@ class ListPrinter {
     if (paged && format != Format::kTable) columns.emplace_back("next_page");
     columns = Attribution::After(std::move(columns), format);
     std::ranges::copy(SharedColumns(format), std::back_inserter(columns));
+    if (format != Format::kTable)
+      columns.insert(columns.end(), {"times_shown", "discount", "experiment", "arm"});
+    if (with_tokens) columns.emplace_back("list_token");
     return columns;
+  }
+
+  // Returns the cells that come before the attribution.
+  std::vector<Cell> FirstCells(const std::string& node, uint64_t rank,
+                               const v1::Suggestion& item) const {
+    std::vector<Cell> cells = {node,
+                               rank,
+                               item.candidate(),
+                               item.score(),
+                               CellIf(item.has_probability(), item.probability()),
+                               WordFor(item.origin())};
+    if (!is_table())
+      cells.push_back(CellIf(item.has_model_probability(), item.model_probability()));
+    AddReasons(rows_.format(), item, cells);
+    if (paged_ && !is_table()) cells.push_back(CellUnlessEmpty(next_page_));
+    return cells;
   }
 
   bool is_table() const { return rows_.format() == Format::kTable; }
 
   bool paged_;
+  bool with_tokens_;
   RowWriter rows_;
-  Attribution by_;
-  std::string token_;
+  std::map<std::string, Group> groups_;  // The key is the arm in words, or empty.
+  std::string next_page_;
 };
 
-template <typename Request>
-absl::StatusOr<Request> ListRequest(const Session& session, const RecommendArguments& arguments) {
-  auto request = session.NewRequest<Request>();
-  request.set_limit(arguments.length);
-  request.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
-  request.set_no_follow_backs(arguments.no_follow_backs);
-  LINKREC_RETURN_IF_ERROR(arguments.conditions.AddTo(*request.mutable_where(), session));
-  LINKREC_RETURN_IF_ERROR(
-      arguments.exclude.AddTo(*request.mutable_exclude(), arguments.file_options));
-  if (arguments.only.given()) {
-    LINKREC_RETURN_IF_ERROR(
-        arguments.only.AddTo(*request.mutable_only()->mutable_ids(), arguments.file_options));
-  }
-  return request;
-}
+struct RecommendArguments {
+  IdList nodes;
+  ShowingFlags showing;
+  ListFlags list;
+};
 
 absl::Status RecommendToOne(const Session& session, const RecommendArguments& arguments) {
   if (arguments.nodes.ids.size() != 1 || !arguments.nodes.file.empty()) {
     return absl::InvalidArgumentError(
         "--seed, --attribute and --page go with one node, which may be a new id");
   }
-  LINKREC_RETURN_IF_ERROR(CheckIds(arguments.nodes.ids));
-  LINKREC_ASSIGN_OR_RETURN(auto request, ListRequest<v1::RecommendRequest>(session, arguments));
-  request.set_node(arguments.nodes.ids[0]);
-  LINKREC_RETURN_IF_ERROR(arguments.seeds.AddTo(*request.mutable_seeds(), arguments.file_options));
-  if (!arguments.attributes.empty()) {
-    LINKREC_ASSIGN_OR_RETURN(const auto known, KnownAttributes::Of(session));
-    LINKREC_RETURN_IF_ERROR(
-        known.AddAssignments(arguments.attributes, *request.mutable_attributes()));
-    for (const v1::Attribute& attribute : request.attributes())
-      LINKREC_RETURN_IF_ERROR(known.KindOf(attribute.name()).status());
-  }
-  if (arguments.page != "first") request.set_page_token(Printable(arguments.page));
+  LINKREC_ASSIGN_OR_RETURN(auto request,
+                           arguments.list.RequestFor(session, arguments.nodes.ids[0]));
+  request.set_screen(Printable(arguments.showing.screen));
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.Recommend(request));
-  ListPrinter printer(session.FormatOr(), !arguments.page.empty());
+  LINKREC_RETURN_IF_ERROR(
+      Recorder(session, arguments.showing).Add(request.node(), response).Send());
+  ListPrinter printer(session.FormatOr(), !arguments.list.page.empty(),
+                      arguments.showing.prints_token);
   printer.Add(response, request.node(), response);
   return printer.Finish();
 }
 
 absl::Status Recommend(const Session& session, const RecommendArguments& arguments) {
-  if (arguments.seeds.given() || !arguments.page.empty() || !arguments.attributes.empty())
-    return RecommendToOne(session, arguments);
+  if (arguments.list.need_one_node()) return RecommendToOne(session, arguments);
   if (arguments.nodes.ids.empty() == arguments.nodes.file.empty()) {
     return absl::InvalidArgumentError("recommend takes either nodes or --from-file");
   }
   LINKREC_ASSIGN_OR_RETURN(HeldRows nodes,
-                           arguments.nodes.Read(arguments.file_options, HeldRows::kMaxRows));
-  LINKREC_ASSIGN_OR_RETURN(auto request,
-                           ListRequest<v1::BatchRecommendRequest>(session, arguments));
-  ListPrinter printer(session.FormatOr(), false);
+                           arguments.nodes.Read(arguments.list.file_options, HeldRows::kMaxRows));
+  LINKREC_ASSIGN_OR_RETURN(auto request, arguments.list.BatchRequest(session));
+  request.set_screen(Printable(arguments.showing.screen));
+  ListPrinter printer(session.FormatOr(), false, arguments.showing.prints_token);
   while (!nodes.empty()) {
     request.clear_nodes();
-    for (size_t i = 0; i < MaxBatchNodes(arguments.length) && !nodes.empty(); ++i)
+    for (size_t i = 0; i < MaxBatchNodes(arguments.list.length) && !nodes.empty(); ++i)
       request.add_nodes(nodes.Take().source);
     LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.BatchRecommend(request));
+    Recorder recorder(session, arguments.showing);
+    for (const auto& list : response.lists()) recorder.Add(list.node(), list);
+    LINKREC_RETURN_IF_ERROR(recorder.Send());
     for (const auto& list : response.lists()) printer.Add(response, list.node(), list);
   }
   return printer.Finish();
@@ -164,22 +198,30 @@ struct SimilarArguments {
   uint64_t length = kDefaultListLength;
   IdList exclude;
   ConditionFlags conditions;
+  ShowingFlags showing;
 };
 
 absl::Status Similar(const Session& session, const SimilarArguments& arguments) {
+  if ((arguments.showing.record || arguments.showing.prints_token) && arguments.viewer.empty())
+    return absl::InvalidArgumentError("--record and --list-token need --viewer, who sees the list");
   LINKREC_RETURN_IF_ERROR(
       CheckIds({arguments.node, arguments.viewer.empty() ? arguments.node : arguments.viewer}));
   auto request = session.NewRequest<v1::FindSimilarRequest>();
   request.set_node(arguments.node);
   request.set_viewer(arguments.viewer);
   request.set_limit(arguments.length);
+  request.set_screen(Printable(arguments.showing.screen));
   LINKREC_RETURN_IF_ERROR(arguments.exclude.AddTo(*request.mutable_exclude(), {}));
   LINKREC_RETURN_IF_ERROR(arguments.conditions.AddTo(*request.mutable_where(), session));
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.FindSimilar(request));
+  LINKREC_RETURN_IF_ERROR(
+      Recorder(session, arguments.showing).Add(arguments.viewer, response).Send());
 
+  const bool with_token = arguments.showing.prints_token;
   std::vector<std::string> columns = {"node", "rank", "candidate", "score", "origin"};
   std::ranges::copy(ReasonColumns(session.FormatOr()), std::back_inserter(columns));
   std::ranges::copy(SharedColumns(session.FormatOr()), std::back_inserter(columns));
+  if (with_token) columns.emplace_back("list_token");
   RowWriter rows(session.FormatOr(), columns);
   uint64_t rank = 0;
   for (const v1::Suggestion& item : response.suggestions()) {
@@ -187,11 +229,28 @@ absl::Status Similar(const Session& session, const SimilarArguments& arguments) 
                                WordFor(item.origin())};
     AddReasons(rows.format(), item, cells);
     std::ranges::copy(SharedCells(rows.format(), item), std::back_inserter(cells));
+    if (with_token) cells.push_back(CellIf(rank == 1, response.list_token()));
     rows.Add(cells);
   }
   LINKREC_RETURN_IF_ERROR(rows.Finish());
   if (response.cut()) Note("cut: some links around giant nodes were left out");
   return absl::OkStatus();
+}
+
+struct ExplainArguments {
+  std::string node;
+  std::string candidate;
+  ListFlags list;
+};
+
+absl::Status Explain(const Session& session, const ExplainArguments& arguments) {
+  LINKREC_RETURN_IF_ERROR(CheckIds({arguments.candidate}));
+  v1::ExplainRequest request;
+  LINKREC_ASSIGN_OR_RETURN(*request.mutable_list(),
+                           arguments.list.RequestFor(session, arguments.node));
+  request.set_candidate(arguments.candidate);
+  LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.Explain(request));
+  return PrintExplanation(session.FormatOr(), request, response);
 }
 
 }  // namespace
@@ -202,24 +261,15 @@ void DeclareListCommands(CommandSpec& root) {
   recommend.Words("NODE", lists.nodes.ids, "Who gets the suggestions")
       .Text("--from-file FILE", lists.nodes.file,
             "Read the nodes from a file, one a line; - is stdin")
-      .Number("-L,--limit N", lists.length, 1, kMaxListLength, "Suggestions for each node")
-      .Choice("--scorer S", lists.scorer, WordsFor<v1::Scorer>(), "How to rank")
-      .Flag("--no-follow-backs", lists.no_follow_backs, "Leave out the node's followers")
-      .Texts("--exclude ID", lists.exclude.ids, "Leave out this node; can be repeated")
-      .Text("--exclude-file FILE", lists.exclude.file, "Leave out the nodes of this file")
-      .Texts("--only ID", lists.only.ids, "Choose only from these; can be repeated")
-      .Text("--only-file FILE", lists.only.file, "Choose only from the nodes of this file")
-      .Texts("--seed ID", lists.seeds.ids, "Answer as if the node followed this; can be repeated")
-      .Texts("--attribute NAME=VALUE", lists.attributes,
-             "Answer as if the node had this value; can be repeated")
-      .Text("--page TOKEN", lists.page, "first, or the token that the previous page gave")
       .Examples(
-          {"linkrec recommend alice bob -L 5", "linkrec recommend newcomer --seed bob --seed carol",
+          {"linkrec recommend alice bob -L 5",
+           "linkrec recommend alice --record --screen home --small-share 0.2",
+           "linkrec recommend newcomer --seed bob --seed carol",
            "linkrec recommend newcomer --attribute language=de --attribute interest=chess",
            "linkrec recommend alice --same language --where 'age>=18' --within last_active=90d",
            "linkrec --format tsv recommend --from-file users.txt --scorer adamic-adar"});
-  lists.conditions.Declare(recommend);
-  DeclareIdFileFlags(recommend, lists.file_options);
+  lists.showing.Declare(recommend);
+  lists.list.Declare(recommend);
 
   CommandSpec similar = root.Subcommand("similar", "List the accounts that are most like one");
   auto& alike = similar.Runs(Similar);
@@ -227,8 +277,18 @@ void DeclareListCommands(CommandSpec& root) {
       .Text("--viewer A", alike.viewer, "Only those that may be suggested to A, with A's reasons")
       .Number("-L,--limit N", alike.length, 1, kMaxListLength, "How many")
       .Texts("--exclude ID", alike.exclude.ids, "Leave out this node; can be repeated")
-      .Examples({"linkrec similar bob --viewer alice", "linkrec similar bob --where language=de"});
+      .Examples({"linkrec similar bob --viewer alice --record --screen profile",
+                 "linkrec similar bob --where language=de"});
+  alike.showing.Declare(similar);
   alike.conditions.Declare(similar);
+
+  CommandSpec explain =
+      root.Subcommand("explain", "Say whether B would be offered to A, and why or why not");
+  auto& asked = explain.Runs(Explain);
+  explain.Required("A", asked.node, "Who gets the suggestions")
+      .Required("B", asked.candidate, "The account to ask about")
+      .Examples({"linkrec explain alice bob", "linkrec explain alice bob -L 5 --same language"});
+  asked.list.Declare(explain);
 }
 
 }  // namespace linkrec

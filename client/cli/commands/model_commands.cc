@@ -195,9 +195,7 @@ absl::Status UseModel(const Session& session, const NumberArgument& argument) {
   LINKREC_ASSIGN_OR_RETURN(const uint64_t version, argument.Value());
   request.set_version(version);
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.UseModel(request));
-  const auto stats = session.client.GetStats(session.NewRequest<v1::GetStatsRequest>());
-  if (stats.ok() && stats->rolled_back())
-    Note("automatic training is off until you use the newest model again, or run `linkrec train`");
+  NoteIfRolledBack(session);
   return PrintModels(session, response.index());
 }
 

@@ -1,9 +1,16 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/condition_flags.h"
+#include "client/cli/commands/list_flags.h"
 #include "client/cli/output/attribute_values.h"
+#include "client/cli/output/figures.h"
+#include "client/cli/output/findings.h"
 
 namespace linkrec {
 namespace {
+
+Structured ShownDuration(uint64_t seconds) {
+  return {std::to_string(seconds), DurationInWords(seconds)};
+}
 
 Structured ShownRange(const v1::Range& range, bool of_times) {
   Record bounds;
@@ -32,8 +39,7 @@ std::pair<Cell, Cell> TestOf(const v1::Condition& condition, bool of_times) {
     case v1::Condition::kSameAsUser:
       return {"same-as-user", Cell()};
     case v1::Condition::kWithinSeconds:
-      return {"within", Structured{std::to_string(condition.within_seconds()),
-                                   DurationInWords(condition.within_seconds())}};
+      return {"within", ShownDuration(condition.within_seconds())};
     case v1::Condition::TEST_NOT_SET:
       break;
   }
@@ -70,12 +76,95 @@ absl::Status SetPolicy(const Session& session, const ConditionFlags& flags) {
       "clear`");
 }
 
+Record RecordOf(const v1::ListPolicy& policy) {
+  Record record = {{"scorer", CellIf(policy.has_scorer(), WordFor(policy.scorer()))}};
+  std::ranges::move(SettingsRecord(policy.settings()), std::back_inserter(record));
+  record.emplace_back("credit-within",
+                      CellIf(policy.has_credit_seconds(), ShownDuration(policy.credit_seconds())));
+  return record;
+}
+
+absl::Status ShowListPolicy(const Session& session) {
+  LINKREC_ASSIGN_OR_RETURN(
+      const auto response,
+      session.client.GetListPolicy(session.NewRequest<v1::GetListPolicyRequest>()));
+  const Record set = RecordOf(response.policy());
+  const Record in_force = RecordOf(response.in_force());
+  RowWriter rows(session.FormatOr(), {"setting", "source", "value"});
+  for (size_t i = 0; i < set.size(); ++i) {
+    const auto& [name, value] = in_force[i];
+    const bool learned = response.has_learned() && (name == "discount" || name == "recovery-days");
+    const char* unless_set = learned ? "learned" : "default";
+    rows.Add(
+        {name, std::holds_alternative<std::monostate>(set[i].second) ? unless_set : "set", value});
+  }
+  LINKREC_RETURN_IF_ERROR(rows.Finish());
+  if (response.has_learned()) {
+    const v1::LearnedDiscount& learned = response.learned();
+    Note(fmt::format("a discount of {:.2f} that halves in {:.3g} days was learned from {} at {}",
+                     learned.discount(), learned.recovery_days(),
+                     Counted(learned.follows(), "follow"), ShownTime(learned.learned_at()).words));
+  }
+  return absl::OkStatus();
+}
+
+// Prints the policy as it is after the change.
+absl::Status ChangeListPolicy(const Session& session, const v1::ListPolicy& changes, bool reset) {
+  auto request = session.NewRequest<v1::SetListPolicyRequest>();
+  *request.mutable_changes() = changes;
+  request.set_reset(reset);
+  LINKREC_RETURN_IF_ERROR(session.client.SetListPolicy(request).status());
+  return ShowListPolicy(session);
+}
+
+struct ListPolicyArguments {
+  std::string scorer;
+  v1::ListSettings settings;
+  std::string credit;
+};
+
+absl::Status SetListPolicy(const Session& session, const ListPolicyArguments& arguments) {
+  v1::ListPolicy changes;
+  if (!arguments.scorer.empty()) changes.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
+  if (arguments.settings.ByteSizeLong() > 0) *changes.mutable_settings() = arguments.settings;
+  if (!arguments.credit.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(const uint64_t seconds,
+                             SecondsIn("--credit-within", arguments.credit));
+    if (seconds > kImpressionSeconds)
+      return Error(Reason::kInvalidField, "--credit-within: takes at most {}",
+                   DurationInWords(kImpressionSeconds));
+    changes.set_credit_seconds(seconds);
+  }
+  if (changes.ByteSizeLong() > 0) return ChangeListPolicy(session, changes, /*reset=*/false);
+  return absl::InvalidArgumentError("policy lists set takes at least one setting; see its --help");
+}
+
+void DeclareListPolicy(CommandSpec& policy) {
+  CommandSpec lists = policy.Subcommand("lists", "Show or set how lists are made and counted");
+  lists.Runs(ShowListPolicy)
+      .Examples({"linkrec policy lists", "linkrec policy lists set --small-share 0.2"});
+
+  CommandSpec set = lists.Subcommand("set", "Change these settings, and keep the others");
+  auto& changes = set.Runs(SetListPolicy);
+  set.Choice("--scorer S", changes.scorer, WordsFor<v1::Scorer>(), "What auto stands for in lists");
+  DeclareDiscountFlags(set, changes.settings);
+  DeclareRoomFlags(set, changes.settings);
+  set.Text("--credit-within T", changes.credit,
+           "Credit a follow to a showing at most so many s, m, h or d before it")
+      .Examples({"linkrec policy lists set --discount 0.3 --credit-within 2d"});
+
+  lists.Subcommand("reset", "Go back to what was learned, and the defaults")
+      .Runs([](const Session& session) { return ChangeListPolicy(session, {}, /*reset=*/true); });
+}
+
 }  // namespace
 
 void DeclarePolicyCommands(CommandSpec& root) {
-  CommandSpec policy =
-      root.Subcommand("policy", "Show or set the conditions that every suggestion must pass");
-  policy.Runs(ShowPolicy).Examples({"linkrec policy", "linkrec policy set --same tenant"});
+  CommandSpec policy = root.Subcommand(
+      "policy",
+      "Show or set the conditions that every suggestion must pass, and how lists are made");
+  policy.Runs(ShowPolicy)
+      .Examples({"linkrec policy", "linkrec policy set --same tenant", "linkrec policy lists"});
 
   CommandSpec set = policy.Subcommand("set", "Replace the policy with these conditions");
   set.Runs(SetPolicy).Declare(set);
@@ -85,6 +174,7 @@ void DeclarePolicyCommands(CommandSpec& root) {
   policy.Subcommand("clear", "Remove the policy").Runs([](const Session& session) {
     return Replace(session, {});
   });
+  DeclareListPolicy(policy);
 }
 
 }  // namespace linkrec

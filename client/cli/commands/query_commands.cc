@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/file_flags.h"
 #include "client/cli/output/attribute_values.h"
@@ -12,6 +14,7 @@ struct PredictArguments {
   std::string file;
   FileOptions options{.time_column = "none", .use = RowUse::kQuery};
   std::string scorer = "auto";
+  uint64_t model = 0;
 };
 
 // Asks about the request's pairs, and clears them.
@@ -39,6 +42,7 @@ absl::Status Predict(const Session& session, const PredictArguments& arguments) 
   }
   auto request = session.NewRequest<v1::PredictRequest>();
   request.set_scorer(EnumFor<v1::Scorer>(arguments.scorer));
+  request.set_model_version(arguments.model);
   RowWriter rows(session.FormatOr(), Attribution::After({"source", "target", "score", "probability",
                                                          "model_probability", "linked"},
                                                         session.FormatOr()));
@@ -115,6 +119,8 @@ void DeclareQueryCommands(CommandSpec& root) {
   predict.Words("NODES", pairs.pair, "A and B")
       .Text("--from-file FILE", pairs.file, "Read the pairs from an edge file; - is stdin")
       .Choice("--scorer S", pairs.scorer, WordsFor<v1::Scorer>(), "How to score")
+      .Number("--model N", pairs.model, 1, std::numeric_limits<uint64_t>::max(),
+              "Use this stored model, and not the served one")
       .Examples({"linkrec predict alice carol", "linkrec predict --from-file pairs.tsv"});
   DeclareFileFlags(predict, pairs.options);
 

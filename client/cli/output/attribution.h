@@ -6,9 +6,14 @@
 #include "client/cli/output/enum_words.h"
 #include "client/cli/output/output.h"
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "linkrec/v1/types.pb.h"
 
 namespace linkrec {
+
+inline std::string ArmInWords(const std::string& experiment, const std::string& arm) {
+  return fmt::format("in the arm {} of the experiment {}", Quoted(arm), Quoted(experiment));
+}
 
 // Tells which scorer and model answered. Scripts get that in columns, and a table gets a note.
 struct Attribution {
@@ -39,7 +44,11 @@ struct Attribution {
 
   absl::Status Finish(RowWriter& rows) const {
     LINKREC_RETURN_IF_ERROR(rows.Finish());
-    if (rows.format() != Format::kTable || scorer.empty()) return absl::OkStatus();
+    if (rows.format() == Format::kTable && !scorer.empty()) Note(InWords());
+    return absl::OkStatus();
+  }
+
+  std::string InWords() const {
     std::string note = "scored by " + scorer;
     if (version > 0) note += fmt::format(" (model {})", version);
     if (forecast == v1::FORECAST_NEXT_TENTH)
@@ -47,8 +56,7 @@ struct Attribution {
     if (forecast == v1::FORECAST_MISSING_TENTH)
       note += "; probability: of being among a tenth of links missing at random";
     if (any_cut) note += "; cut: some links around giant nodes were left out";
-    Note(note);
-    return absl::OkStatus();
+    return note;
   }
 
   std::string scorer;

@@ -69,6 +69,13 @@ Structured ListOf(const std::vector<std::string>& texts) {
   return {nlohmann::json(texts).dump(), fmt::format("{}", fmt::join(texts, ", "))};
 }
 
+Structured ArrayOf(const std::vector<Record>& records) {
+  std::vector<std::string> objects;
+  objects.reserve(records.size());
+  for (const Record& record : records) objects.push_back(JsonOf(record));
+  return {fmt::format("[{}]", fmt::join(objects, ", "))};
+}
+
 RowWriter::RowWriter(Format format, std::vector<std::string> columns, int decimals)
     : format_(format),
       columns_(std::move(columns)),
@@ -146,6 +153,24 @@ absl::Status PrintRecord(Format format, const Record& record) {
       Print(fmt::format("{:<{}}  {}\n", key, width, Show(format, cell)));
     }
   }
+  return Flush();
+}
+
+absl::Status PrintRecords(Format format, const Record& columns, const std::vector<Record>& records,
+                          int decimals) {
+  std::vector<std::string> keys;
+  for (const auto& [key, cell] : columns) keys.push_back(key);
+  RowWriter rows(format, keys, decimals);
+  for (const Record& record : records) {
+    std::vector<Cell> cells;
+    for (const auto& [key, cell] : record) cells.push_back(cell);
+    rows.Add(cells);
+  }
+  return rows.Finish();
+}
+
+absl::Status PrintLines(const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) Print(Printable(line) + '\n');
   return Flush();
 }
 

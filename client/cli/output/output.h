@@ -36,6 +36,8 @@ Cell CellIf(bool exists, T value) {
   return exists ? Cell(std::move(value)) : Cell();
 }
 
+inline Cell CellUnlessEmpty(const std::string& text) { return CellIf(!text.empty(), text); }
+
 // Prints rows under a header, or in JSON an array of objects. It prints as it goes, so there can be
 // any number of rows. Nothing is printed before the first row or Finish.
 class RowWriter {
@@ -71,6 +73,16 @@ class RowWriter {
 using Record = std::vector<std::pair<std::string, Cell>>;
 absl::Status PrintRecord(Format format, const Record& record);
 std::string JsonOf(const Record& record);
+
+// Returns the records as one JSON array, for tsv and json alone.
+Structured ArrayOf(const std::vector<Record>& records);
+
+// Prints a row for each record. All have the keys of `columns`, whose cells do not matter.
+absl::Status PrintRecords(Format format, const Record& columns, const std::vector<Record>& records,
+                          int decimals = 0);
+
+// Prints lines of text for people, made printable.
+absl::Status PrintLines(const std::vector<std::string>& lines);
 
 // Prints a remark for the user on standard error.
 void Note(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/cli/output/figures.h"
 #include "fmt/format.h"
 
 namespace linkrec {
@@ -17,7 +18,9 @@ std::string FollowersInWords(const v1::Suggestion& item) {
                      unnamed > 0 ? fmt::format(" and {} more", unnamed) : "");
 }
 
-std::string InWords(const v1::Suggestion& item) {
+}  // namespace
+
+std::string ReasonsInWords(const v1::Suggestion& item) {
   std::vector<std::string> parts;
   if (item.follows_you()) parts.emplace_back("follows you");
   if (item.followed_by_count() > 0) parts.push_back(FollowersInWords(item));
@@ -34,8 +37,6 @@ std::string InWords(const v1::Suggestion& item) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-}  // namespace
-
 std::vector<std::string> ReasonColumns(Format format) {
   if (format == Format::kTable) return {"why"};
   return {"follows_you", "followed_by_count", "followed_by_1", "followed_by_2", "followed_by_3"};
@@ -43,8 +44,10 @@ std::vector<std::string> ReasonColumns(Format format) {
 
 void AddReasons(Format format, const v1::Suggestion& item, std::vector<Cell>& cells) {
   if (format == Format::kTable) {
-    const std::string why = InWords(item);
-    cells.push_back(CellIf(!why.empty(), why));
+    std::string why = ReasonsInWords(item);
+    if (item.times_shown() > 0)
+      why += (why.empty() ? "shown " : "; shown ") + Counted(item.times_shown(), "time");
+    cells.push_back(CellUnlessEmpty(why));
     return;
   }
   cells.insert(cells.end(), {item.follows_you(), uint64_t{item.followed_by_count()}});

@@ -7,6 +7,9 @@
 
 namespace linkrec {
 
+// Returns the reasons in one phrase, which is empty if there are none.
+std::string ReasonsInWords(const v1::Suggestion& item);
+
 std::vector<std::string> ReasonColumns(Format format);
 void AddReasons(Format format, const v1::Suggestion& item, std::vector<Cell>& cells);
 

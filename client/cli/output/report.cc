@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "client/cli/output/enum_words.h"
+#include "client/cli/output/figures.h"
+#include "client/cli/output/html_page.h"
 #include "client/cli/output/svg_chart.h"
 #include "client/cli/output/verdict.h"
 #include "core/base/text.h"
@@ -12,38 +14,24 @@
 namespace linkrec {
 namespace {
 
-constexpr char kStyle[] = R"(
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1040px; margin: 2em auto;
-       padding: 0 1em }
-h2 { margin: 1.6em 0 .3em }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .8em; text-align: right; border-bottom: 1px solid #e1e5ea }
-th:first-child { text-align: left; padding-left: 0 }
-tbody th { font-weight: normal }
-.verdict { font-size: 17px; background: #f4f6f9; padding: .3em 1.2em; border-radius: 6px }
-.verdict p:first-child { font-size: 21px; font-weight: bold }
-.best { font-weight: bold; background: #e8f1fb }
-svg { width: 100%; max-width: 700px; font-size: 12px; display: block; margin: 1em 0 }
-)";
-
 // More curves than this cannot be told apart.
 constexpr size_t kMostCurves = 6;
 
-struct Row {
+struct ScorerFigures {
   std::string name;
   std::vector<double> values;
 };
 
 // The highest value of each of the first `ranked` columns is marked.
-std::string Table(const std::vector<std::string>& columns, const std::vector<Row>& rows,
+std::string Table(const std::vector<std::string>& columns, const std::vector<ScorerFigures>& rows,
                   size_t ranked) {
   std::string html = "<table><thead><tr><th>Scorer";
   for (const std::string& column : columns) html += "<th>" + EscapeMarkup(column);
   html += "<tbody>";
-  for (const Row& row : rows) {
+  for (const ScorerFigures& row : rows) {
     html += "\n<tr><th>" + EscapeMarkup(row.name);
     for (size_t i = 0; i < row.values.size(); ++i) {
-      const bool best = i < ranked && std::ranges::none_of(rows, [&](const Row& other) {
+      const bool best = i < ranked && std::ranges::none_of(rows, [&](const ScorerFigures& other) {
                           return other.values[i] > row.values[i];
                         });
       html += fmt::format("<td{}>{:.3f}", best ? " class=best" : "", row.values[i]);
@@ -54,8 +42,8 @@ std::string Table(const std::vector<std::string>& columns, const std::vector<Row
 
 // Returns the section on the lists with follow-backs, or on those without.
 std::string ListsSection(const v1::Evaluation& evaluation, bool follow_backs) {
-  std::vector<Row> overall;
-  std::vector<Row> by_band;
+  std::vector<ScorerFigures> overall;
+  std::vector<ScorerFigures> by_band;
   std::vector<std::string> bands;
   std::vector<Series> curves;
   for (const v1::ScorerQuality& quality : evaluation.scorers()) {
@@ -104,23 +92,28 @@ std::string ListsSection(const v1::Evaluation& evaluation, bool follow_backs) {
       at_limit("Recall"), Table(bands, by_band, bands.size()));
 }
 
-std::string Paragraphs(const std::vector<std::string>& sentences) {
-  std::string html;
-  for (const std::string& sentence : sentences)
-    html += fmt::format("<p>{}</p>\n", EscapeMarkup(sentence));
-  return html;
-}
-
-std::string VerdictSection(const v1::Evaluation& evaluation) {
-  const std::string paragraphs = Paragraphs(VerdictOf(evaluation));
-  return paragraphs.empty() ? "" : fmt::format("<div class=verdict>{}</div>\n", paragraphs);
-}
-
 std::string NewcomersSection(const v1::Evaluation& evaluation) {
   const std::string paragraphs = Paragraphs(NewcomersAndAttributesOf(evaluation));
   if (paragraphs.empty()) return "";
   return fmt::format("<h2>Newcomers{}</h2>\n{}",
                      evaluation.attribute_gains().empty() ? "" : " and attributes", paragraphs);
+}
+
+std::string RoomSection(const v1::RoomStudy& room) {
+  if (room.trials().empty()) return "";
+  std::vector<std::vector<std::string>> rows;
+  for (const v1::RoomTrial& trial : room.trials()) {
+    rows.push_back({fmt::format("{:g}%", 100 * trial.small_share()), Percent(trial.recall()),
+                    Percent(trial.small_slots()), Grouped(trial.accounts()),
+                    RecallChangeOf(room, trial)});
+  }
+  return "<h2>Room for small accounts</h2>\n" +
+         Paragraphs({SmallAccountsOf(room),
+                     "Keeping slots for them spreads the suggestions over more accounts, and may "
+                     "cost recall. The brackets are 95% intervals."}) +
+         HtmlTable({"Slots kept for them", "Recall", "Slots that they got", "Different accounts",
+                    "Change in recall"},
+                   rows, 4);
 }
 
 std::string CalibrationSection(const v1::Evaluation& evaluation) {
@@ -154,22 +147,20 @@ std::string CalibrationSection(const v1::Evaluation& evaluation) {
 }  // namespace
 
 std::string HtmlReport(std::string_view graph, const v1::Evaluation& evaluation) {
-  std::vector<Row> aucs;
+  std::vector<ScorerFigures> aucs;
   for (const v1::ScorerQuality& quality : evaluation.scorers()) {
     aucs.push_back({WordFor(quality.scorer()), {quality.auc()}});
   }
-  return fmt::format(
-      "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
-      "<meta name=viewport content=\"width=device-width\">\n<title>linkrec: graph {0}</title>\n"
-      "<style>{1}</style>\n<h1>How well linkrec predicts graph {0}</h1>\n{8}<p>At revision {2}, "
-      "{3}.</p>\n"
-      "{4}{5}{9}{6}<h2>Pairs</h2>\n<p>The chance that a hidden link scores above a random pair "
-      "without "
-      "a link.</p>\n{7}</html>\n",
-      EscapeMarkup(graph), kStyle, evaluation.revision(), MethodOf(evaluation),
-      ListsSection(evaluation, true), ListsSection(evaluation, false),
-      CalibrationSection(evaluation), Table({"AUC"}, aucs, 1), VerdictSection(evaluation),
-      NewcomersSection(evaluation));
+  return HtmlPage(
+      graph, fmt::format("How well linkrec predicts graph {}", graph),
+      Headline(VerdictOf(evaluation)) +
+          fmt::format("<p>At revision {}, {}.</p>\n", evaluation.revision(), MethodOf(evaluation)) +
+          ListsSection(evaluation, true) + ListsSection(evaluation, false) +
+          NewcomersSection(evaluation) + RoomSection(evaluation.room()) +
+          CalibrationSection(evaluation) +
+          "<h2>Pairs</h2>\n<p>The chance that a hidden link scores above a random pair without a "
+          "link.</p>\n" +
+          Table({"AUC"}, aucs, 1));
 }
 
 bool HasLists(const v1::Evaluation& evaluation) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,5 +28,17 @@ struct ChartStyle {
 
 // Returns a line chart as an <svg> element. There must be at least one point.
 std::string SvgChart(const ChartStyle& style, const std::vector<Series>& series);
+
+struct DayValue {
+  int64_t day = 0;  // Days since 1970.
+  double value = 0;
+  double low = 0;  // This and `high` are the ends of a rate's interval.
+  double high = 0;
+};
+
+// These return <svg> elements with a place for each day from the first to the last. There must be
+// at least one day, and they must ascend. Rates are dots with their intervals, and counts are bars.
+std::string SvgRatesByDay(std::string_view label, const std::vector<DayValue>& days);
+std::string SvgCountsByDay(std::string_view label, const std::vector<DayValue>& days);
 
 }  // namespace linkrec

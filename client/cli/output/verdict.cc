@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "client/cli/output/enum_words.h"
+#include "client/cli/output/figures.h"
 #include "core/base/text.h"
 #include "fmt/format.h"
 
@@ -122,6 +123,21 @@ std::vector<std::string> NewcomersAndAttributesOf(const v1::Evaluation& evaluati
   for (const v1::AttributeGain& gain : evaluation.attribute_gains())
     sentences.push_back(GainOf(gain, newcomers.users() > 0));
   return sentences;
+}
+
+std::string SmallAccountsOf(const v1::RoomStudy& room) {
+  return fmt::format(
+      "Small accounts, which have at most {}{}, got {} of the hidden follows. The figures are from "
+      "{}.",
+      Counted(room.small_followers(), "follower"),
+      room.new_days() > 0 ? fmt::format(" or are at most {} old", Counted(room.new_days(), "day"))
+                          : "",
+      Percent(room.small_follows()), Counted(room.lists(), "list"));
+}
+
+std::string RecallChangeOf(const v1::RoomStudy& room, const v1::RoomTrial& trial) {
+  if (trial.small_share() == 0) return "";
+  return InPoints(trial.recall() - room.trials(0).recall(), trial.recall_margin());
 }
 
 std::string MethodOf(const v1::Evaluation& evaluation) {

@@ -17,6 +17,12 @@ std::vector<std::string> VerdictOf(const v1::Evaluation& evaluation);
 // are none for what was not measured.
 std::vector<std::string> NewcomersAndAttributesOf(const v1::Evaluation& evaluation);
 
+// Returns a sentence on which accounts count as small, and how many follows they got.
+std::string SmallAccountsOf(const v1::RoomStudy& room);
+
+// Returns how the trial's recall differs from that without kept slots, or "" if it keeps none.
+std::string RecallChangeOf(const v1::RoomStudy& room, const v1::RoomTrial& trial);
+
 // Returns a clause that says which links the evaluation hid.
 std::string MethodOf(const v1::Evaluation& evaluation);
 

@@ -97,7 +97,7 @@ float AgeOfLinkToSource(const Pair& p) {
   return p.neighborhood.profiles().recency()->clock().Age(time);
 }
 
-enum Subject { kOfSource, kOfPair };
+using enum Subject;
 
 // Values span orders of magnitude, so the network gets ln(value + floor). The floor is about the
 // least value that still means something.
@@ -133,68 +133,68 @@ constexpr auto kUntimedFeatures = std::to_array<Feature>({
      [](const Pair& p) { return p.neighborhood.best()[kCoFollow]; }},
 
     // The target by itself.
-    {"target_out_degree", kOfPair, 0.5F, [](const Pair& p) { return p.target.degrees.out; }},
-    {"target_in_degree", kOfPair, 0.5F, [](const Pair& p) { return p.target.degrees.in; }},
-    {"target_mutual_share_of_out", kOfPair, 0.02F,
+    {"target_out_degree", kOwnFollows, 0.5F, [](const Pair& p) { return p.target.degrees.out; }},
+    {"target_in_degree", kFollowers, 0.5F, [](const Pair& p) { return p.target.degrees.in; }},
+    {"target_mutual_share_of_out", kOwnFollows, 0.02F,
      [](const Pair& p) { return p.target.degrees.MutualShareOfOut(); }},
-    {"target_mutual_share_of_in", kOfPair, 0.02F,
+    {"target_mutual_share_of_in", kOwnFollows, 0.02F,
      [](const Pair& p) { return p.target.degrees.MutualShareOfIn(); }},
 
     // The signals of evidence.h.
-    {"out_out", kOfPair, 0.3F, Raw<kOutOut>},
-    {"out_in", kOfPair, 0.3F, Raw<kOutIn>},
-    {"in_out", kOfPair, 0.3F, Raw<kInOut>},
-    {"in_in", kOfPair, 0.3F, Raw<kInIn>},
-    {"adamic_adar", kOfPair, 0.3F, Raw<kAdamicAdar>},
-    {"follows_source", kOfPair, 0.3F, Raw<kFollowsSource>},
-    {"out_out_share", kOfPair, 0.002F, Raw<kOutOutShare>},
-    {"out_in_share", kOfPair, 0.002F, Raw<kOutInShare>},
-    {"in_out_share", kOfPair, 0.002F, Raw<kInOutShare>},
-    {"in_in_share", kOfPair, 0.002F, Raw<kInInShare>},
-    {"mutual_share", kOfPair, 0.002F, Raw<kMutualShare>},
-    {"largest_share", kOfPair, 0.002F, Raw<kLargestShare>},
-    {"co_follow", kOfPair, 0.002F, Raw<kCoFollow>},
-    {"peer_follow", kOfPair, 0.002F, Raw<kPeerFollow>},
-    {"close_follow", kOfPair, 0.002F, Raw<kCloseFollow>},
-    {"pi", kOfPair, 0.01F, Raw<kPi>},
-    {"pi_all", kOfPair, 0.01F, Raw<kPiAll>},
+    {"out_out", kFollowedByFollowed, 0.3F, Raw<kOutOut>},
+    {"out_in", kSameFollows, 0.3F, Raw<kOutIn>},
+    {"in_out", kSameFollowers, 0.3F, Raw<kInOut>},
+    {"in_in", kFollowsFollowers, 0.3F, Raw<kInIn>},
+    {"adamic_adar", kFollowedByFollowed, 0.3F, Raw<kAdamicAdar>},
+    {"follows_source", kFollowsUser, 0.3F, Raw<kFollowsSource>},
+    {"out_out_share", kFollowedByFollowed, 0.002F, Raw<kOutOutShare>},
+    {"out_in_share", kSameFollows, 0.002F, Raw<kOutInShare>},
+    {"in_out_share", kSameFollowers, 0.002F, Raw<kInOutShare>},
+    {"in_in_share", kFollowsFollowers, 0.002F, Raw<kInInShare>},
+    {"mutual_share", kFollowedByFollowed, 0.002F, Raw<kMutualShare>},
+    {"largest_share", kFollowedByFollowed, 0.002F, Raw<kLargestShare>},
+    {"co_follow", kSimilarUsers, 0.002F, Raw<kCoFollow>},
+    {"peer_follow", kSimilarUsers, 0.002F, Raw<kPeerFollow>},
+    {"close_follow", kSimilarUsers, 0.002F, Raw<kCloseFollow>},
+    {"pi", kFollowedByFollowed, 0.01F, Raw<kPi>},
+    {"pi_all", kNearness, 0.01F, Raw<kPiAll>},
 
     // Some of those signals again, relative to those of the source's best candidate.
-    {"relative_out_out", kOfPair, 0.1F, RelativeToBest<kOutOut>},
-    {"relative_out_out_share", kOfPair, 0.1F, RelativeToBest<kOutOutShare>},
-    {"relative_out_in_share", kOfPair, 0.1F, RelativeToBest<kOutInShare>},
-    {"relative_in_out_share", kOfPair, 0.1F, RelativeToBest<kInOutShare>},
-    {"relative_pi", kOfPair, 0.1F, RelativeToBest<kPi>},
-    {"relative_co_follow", kOfPair, 0.1F, RelativeToBest<kCoFollow>},
-    {"relative_peer_follow", kOfPair, 0.1F, RelativeToBest<kPeerFollow>},
-    {"relative_close_follow", kOfPair, 0.1F, RelativeToBest<kCloseFollow>},
+    {"relative_out_out", kFollowedByFollowed, 0.1F, RelativeToBest<kOutOut>},
+    {"relative_out_out_share", kFollowedByFollowed, 0.1F, RelativeToBest<kOutOutShare>},
+    {"relative_out_in_share", kSameFollows, 0.1F, RelativeToBest<kOutInShare>},
+    {"relative_in_out_share", kSameFollowers, 0.1F, RelativeToBest<kInOutShare>},
+    {"relative_pi", kFollowedByFollowed, 0.1F, RelativeToBest<kPi>},
+    {"relative_co_follow", kSimilarUsers, 0.1F, RelativeToBest<kCoFollow>},
+    {"relative_peer_follow", kSimilarUsers, 0.1F, RelativeToBest<kPeerFollow>},
+    {"relative_close_follow", kSimilarUsers, 0.1F, RelativeToBest<kCloseFollow>},
 
     // The numbers of shared neighbors, relative to the two nodes' degrees.
-    {"out_out_cosine", kOfPair, 0.02F,
+    {"out_out_cosine", kFollowedByFollowed, 0.02F,
      [](const Pair&
             p) { return Cosine(p.evidence[kOutOut], p.source.degrees.out, p.target.degrees.in); }},
-    {"out_in_cosine", kOfPair, 0.02F,
+    {"out_in_cosine", kSameFollows, 0.02F,
      [](const Pair&
             p) { return Cosine(p.evidence[kOutIn], p.source.degrees.out, p.target.degrees.out); }},
-    {"in_out_cosine", kOfPair, 0.02F,
+    {"in_out_cosine", kSameFollowers, 0.02F,
      [](const Pair&
             p) { return Cosine(p.evidence[kInOut], p.source.degrees.in, p.target.degrees.in); }},
 
     // The neighbors that are not shared tell a clique that lacks one link from two cliques that
     // overlap.
-    {"source_unshared_out", kOfPair, 0.5F,
+    {"source_unshared_out", kFollowedByFollowed, 0.5F,
      [](const Pair& p) { return p.source.degrees.out - p.evidence[kOutOut]; }},
-    {"target_unshared_in", kOfPair, 0.5F,
+    {"target_unshared_in", kFollowers, 0.5F,
      [](const Pair& p) { return p.target.degrees.in - p.evidence[kOutOut]; }},
 
     // How far apart the two are.
-    {"hops", kOfPair, 0.5F, [](const Pair& p) -> float { return p.distance.hops; }},
-    {"flow", kOfPair, 1e-7F, [](const Pair& p) { return p.distance.flow; }},
-    {"hops_searched", kOfPair, 0.5F,
+    {"hops", kNearness, 0.5F, [](const Pair& p) -> float { return p.distance.hops; }},
+    {"flow", kNearness, 1e-7F, [](const Pair& p) { return p.distance.flow; }},
+    {"hops_searched", kNearness, 0.5F,
      [](const Pair& p) -> float { return p.distance.hops_searched; }},
-    {"disconnected", kOfPair, 0.3F,
+    {"disconnected", kNearness, 0.3F,
      [](const Pair& p) { return p.distance.disconnected ? 1.0F : 0.0F; }},
-    {"seen_from_target", kOfPair, 1,
+    {"seen_from_target", kNearness, 1,
      [](const Pair& p) -> float { return p.distance.seen_from_target; }},
 });
 
@@ -225,58 +225,58 @@ constexpr auto kTimedFeatures = std::to_array<Feature>({
      AgeOf<&Pair::source, &NodeFacts::in, &Activity::first_age>},
 
     // How lately the target has followed others.
-    {"target_out_decayed_1", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 0>},
-    {"target_out_decayed_2", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 1>},
-    {"target_out_decayed_3", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 2>},
-    {"target_out_decayed_4", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 3>},
-    {"target_out_decayed_5", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 4>},
-    {"target_out_latest_age", kOfPair, kLeastAge,
+    {"target_out_decayed_1", kLatelyActive, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 0>},
+    {"target_out_decayed_2", kLatelyActive, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 1>},
+    {"target_out_decayed_3", kLatelyActive, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 2>},
+    {"target_out_decayed_4", kLatelyActive, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 3>},
+    {"target_out_decayed_5", kLatelyActive, 0.03F, Decayed<&Pair::target, &NodeFacts::out, 4>},
+    {"target_out_latest_age", kLatelyActive, kLeastAge,
      AgeOf<&Pair::target, &NodeFacts::out, &Activity::latest_age>},
-    {"target_out_second_latest_age", kOfPair, kLeastAge,
+    {"target_out_second_latest_age", kLatelyActive, kLeastAge,
      AgeOf<&Pair::target, &NodeFacts::out, &Activity::second_latest_age>},
-    {"target_out_first_age", kOfPair, kLeastAge,
+    {"target_out_first_age", kLatelyActive, kLeastAge,
      AgeOf<&Pair::target, &NodeFacts::out, &Activity::first_age>},
     // How lately the target has been followed.
-    {"target_in_decayed_1", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 0>},
-    {"target_in_decayed_2", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 1>},
-    {"target_in_decayed_3", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 2>},
-    {"target_in_decayed_4", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 3>},
-    {"target_in_decayed_5", kOfPair, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 4>},
-    {"target_in_latest_age", kOfPair, kLeastAge,
+    {"target_in_decayed_1", kLatelyFollowed, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 0>},
+    {"target_in_decayed_2", kLatelyFollowed, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 1>},
+    {"target_in_decayed_3", kLatelyFollowed, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 2>},
+    {"target_in_decayed_4", kLatelyFollowed, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 3>},
+    {"target_in_decayed_5", kLatelyFollowed, 0.03F, Decayed<&Pair::target, &NodeFacts::in, 4>},
+    {"target_in_latest_age", kLatelyFollowed, kLeastAge,
      AgeOf<&Pair::target, &NodeFacts::in, &Activity::latest_age>},
-    {"target_in_second_latest_age", kOfPair, kLeastAge,
+    {"target_in_second_latest_age", kLatelyFollowed, kLeastAge,
      AgeOf<&Pair::target, &NodeFacts::in, &Activity::second_latest_age>},
-    {"target_in_first_age", kOfPair, kLeastAge,
+    {"target_in_first_age", kLatelyFollowed, kLeastAge,
      AgeOf<&Pair::target, &NodeFacts::in, &Activity::first_age>},
 
-    {"age_of_link_to_source", kOfPair, kLeastAge, AgeOfLinkToSource},
-    {"recent_out_out_share", kOfPair, 0.002F, Raw<kRecentShare>},
-    {"fresh_out_out", kOfPair, 0.01F, Raw<kFreshOutOut>},
-    {"fresh_in_out", kOfPair, 0.01F, Raw<kFreshInOut>},
-    {"fresh_out_in", kOfPair, 0.01F, Raw<kFreshOutIn>},
-    {"fresh_in_in", kOfPair, 0.01F, Raw<kFreshInIn>},
-    {"both_fresh_out_out", kOfPair, 0.001F, Raw<kBothFreshOutOut>},
-    {"both_fresh_in_out", kOfPair, 0.001F, Raw<kBothFreshInOut>},
-    {"both_fresh_out_in", kOfPair, 0.001F, Raw<kBothFreshOutIn>},
-    {"both_fresh_in_in", kOfPair, 0.001F, Raw<kBothFreshInIn>},
-    {"lately_co_follow", kOfPair, 0.001F, Raw<kLatelyCoFollow>},
-    {"lately_peer_follow", kOfPair, 0.001F, Raw<kLatelyPeerFollow>},
-    {"fresh_co_follow", kOfPair, 0.001F, Raw<kFreshCoFollow>},
-    {"lately_peer_follower", kOfPair, 0.001F, Raw<kLatelyPeerFollower>},
-    {"latest_out_out", kOfPair, 0.001F, Raw<kLatestOutOut>},
-    {"latest_out_in", kOfPair, 0.001F, Raw<kLatestOutIn>},
+    {"age_of_link_to_source", kFollowsUser, kLeastAge, AgeOfLinkToSource},
+    {"recent_out_out_share", kFollowedByFollowed, 0.002F, Raw<kRecentShare>},
+    {"fresh_out_out", kFollowedByFollowed, 0.01F, Raw<kFreshOutOut>},
+    {"fresh_in_out", kSameFollowers, 0.01F, Raw<kFreshInOut>},
+    {"fresh_out_in", kSameFollows, 0.01F, Raw<kFreshOutIn>},
+    {"fresh_in_in", kFollowsFollowers, 0.01F, Raw<kFreshInIn>},
+    {"both_fresh_out_out", kFollowedByFollowed, 0.001F, Raw<kBothFreshOutOut>},
+    {"both_fresh_in_out", kSameFollowers, 0.001F, Raw<kBothFreshInOut>},
+    {"both_fresh_out_in", kSameFollows, 0.001F, Raw<kBothFreshOutIn>},
+    {"both_fresh_in_in", kFollowsFollowers, 0.001F, Raw<kBothFreshInIn>},
+    {"lately_co_follow", kSimilarUsers, 0.001F, Raw<kLatelyCoFollow>},
+    {"lately_peer_follow", kSimilarUsers, 0.001F, Raw<kLatelyPeerFollow>},
+    {"fresh_co_follow", kSimilarUsers, 0.001F, Raw<kFreshCoFollow>},
+    {"lately_peer_follower", kSimilarUsers, 0.001F, Raw<kLatelyPeerFollower>},
+    {"latest_out_out", kFollowedByFollowed, 0.001F, Raw<kLatestOutOut>},
+    {"latest_out_in", kSameFollows, 0.001F, Raw<kLatestOutIn>},
 
-    {"relative_fresh_out_out", kOfPair, 0.05F, RelativeToBest<kFreshOutOut>},
-    {"relative_fresh_in_out", kOfPair, 0.05F, RelativeToBest<kFreshInOut>},
-    {"relative_fresh_out_in", kOfPair, 0.05F, RelativeToBest<kFreshOutIn>},
-    {"relative_fresh_in_in", kOfPair, 0.05F, RelativeToBest<kFreshInIn>},
-    {"relative_both_fresh_out_out", kOfPair, 0.05F, RelativeToBest<kBothFreshOutOut>},
-    {"relative_both_fresh_in_out", kOfPair, 0.05F, RelativeToBest<kBothFreshInOut>},
-    {"relative_both_fresh_out_in", kOfPair, 0.05F, RelativeToBest<kBothFreshOutIn>},
-    {"relative_both_fresh_in_in", kOfPair, 0.05F, RelativeToBest<kBothFreshInIn>},
-    {"relative_lately_co_follow", kOfPair, 0.05F, RelativeToBest<kLatelyCoFollow>},
-    {"relative_lately_peer_follow", kOfPair, 0.05F, RelativeToBest<kLatelyPeerFollow>},
-    {"relative_fresh_co_follow", kOfPair, 0.05F, RelativeToBest<kFreshCoFollow>},
+    {"relative_fresh_out_out", kFollowedByFollowed, 0.05F, RelativeToBest<kFreshOutOut>},
+    {"relative_fresh_in_out", kSameFollowers, 0.05F, RelativeToBest<kFreshInOut>},
+    {"relative_fresh_out_in", kSameFollows, 0.05F, RelativeToBest<kFreshOutIn>},
+    {"relative_fresh_in_in", kFollowsFollowers, 0.05F, RelativeToBest<kFreshInIn>},
+    {"relative_both_fresh_out_out", kFollowedByFollowed, 0.05F, RelativeToBest<kBothFreshOutOut>},
+    {"relative_both_fresh_in_out", kSameFollowers, 0.05F, RelativeToBest<kBothFreshInOut>},
+    {"relative_both_fresh_out_in", kSameFollows, 0.05F, RelativeToBest<kBothFreshOutIn>},
+    {"relative_both_fresh_in_in", kFollowsFollowers, 0.05F, RelativeToBest<kBothFreshInIn>},
+    {"relative_lately_co_follow", kSimilarUsers, 0.05F, RelativeToBest<kLatelyCoFollow>},
+    {"relative_lately_peer_follow", kSimilarUsers, 0.05F, RelativeToBest<kLatelyPeerFollow>},
+    {"relative_fresh_co_follow", kSimilarUsers, 0.05F, RelativeToBest<kFreshCoFollow>},
 });
 
 static_assert(kUntimedFeatures.size() >= kVectorWidth, "Network reads a column in whole vectors");
@@ -324,6 +324,10 @@ std::vector<std::string> FeatureNames(bool timed, std::span<const LearnedAttribu
 int FeatureCount(bool timed, size_t attribute_count) {
   return kUntimedFeatures.size() + (timed ? kTimedFeatures.size() : 0) +
          AttributeFeatureCount(attribute_count);
+}
+
+Subject SubjectOf(int row, bool timed) {
+  return row < FeatureCount(timed) ? FeatureAt(row).subject : kAttributes;
 }
 
 std::vector<int> SourceFeatureRows(bool timed) {

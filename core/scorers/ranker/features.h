@@ -12,12 +12,31 @@
 
 namespace linkrec {
 
+// What a feature is about. influences.cc says each in words.
+enum class Subject {
+  kOfSource,  // It does not depend on the target.
+  kFollowers,
+  kOwnFollows,
+  kLatelyFollowed,
+  kLatelyActive,
+  kFollowsUser,
+  kFollowedByFollowed,
+  kSameFollows,
+  kSameFollowers,
+  kFollowsFollowers,
+  kSimilarUsers,
+  kNearness,
+  kAttributes,
+};
+
 // Returns the features' names in the order of their rows. The names are stored with each model.
 // Those that need the times of links follow the others, and those of attributes come last.
 std::vector<std::string> FeatureNames(bool timed,
                                       std::span<const LearnedAttribute> attributes = {});
 
 int FeatureCount(bool timed, size_t attribute_count = 0);
+
+Subject SubjectOf(int row, bool timed);
 
 // Returns the rows of the features of links that do not depend on the target, in ascending order.
 std::vector<int> SourceFeatureRows(bool timed);

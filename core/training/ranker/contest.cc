@@ -25,8 +25,8 @@ absl::Status Contest::Add(const ListTest& test, const NodeProfiles& profiles, co
     return measure([&](NodeId user) {
       const auto neighborhood = neighborhoods_.Borrow();
       neighborhood->Walk(profiles, user, ranker.attributes);
-      return NodesOf(
-          RankerList(ranker, *neighborhood, CandidateFilter(known, user), kDefaultListLength));
+      return NodesOf(RankerList(ranker, *neighborhood, CandidateFilter(known, user),
+                                kDefaultListLength, kDefaultListLength));
     });
   };
 

@@ -57,6 +57,10 @@ until linkrec health >/dev/null 2>&1; do sleep 0.1; done
   linkrec private-follows 13
   linkrec block-value 12 tags=a
   linkrec merge 11 moved
+  linkrec policy lists set --credit-within 2h --new-days 3
+  linkrec experiments start trial --arm old --arm new:scorer=jaccard,discount=0.25
+  linkrec recommend 20 visitor --record --screen home --only 300 --only 301
+  linkrec add 20 300
 } >/dev/null
 sleep 1
 "$here/contents.sh" >"$kept/contents.txt"

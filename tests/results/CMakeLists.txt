@@ -1,0 +1,1 @@
+linkrec_test(results SOURCES simulation_test.cc LIBRARIES linkrec_results linkrec_training)
