@@ -177,5 +177,15 @@ TEST_F(CommandLineTest, NotesANewGraphAndARuleAboutNobodyAndRefusesAFarFutureTim
               HasSubstr("more than a day ahead"));
 }
 
+TEST_F(CommandLineTest, RemovesTheLinksOfAFileOrNoneOfThem) {
+  Tsv({"import", "-"}, "a,b\na,c\nb,c\nc,d\n");
+  EXPECT_EQ(Linkrec({"remove", "--from-file", "-"}, "source,target\na,b\nc\n").status, 1);
+  EXPECT_EQ(Tsv({"remove", "--from-file", "-"}, "source,target,time\na,b,7\na,c,8\nx,y,9\n"),
+            "removed\tunchanged\trevision\n2\t1\t2\n");
+  Tsv({"remove", "--from-file", "-", "--may-suggest-again"}, "source,target\nb,c\n");
+  EXPECT_EQ(std::ranges::count(Tsv({"export"}), '\n'), 2);
+  EXPECT_EQ(std::ranges::count(Tsv({"rules", "--kind", "unfollowed"}), '\n'), 3);
+}
+
 }  // namespace
 }  // namespace linkrec

@@ -24,6 +24,16 @@ struct IdArguments {
     return ids;
   }
 
+  absl::StatusOr<HeldRows> Pairs() const {
+    if (words.size() != (file.empty() ? 2 : 0))
+      return absl::InvalidArgumentError("give either two ids or --from-file");
+    LINKREC_RETURN_IF_ERROR(CheckIds(words));
+    HeldRows rows;
+    LINKREC_RETURN_IF_ERROR(file.empty() ? rows.Add({words[0], words[1]})
+                                         : HoldRows(file, options, rows));
+    return rows;
+  }
+
   std::vector<std::string> words;
   std::string file;
   FileOptions options{.use = RowUse::kRules};

@@ -13,18 +13,6 @@ struct RuleArguments : IdArguments {
   bool undo = false;
 };
 
-absl::StatusOr<HeldRows> PairsOf(const RuleArguments& arguments) {
-  if (arguments.words.size() != (arguments.file.empty() ? 2 : 0)) {
-    return absl::InvalidArgumentError("give either two ids or --from-file");
-  }
-  LINKREC_RETURN_IF_ERROR(CheckIds(arguments.words));
-  HeldRows rows;
-  LINKREC_RETURN_IF_ERROR(arguments.file.empty()
-                              ? rows.Add({arguments.words[0], arguments.words[1]})
-                              : HoldRows(arguments.file, arguments.options, rows));
-  return rows;
-}
-
 // Returns pairs of a node and a value, and gives `usual` their attribute.
 absl::StatusOr<HeldRows> BlockedValuesOf(const Session& session, const RuleArguments& arguments,
                                          v1::Rule& usual) {
@@ -40,7 +28,7 @@ absl::StatusOr<HeldRows> BlockedValuesOf(const Session& session, const RuleArgum
   LINKREC_ASSIGN_OR_RETURN(const auto known, KnownAttributes::Of(session));
   LINKREC_RETURN_IF_ERROR(known.CheckHoldsText(blocked.first));
   usual.set_attribute(blocked.first);
-  if (from_file) return PairsOf(arguments);
+  if (from_file) return arguments.Pairs();
   LINKREC_RETURN_IF_ERROR(CheckIds({arguments.words[0]}));
   v1::Values checked;
   LINKREC_RETURN_IF_ERROR(known.AddValue(blocked.first, blocked.second, checked));
@@ -53,7 +41,7 @@ absl::StatusOr<HeldRows> RowsOf(const Session& session, const RuleArguments& arg
                                 v1::Rule& usual) {
   if (arguments.kind == v1::RULE_KIND_BLOCKED_VALUE)
     return BlockedValuesOf(session, arguments, usual);
-  return IsAboutTwo(arguments.kind) ? PairsOf(arguments) : arguments.Ids();
+  return IsAboutTwo(arguments.kind) ? arguments.Pairs() : arguments.Ids();
 }
 
 // The whole file is read before anything is sent, so a bad row stores nothing.
