@@ -28,11 +28,22 @@ linkrec_library(handlers
   PUBLIC linkrec_evaluation linkrec_messages linkrec_replication absl::time
   PRIVATE OpenSSL::Crypto prometheus-cpp::pull spdlog::spdlog ZLIB::ZLIB)
 
+linkrec_library(sockets
+  SOURCES sockets/listener.cc sockets/socket.cc
+  PUBLIC linkrec_base
+  PRIVATE OpenSSL::SSL spdlog::spdlog)
+
+# The HTTP front.
+linkrec_library(http
+  SOURCES http/connect.cc http/connection.cc http/front.cc
+  PUBLIC linkrec_handlers linkrec_sockets
+  PRIVATE Boost::headers spdlog::spdlog)
+
 # The gRPC front.
 linkrec_library(server
-  SOURCES grpc/listener.cc grpc/log_bridge.cc grpc/reflection.cc grpc/server.cc grpc/service.cc
+  SOURCES grpc/log_bridge.cc grpc/reflection.cc grpc/server.cc grpc/service.cc
   PUBLIC linkrec_handlers
-  PRIVATE linkrec_proto spdlog::spdlog)
+  PRIVATE linkrec_proto linkrec_sockets spdlog::spdlog)
 
 # Sanitizers bring their own allocator.
 add_library(linkrec_allocator OBJECT process/allocator.cc)
@@ -48,7 +59,7 @@ add_executable(linkrecd
   process/logging.cc
   process/memory_reserve.cc)
 target_link_libraries(linkrecd
-  PRIVATE linkrec_allocator linkrec_nats linkrec_server
+  PRIVATE linkrec_allocator linkrec_http linkrec_nats linkrec_server
           absl::symbolize absl::time CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 if(LINKREC_SANITIZE)
   set_source_files_properties(process/memory_reserve.cc

@@ -17,6 +17,7 @@
 #include "server/config/settings.h"
 #include "server/grpc/log_bridge.h"
 #include "server/grpc/server.h"
+#include "server/http/front.h"
 #include "server/process/fatal_signals.h"
 #include "server/process/logging.h"
 #include "server/process/memory_reserve.h"
@@ -35,18 +36,20 @@ void OnLongWaitForMemory() {
   _exit(1);
 }
 
-void LogStart(const Engine& engine, const Server& server, const Access& access) {
+void LogStart(const Engine& engine, const Server& server, const HttpFront* http,
+              const Access& access) {
   for (const auto catalog = engine.catalog(); const auto& [name, entry] : catalog->graphs) {
     spdlog::info("graph {}: {} nodes, {} links", name, entry.graph->member_count(),
                  entry.graph->link_count());
   }
-  if (!IsLoopback(server.address())) {
+  if (!IsLoopback(server.address()) || (http != nullptr && !IsLoopback(http->address()))) {
     if (access.allow_anyone)
       spdlog::warn("whoever can reach the port can read and change everything");
     if (access.certificate.empty()) spdlog::warn("TLS is off, so the network can read all calls");
   }
   if (!server.metrics_address().empty())
     spdlog::info("metrics are on {}", server.metrics_address());
+  if (http != nullptr) spdlog::info("HTTP is on {}", http->address());
   spdlog::info("listening on {}", server.address());
 }
 
@@ -62,6 +65,8 @@ absl::Status Serve(Settings& settings) {
   ServerOptions& options = settings.server;
   LINKREC_ASSIGN_OR_RETURN(options.access, Access::Load(settings.access));
   LINKREC_RETURN_IF_ERROR(options.access.CheckListen(options.listen));
+  if (!options.http_listen.empty())
+    LINKREC_RETURN_IF_ERROR(options.access.CheckListen(options.http_listen));
   LINKREC_RETURN_IF_ERROR(options.access.CheckMetricsListen(options.metrics_listen));
 
   if (!settings.nats.urls.empty()) {
@@ -89,7 +94,11 @@ absl::Status Serve(Settings& settings) {
   }
   LendMemoryReserve();
   LINKREC_ASSIGN_OR_RETURN(const auto server, Server::Start(*engine, options));
-  LogStart(*engine, *server, options.access);
+  std::unique_ptr<HttpFront> http;
+  if (!options.http_listen.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(http, HttpFront::Start(server->api()));
+  }
+  LogStart(*engine, *server, http.get(), options.access);
 
   int signal = 0;
   serving = true;
@@ -97,6 +106,13 @@ absl::Status Serve(Settings& settings) {
   serving = false;
   spdlog::info("stopping");
   engine->keeper().jobs().Stop();  // Otherwise the calls that watch jobs would delay the shutdown.
+  // The two fronts wait for their calls at the same time, if a thread can be had for that.
+  std::jthread stopping_http;
+  Attempt("stopping", [&] {
+    if (http != nullptr) stopping_http = std::jthread([&] { http.reset(); });
+    return absl::OkStatus();
+  }).IgnoreError();
+  server->Stop();
   return absl::OkStatus();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -9,9 +10,15 @@
 
 namespace linkrec {
 
+// Running calls get this long when the server stops. It is less than the 10 seconds that Docker
+// allows before it kills a process.
+inline constexpr std::chrono::seconds kDrainTime(7);
+
 // How a server offers its engine. An address is HOST:PORT, where port 0 picks a free one.
 struct ServerOptions {
   std::string listen = kDefaultAddress;
+  // If this is empty, no calls are served over HTTP.
+  std::string http_listen;
   // If this is empty, no metrics are served.
   std::string metrics_listen;
   Access access;

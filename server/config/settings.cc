@@ -36,6 +36,8 @@ void DeclareServing(CLI::App& app, Settings& settings) {
   AddPath(app, "--data", "DIR", settings.engine.data, "The store's folder; created if missing")
       ->required();
   Add(app, "--listen", "HOST:PORT", server.listen, "Where to listen; port 0 picks a free one");
+  Add(app, "--http-listen", "HOST:PORT", server.http_listen,
+      "Also serve the unary calls there, as JSON over HTTP");
   Add(app, "--metrics-listen", "HOST:PORT", server.metrics_listen,
       "Serve /metrics for Prometheus there");
   AddPath(app, "--backup-dir", "DIR", server.backup_folder, "Where `linkrec backup` puts backups");
@@ -165,7 +167,7 @@ absl::StatusOr<std::vector<std::string>> AllWords(const CLI::App& app,
 }  // namespace
 
 std::optional<int> ReadSettings(int argc, char** argv, Settings& settings) {
-  CLI::App app("Serves link recommendations over gRPC.", "linkrecd");
+  CLI::App app("Serves link recommendations over gRPC and HTTP.", "linkrecd");
   app.fallthrough()->require_subcommand(0, 1);
   app.option_defaults()->take_last();
   app.set_version_flag("--version", Version());

@@ -6,16 +6,13 @@
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
-#include "server/grpc/listener.h"
 #include "server/grpc/reflection.h"
 #include "server/grpc/service.h"
 #include "server/handlers/api.h"
+#include "server/sockets/listener.h"
 
 namespace linkrec {
 namespace {
-
-// This is less than the 10 seconds that Docker allows before it kills a process.
-constexpr auto kDrainTime = std::chrono::seconds(7);
 
 // So many threads may wait for calls. By default gRPC keeps only two, and so starts and ends others
 // all the time.
@@ -113,8 +110,12 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine,
   return server;
 }
 
-Server::~Server() {
-  if (parts_->grpc == nullptr) return;
+const Api& Server::api() const { return parts_->api; }
+
+Server::~Server() { Stop(); }
+
+void Server::Stop() {
+  if (parts_->grpc == nullptr || parts_->listener == nullptr) return;
   parts_->listener.reset();
   parts_->health_keeper = {};
   parts_->grpc->GetHealthCheckService()->Shutdown();

@@ -9,6 +9,8 @@
 
 namespace linkrec {
 
+class Api;
+
 // Serves an engine over gRPC, with the standard health and reflection services.
 class Server {
  public:
@@ -16,8 +18,14 @@ class Server {
   static absl::StatusOr<std::unique_ptr<Server>> Start(Engine& engine,
                                                        const ServerOptions& options);
 
-  // Refuses new calls, gives running ones a few seconds to finish, and then cancels them.
   ~Server();
+
+  // Refuses new calls, gives running ones kDrainTime to finish, and then cancels them. The
+  // destructor does this if nobody has.
+  void Stop();
+
+  // Another front may serve this too, for as long as the server lives.
+  const Api& api() const;
 
   // These addresses have the ports that were really bound.
   const std::string& address() const { return address_; }

@@ -1,6 +1,6 @@
 linkrec_test(e2e
   SOURCES attributes_test.cc command_line_test.cc crash_test.cc erasure_test.cc feedback_test.cc
-          files_test.cc kept_stores_test.cc lifecycle_test.cc models_test.cc
+          files_test.cc http_test.cc kept_stores_test.cc lifecycle_test.cc models_test.cc
           operations_test.cc programs.cc resources_test.cc
   LIBRARIES linkrec_client linkrec_process nlohmann_json::nlohmann_json ZLIB::ZLIB)
 add_dependencies(e2e_test linkrec linkrecd)
@@ -11,6 +11,10 @@ foreach(page clients guide)
                    ${PROJECT_SOURCE_DIR}/docs/${page}.md)
   set_tests_properties(Docs.${page} PROPERTIES LABELS e2e)
 endforeach()
+
+add_test(NAME Http.ConnectClient
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/connect/run.sh ${PROJECT_BINARY_DIR}/bin)
+set_tests_properties(Http.ConnectClient PROPERTIES LABELS e2e)
 
 add_test(NAME Deploy.Prometheus
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/prometheus_test.sh ${PROJECT_BINARY_DIR}/bin ${servers})

@@ -64,12 +64,14 @@ const std::vector<Row> kFolders = {
      "core/base core/graph core/storage core/scorers/scorer_table.h core/scorers/formulas "
      "core/recommend core/results core/evaluation "
      "core/engine core/replication server/config/server_options.h server/metrics server/access"},
+    {"server/sockets", "core/base server/access/access.h"},
     {"server/grpc",
      "core/base core/engine server/config/server_options.h server/access server/handlers/api.h "
-     "server/handlers/binding.h server/handlers/method.h"},
+     "server/handlers/binding.h server/handlers/method.h server/sockets"},
+    {"server/http", "core/base server/handlers/api.h server/sockets"},
     {"server",
      "core/base core/storage core/engine core/replication server/process server/config "
-     "server/grpc"},
+     "server/grpc server/http"},
 
     {"client", "core/base"},
     {"client/files", "core/base"},

@@ -11,7 +11,7 @@
 
 namespace linkrec {
 
-// Accepts TCP connections in place of gRPC's own listener, which stops for good once the process
+// Accepts TCP connections for both fronts. gRPC's own listener stops for good once the process
 // has run out of file descriptors. This one carries on, and at once closes any connection that
 // would take one of the descriptors reserved for the store.
 class Listener {
