@@ -31,6 +31,11 @@ inline void PutString(std::string& out, std::string_view text) {
   out += text;
 }
 
+// Appends the value in IEEE 754 double precision, most significant byte first.
+inline void PutDouble(std::string& out, double value) {
+  PutBigEndian(out, std::bit_cast<uint64_t>(value));
+}
+
 // Appends each value in IEEE 754 single precision, least significant byte first.
 inline void PutFloats(std::string& out, std::span<const float> values) {
   static_assert(std::endian::native == std::endian::little);
@@ -67,6 +72,8 @@ class ByteReader {
   }
 
   std::string_view String() { return Take(Varint()); }
+
+  double Double() { return std::bit_cast<double>(BigEndian<uint64_t>()); }
 
   void Floats(std::span<float> values) {
     Take(values.size_bytes()).copy(reinterpret_cast<char*>(values.data()), values.size_bytes());

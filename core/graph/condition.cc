@@ -1,19 +1,9 @@
 #include "core/graph/condition.h"
 
-#include <bit>
-
 #include "core/base/bytes.h"
 
 namespace linkrec {
 namespace {
-
-void PutNumber(std::string& bytes, double number) {
-  PutBigEndian(bytes, std::bit_cast<uint64_t>(number));
-}
-
-double ReadNumber(ByteReader& reader) {
-  return std::bit_cast<double>(reader.BigEndian<uint64_t>());
-}
 
 std::optional<Condition> ReadCondition(ByteReader& reader) {
   Condition condition{std::string(reader.String())};
@@ -27,9 +17,9 @@ std::optional<Condition> ReadCondition(ByteReader& reader) {
   for (uint64_t count = reader.Varint(); count > 0 && reader.ok(); --count)
     condition.texts.emplace_back(reader.String());
   for (uint64_t count = reader.Varint(); count > 0 && reader.ok(); --count)
-    condition.numbers.push_back(ReadNumber(reader));
+    condition.numbers.push_back(reader.Double());
   for (auto* bound : {&condition.lower, &condition.upper}) {
-    if (const uint64_t head = reader.Varint(); head != 0) *bound = {ReadNumber(reader), head == 2};
+    if (const uint64_t head = reader.Varint(); head != 0) *bound = {reader.Double(), head == 2};
   }
   condition.seconds = reader.Varint();
   return reader.ok() ? std::optional(std::move(condition)) : std::nullopt;
@@ -46,10 +36,10 @@ std::string EncodeConditions(std::span<const Condition> conditions) {
     PutVarint(bytes, condition.texts.size());
     for (const std::string& text : condition.texts) PutString(bytes, text);
     PutVarint(bytes, condition.numbers.size());
-    for (const double number : condition.numbers) PutNumber(bytes, number);
+    for (const double number : condition.numbers) PutDouble(bytes, number);
     for (const std::optional<Condition::Bound>& bound : {condition.lower, condition.upper}) {
       PutVarint(bytes, bound ? 1 + static_cast<int>(bound->included) : 0);
-      if (bound) PutNumber(bytes, bound->value);
+      if (bound) PutDouble(bytes, bound->value);
     }
     PutVarint(bytes, condition.seconds);
   }

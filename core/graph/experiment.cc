@@ -15,15 +15,6 @@ uint64_t StableHash(uint64_t hash, std::string_view text) {
   return Random{hash, text.size()}();
 }
 
-void PutSource(std::string& bytes, const ListSource& source) {
-  PutVarint(bytes, source.scorer);
-  PutVarint(bytes, source.model_version);
-}
-
-ListSource ReadSource(ByteReader& reader) {
-  return {static_cast<ScorerCode>(reader.Varint()), reader.Varint()};
-}
-
 }  // namespace
 
 size_t Experiment::ArmOf(std::string_view user) const {
@@ -62,9 +53,9 @@ void Put(std::string& bytes, const Experiment& experiment) {
   for (const Arm& arm : experiment.arms) {
     PutString(bytes, arm.name);
     PutVarint(bytes, arm.weight);
-    PutSource(bytes, arm.asked);
+    Put(bytes, arm.asked);
     Put(bytes, arm.settings);
-    PutSource(bytes, arm.source);
+    Put(bytes, arm.source);
     PutVarint(bytes, arm.users);
     Put(bytes, arm.outcome);
     PutVarint(bytes, arm.squared_follows);
@@ -81,9 +72,9 @@ void Read(ByteReader& reader, Experiment& experiment) {
     Arm& arm = experiment.arms.emplace_back();
     arm.name = reader.String();
     arm.weight = reader.Varint();
-    arm.asked = ReadSource(reader);
+    Read(reader, arm.asked);
     Read(reader, arm.settings);
-    arm.source = ReadSource(reader);
+    Read(reader, arm.source);
     arm.users = reader.Varint();
     Read(reader, arm.outcome);
     arm.squared_follows = reader.Varint();

@@ -31,15 +31,12 @@ struct Place {
   size_t index = 0;
 };
 
-// Visits the impressions in which the pair's source was shown its target, the oldest first.
+// Visits the pair's impressions with their places, the oldest first.
 void ForEachImpression(const Impressions& impressions, NodePair pair,
                        absl::FunctionRef<void(const Place&, const Impression&)> visit) {
-  const History* history = impressions.Of(pair.source);
-  if (history == nullptr) return;
-  history->ForEachList([&](const History::List& list, std::span<const Impression> shown) {
-    const auto found = std::ranges::find(shown, pair.target, &Impression::account);
-    if (found == shown.end()) return;
-    visit({pair.source, list, static_cast<size_t>(&*found - history->impressions.data())}, *found);
+  impressions.ForEachOfPair(pair, [&](const History::List& list, const Impression& impression) {
+    const size_t index = &impression - impressions.Of(pair.source)->impressions.data();
+    visit({pair.source, list, index}, impression);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -55,6 +56,18 @@ class Impressions {
     return user < users_.size() ? users_[user].get() : nullptr;
   }
   const NeighborList& ShownTo(NodeId account) const { return shown_to_.Of(account); }
+
+  // Calls visit(list, impression) for each time that the pair's source was shown its target, the
+  // oldest first. Both belong to the source's history.
+  template <typename Visit>
+  void ForEachOfPair(NodePair pair, Visit visit) const {
+    const History* history = Of(pair.source);
+    if (history == nullptr) return;
+    history->ForEachList([&](const History::List& list, std::span<const Impression> shown) {
+      const auto found = std::ranges::find(shown, pair.target, &Impression::account);
+      if (found != shown.end()) visit(list, *found);
+    });
+  }
 
   // Whether the node has a history, or is in one.
   bool Involve(NodeId node) const { return Of(node) != nullptr || !ShownTo(node).empty(); }

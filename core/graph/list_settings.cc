@@ -1,7 +1,5 @@
 #include "core/graph/list_settings.h"
 
-#include <bit>
-
 namespace linkrec {
 namespace {
 
@@ -19,14 +17,10 @@ constexpr auto kTakeIfSet = [](auto& field, const auto& setting) {
 };
 
 void PutNumber(std::string& bytes, uint32_t value) { PutVarint(bytes, value); }
-void PutNumber(std::string& bytes, double value) {
-  PutBigEndian(bytes, std::bit_cast<uint64_t>(value));
-}
+void PutNumber(std::string& bytes, double value) { PutDouble(bytes, value); }
 
 void ReadNumber(ByteReader& reader, uint32_t& value) { value = reader.Varint(); }
-void ReadNumber(ByteReader& reader, double& value) {
-  value = std::bit_cast<double>(reader.BigEndian<uint64_t>());
-}
+void ReadNumber(ByteReader& reader, double& value) { value = reader.Double(); }
 
 void PutOptional(std::string& bytes, const auto& field) {
   PutVarint(bytes, field ? 1 : 0);

@@ -54,8 +54,7 @@ void Read(ByteReader& reader, ShownCounts& outcome) {
 void Put(std::string& bytes, const DayOutcomes& day) {
   PutVarint(bytes, day.by_source.size());
   for (const auto& [source, outcome] : day.by_source) {
-    PutVarint(bytes, source.scorer);
-    PutVarint(bytes, source.model_version);
+    Put(bytes, source);
     Put(bytes, outcome);
   }
   PutVarint(bytes, day.by_screen.size());
@@ -70,8 +69,7 @@ void Put(std::string& bytes, const DayOutcomes& day) {
 void Read(ByteReader& reader, DayOutcomes& day) {
   for (uint64_t left = reader.Varint(); left > 0 && reader.ok(); --left) {
     auto& [source, outcome] = day.by_source.emplace_back();
-    source.scorer = reader.Varint();
-    source.model_version = reader.Varint();
+    Read(reader, source);
     Read(reader, outcome);
   }
   for (uint64_t left = reader.Varint(); left > 0 && reader.ok(); --left) {

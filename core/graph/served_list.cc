@@ -9,6 +9,16 @@ static_assert(Impression::kOrigins == kFollowed);
 
 }  // namespace
 
+void Put(std::string& bytes, const ListSource& source) {
+  PutVarint(bytes, source.scorer);
+  PutVarint(bytes, source.model_version);
+}
+
+void Read(ByteReader& reader, ListSource& source) {
+  source.scorer = reader.Varint();
+  source.model_version = reader.Varint();
+}
+
 void Put(std::string& bytes, const Impression& impression) {
   PutVarint(bytes, impression.account);
   PutVarint(bytes, impression.rank);
@@ -29,8 +39,7 @@ void Read(ByteReader& reader, Impression& impression) {
 
 void Put(std::string& bytes, const ServedList& list) {
   PutVarint(bytes, list.id);
-  PutVarint(bytes, list.source.scorer);
-  PutVarint(bytes, list.source.model_version);
+  Put(bytes, list.source);
   PutString(bytes, list.screen);
   PutVarint(bytes, list.experiment);
   PutVarint(bytes, list.arm);
@@ -43,8 +52,7 @@ void Put(std::string& bytes, const ServedList& list) {
 
 void Read(ByteReader& reader, ServedList& list) {
   list.id = reader.Varint();
-  list.source.scorer = reader.Varint();
-  list.source.model_version = reader.Varint();
+  Read(reader, list.source);
   list.screen = reader.String();
   list.experiment = reader.Varint();
   list.arm = reader.Varint();

@@ -67,12 +67,14 @@ struct ServedList {
   std::vector<Item> items;
 };
 
-// An impression is its account and rank as varints, its merit's code as a byte, and a byte with its
-// origin + 16 if it was followed + 32 if it was dismissed. A list has its fields in order, as
-// varints and strings. The items have their count in front, and each arrival has the account's
-// number taken off.
+// A source is its scorer and its model's version, as varints. An impression is its account and rank
+// as varints, its merit's code as a byte, and a byte with its origin + 16 if it was followed + 32
+// if it was dismissed. A list has its fields in order, as varints and strings. The items have their
+// count in front, and each arrival has the account's number taken off.
+void Put(std::string& bytes, const ListSource& source);
 void Put(std::string& bytes, const Impression& impression);
 void Put(std::string& bytes, const ServedList& list);
+void Read(ByteReader& reader, ListSource& source);
 void Read(ByteReader& reader, Impression& impression);
 void Read(ByteReader& reader, ServedList& list);
 

@@ -106,18 +106,15 @@ class Obstacles {
 
 std::vector<v1::Showing> ShowingsOf(const Feedback& feedback, NodePair pair, Time now) {
   std::vector<v1::Showing> showings;
-  const History* history = feedback.impressions.Of(pair.source);
-  if (history == nullptr) return showings;
-  history->ForEachList([&](const History::List& list, std::span<const Impression> shown) {
-    const auto found = std::ranges::find(shown, pair.target, &Impression::account);
-    if (found == shown.end() || list.HasExpired(now)) return;
+  feedback.impressions.ForEachOfPair(pair, [&](const History::List& list, const Impression& shown) {
+    if (list.HasExpired(now)) return;
     v1::Showing& showing = showings.emplace_back();
     showing.set_time(list.shown_at);
-    showing.set_rank(found->rank);
+    showing.set_rank(shown.rank);
     showing.set_screen(
         feedback.days[list.shown_at / kSecondsADay]->by_screen[list.rows.screen].first);
-    showing.set_followed(found->followed);
-    showing.set_dismissed(found->dismissed);
+    showing.set_followed(shown.followed);
+    showing.set_dismissed(shown.dismissed);
   });
   std::ranges::reverse(showings);
   return showings;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/results/reports.h"
-#include "prometheus/gauge.h"
+#include "server/metrics/gauge.h"
 
 namespace linkrec {
 namespace {
@@ -14,11 +14,6 @@ using Rows = google::protobuf::RepeatedPtrField<v1::ResultRow>;
 
 // Models and screens come and go, so only those that were shown most of late have series.
 constexpr int kMostSeries = 50;
-
-void SetGauge(Registry& registry, const char* name, const char* help, const Labels& labels,
-              double value) {
-  prometheus::BuildGauge().Name(name).Help(help).Register(registry).Add(labels).Set(value);
-}
 
 // These are no counters, because a credit can move from one row to another.
 void AddOutcome(Registry& registry, const Labels& labels, const v1::Outcome& outcome) {

@@ -57,15 +57,6 @@ class FeedbackServiceTest : public ServerFixture {
     }
     return "nobody has that arm";
   }
-
-  void RestartEverything(bool auto_train = false) {
-    client_.reset();
-    server_.reset();
-    engine_.reset();
-    engine_ =
-        Must(Engine::Open({.data = folder_.path(), .env = disk_.env(), .models = {auto_train}}));
-    Restart({});
-  }
 };
 
 TEST_F(FeedbackServiceTest, APlainReadChangesNothingAndAReportMakesAccountsSink) {

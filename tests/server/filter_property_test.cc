@@ -44,14 +44,6 @@ class FilterPropertyTest : public ServerFixture, public testing::WithParamInterf
 
   void Write(Command command) { ASSERT_OK(engine_->Write(std::move(command))); }
 
-  void RestartEverything() {
-    client_.reset();
-    server_.reset();
-    engine_.reset();
-    engine_ = Must(Engine::Open({.data = folder_.path(), .env = disk_.env()}));
-    Restart({});
-  }
-
   // These are of one community, so that they would be suggested to each other. Some have no links.
   std::string AnyNode() { return "n" + std::to_string(10 * (random_() % (kNodes / 10 + 3))); }
 

@@ -67,6 +67,16 @@ class ServerFixture : public testing::Test {
     client_.emplace(ClientOptions{.address = server_->address()});
   }
 
+  // Opens the store again, and starts another server on it.
+  void RestartEverything(bool auto_train = false) {
+    client_.reset();
+    server_.reset();
+    engine_.reset();
+    engine_ =
+        Must(Engine::Open({.data = folder_.path(), .env = disk_.env(), .models = {auto_train}}));
+    Restart({});
+  }
+
   TempFolder folder_;
   FaultyDisk disk_;
   std::unique_ptr<Engine> engine_ =
