@@ -142,6 +142,46 @@ class Client::Servers {
         silent);
   }
 
+  // Sends the messages of `fill` through the stream that `open` gives, and then lets `receive` read
+  // from it. The messages cannot be made twice, so the server is chosen first.
+  template <typename Message>
+  absl::Status Upload(Filler<Message> fill, auto open, auto receive) {
+    if (connections.size() > 1) LINKREC_RETURN_IF_ERROR(ChooseHealthy(kHealthTimeout));
+    Connection& connection = Current();
+    grpc::ClientContext context;
+    LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
+    const PingReader ping_reader(connection);
+    const auto stream = open(connection, context);
+    Message message;
+    absl::Status status;
+    do {
+      message.Clear();
+      status = fill(message);
+    } while (status.ok() && stream->Write(message) && !message.commit());
+    if (status.ok()) {
+      stream->WritesDone();
+      status = receive(*stream);
+    }
+    if (!status.ok()) context.TryCancel();
+    status.Update(connection.StatusOf(context, stream->Finish()));
+    return status;
+  }
+
+  // Does the same for a write that has one response.
+  template <typename Stub, typename Message, typename Response>
+  absl::StatusOr<Response> Upload(
+      Stub Connection::*stub,
+      std::unique_ptr<grpc::ClientWriter<Message>> (Stub::*method)(grpc::ClientContext*, Response*),
+      Filler<Message> fill) {
+    Response response;
+    const auto open = [&](Connection& connection, grpc::ClientContext& context) {
+      return (connection.*stub.*method)(&context, &response);
+    };
+    LINKREC_RETURN_IF_ERROR(Upload(fill, open, [](auto& /*stream*/) { return absl::OkStatus(); }));
+    NoteWrite(response.revision());
+    return response;
+  }
+
   const ClientOptions options;
   std::deque<Connection> connections;
 
@@ -189,6 +229,7 @@ absl::Status Client::Health(milliseconds patience) const {
 
 LINKREC_UNARY(links, Recommend)
 LINKREC_UNARY(links, BatchRecommend)
+LINKREC_STREAMING(links, RecommendAll)
 LINKREC_UNARY(links, Predict)
 LINKREC_UNARY(links, WriteLinks)
 LINKREC_UNARY(links, GetNode)
@@ -232,32 +273,34 @@ LINKREC_UNARY(models, CancelJob)
 LINKREC_UNARY(models, ListJobs)
 LINKREC_UNARY(models, ListModels)
 LINKREC_UNARY(models, UseModel)
+LINKREC_STREAMING(models, ExportPositions)
+LINKREC_UNARY(sync, ListSources)
 
 absl::StatusOr<v1::ImportLinksResponse> Client::ImportLinks(
-    absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const {
-  // The messages cannot be made twice, so the server is chosen first.
-  if (servers_->connections.size() > 1) LINKREC_RETURN_IF_ERROR(Health());
-  Connection& connection = servers_->Current();
-  grpc::ClientContext context;
-  LINKREC_RETURN_IF_ERROR(connection.Authorise(context));
-  v1::ImportLinksResponse response;
-  const PingReader ping_reader(connection);
-  const auto stream = connection.admin.ImportLinks(&context, &response);
-  v1::ImportLinksRequest message;
-  absl::Status status;
-  do {
-    message.Clear();
-    status = fill(message);
-  } while (status.ok() && stream->Write(message) && !message.commit());
-  if (status.ok()) {
-    stream->WritesDone();
-  } else {
-    context.TryCancel();
-  }
-  status.Update(connection.StatusOf(context, stream->Finish()));
-  if (!status.ok()) return status;
-  servers_->NoteWrite(response.revision());
-  return response;
+    Filler<v1::ImportLinksRequest> fill) const {
+  return servers_->Upload(&Connection::admin, &v1::AdminService::Stub::ImportLinks, fill);
+}
+
+absl::StatusOr<v1::WriteChangesResponse> Client::WriteChanges(
+    Filler<v1::WriteChangesRequest> fill) const {
+  return servers_->Upload(&Connection::sync, &v1::SyncService::Stub::WriteChanges, fill);
+}
+
+absl::StatusOr<v1::MakeEqualResponse::Summary> Client::MakeEqual(
+    Filler<v1::MakeEqualRequest> fill, Consumer<v1::Change> consume) const {
+  const auto open = [](Connection& connection, grpc::ClientContext& context) {
+    return connection.sync.MakeEqual(&context);
+  };
+  v1::MakeEqualResponse::Summary summary;
+  const auto receive = [&](auto& stream) {
+    for (v1::MakeEqualResponse message; stream.Read(&message); summary = message.summary()) {
+      for (const v1::Change& change : message.changes()) LINKREC_RETURN_IF_ERROR(consume(change));
+    }
+    return absl::OkStatus();
+  };
+  LINKREC_RETURN_IF_ERROR(servers_->Upload(fill, open, receive));
+  servers_->NoteWrite(summary.revision());
+  return summary;
 }
 
 }  // namespace linkrec

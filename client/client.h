@@ -15,6 +15,7 @@
 #include "linkrec/v1/link_service.pb.h"
 #include "linkrec/v1/model_service.pb.h"
 #include "linkrec/v1/rule_service.pb.h"
+#include "linkrec/v1/sync_service.pb.h"
 
 namespace linkrec {
 
@@ -117,16 +118,27 @@ class Client {
   absl::StatusOr<v1::ListJobsResponse> ListJobs(const v1::ListJobsRequest& request) const;
   absl::StatusOr<v1::ListModelsResponse> ListModels(const v1::ListModelsRequest& request) const;
   absl::StatusOr<v1::UseModelResponse> UseModel(const v1::UseModelRequest& request) const;
+  absl::StatusOr<v1::ListSourcesResponse> ListSources(const v1::ListSourcesRequest& request) const;
 
-  // Calls `fill` with an empty message and sends it, until `fill` sets `commit`. If `fill` fails,
-  // so does the import, and nothing is stored.
-  absl::StatusOr<v1::ImportLinksResponse> ImportLinks(
-      absl::FunctionRef<absl::Status(v1::ImportLinksRequest&)> fill) const;
+  // A filler is called with an empty message, which is then sent, until it sets `commit`. If it
+  // fails, so does the call, and nothing is stored.
+  template <typename Message>
+  using Filler = absl::FunctionRef<absl::Status(Message&)>;
+
+  absl::StatusOr<v1::ImportLinksResponse> ImportLinks(Filler<v1::ImportLinksRequest> fill) const;
+  absl::StatusOr<v1::WriteChangesResponse> WriteChanges(Filler<v1::WriteChangesRequest> fill) const;
 
   // A consumer is called with each message of a stream. If it fails, the call ends with that error.
   template <typename Message>
   using Consumer = absl::FunctionRef<absl::Status(const Message&)>;
 
+  // In a dry run, `consume` gets each change that would be written.
+  absl::StatusOr<v1::MakeEqualResponse::Summary> MakeEqual(Filler<v1::MakeEqualRequest> fill,
+                                                           Consumer<v1::Change> consume) const;
+  absl::Status RecommendAll(const v1::RecommendAllRequest& request,
+                            Consumer<v1::RecommendAllResponse> consume) const;
+  absl::Status ExportPositions(const v1::ExportPositionsRequest& request,
+                               Consumer<v1::ExportPositionsResponse> consume) const;
   absl::Status ExportLinks(const v1::ExportLinksRequest& request,
                            Consumer<v1::ExportLinksResponse> consume) const;
   absl::Status ExportAttributes(const v1::ExportAttributesRequest& request,

@@ -12,6 +12,7 @@
 #include "linkrec/v1/link_service.grpc.pb.h"
 #include "linkrec/v1/model_service.grpc.pb.h"
 #include "linkrec/v1/rule_service.grpc.pb.h"
+#include "linkrec/v1/sync_service.grpc.pb.h"
 
 namespace linkrec {
 
@@ -35,6 +36,7 @@ struct Connection {
   v1::FeedbackService::Stub feedback{channel};
   v1::AdminService::Stub admin{channel};
   v1::ModelService::Stub models{channel};
+  v1::SyncService::Stub sync{channel};
   std::atomic<double> lag_seconds = 0;
 };
 

@@ -24,7 +24,8 @@ endfunction()
 
 set(api_services
     linkrec/v1/admin_service linkrec/v1/attribute_service linkrec/v1/feedback_service
-    linkrec/v1/link_service linkrec/v1/model_service linkrec/v1/rule_service)
+    linkrec/v1/link_service linkrec/v1/model_service linkrec/v1/rule_service
+    linkrec/v1/sync_service)
 set(standard_services grpc/health/v1/health grpc/reflection/v1alpha/reflection)
 
 # All messages of the API, without gRPC.

@@ -10,18 +10,24 @@ linkrec_library(handlers
     handlers/api.cc handlers/attribute_handlers.cc handlers/attribute_messages.cc
     handlers/backup_handlers.cc
     handlers/binding.cc
+    handlers/edit_messages.cc
     handlers/experiment_handlers.cc
     handlers/feedback_handlers.cc
     handlers/import_buffer.cc
     handlers/link_handlers.cc
+    handlers/list_batch.cc
     handlers/list_messages.cc
     handlers/list_plan.cc
+    handlers/list_stream.cc
     handlers/list_token.cc
     handlers/model_handlers.cc
     handlers/page_token.cc
+    handlers/position_export.cc
     handlers/query_handlers.cc
     handlers/replica_handlers.cc
     handlers/rule_handlers.cc handlers/rule_listing.cc
+    handlers/sync_handlers.cc
+    handlers/sync_messages.cc
     handlers/validation.cc
     metrics/feedback_metrics.cc
     metrics/metrics.cc

@@ -1,6 +1,7 @@
 add_executable(linkrec
   command_line.cc
   commands/analysis_commands.cc
+  commands/attribute_batches.cc
   commands/attribute_commands.cc
   commands/attribute_transfers.cc
   commands/backup_commands.cc
@@ -14,21 +15,26 @@ add_executable(linkrec
   commands/known_attributes.cc
   commands/list_commands.cc
   commands/list_flags.cc
+  commands/make_equal.cc
   commands/model_commands.cc
   commands/node_commands.cc
   commands/orfp_flags.cc
   commands/policy_commands.cc
   commands/query_commands.cc
+  commands/read_ahead.cc
   commands/replica_command.cc
   commands/result_commands.cc
   commands/rule_commands.cc
   commands/rule_listing.cc
   commands/rule_sender.cc
+  commands/rule_source.cc
+  commands/rule_sync.cc
   commands/transfer_commands.cc
   commands/write_commands.cc
   connection_flags.cc
   main.cc
   output/attribute_values.cc
+  output/change_rows.cc
   output/explanation.cc
   output/findings.cc
   output/html_page.cc

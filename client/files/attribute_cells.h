@@ -14,7 +14,7 @@ enum class ValueKind { kText, kNumber, kTime };
 // Returns "text", "number" or "time".
 std::string_view WordOf(ValueKind kind);
 
-// What the user said about the attributes of a file. Each member has the values of one flag.
+// What the user said about the attributes of a file. Each list has the values of one flag.
 struct AttributeOptions {
   // These name attributes.
   Cells chosen;
@@ -25,6 +25,8 @@ struct AttributeOptions {
   // These are words that do, or do not, stand for a missing value.
   Cells missing;
   Cells not_missing;
+  // A chosen attribute of the graph counts as being in the file, even if no row names it.
+  bool chosen_may_lack_rows = false;
 };
 
 // An attribute that the graph or the file has.

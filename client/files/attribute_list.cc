@@ -55,6 +55,14 @@ absl::StatusOr<size_t> AttributeList::Enter(std::string_view name,
   return found->second;
 }
 
+absl::Status AttributeList::EnterChosen() {
+  if (!options_.chosen_may_lack_rows) return absl::OkStatus();
+  for (const std::string& name : options_.chosen) {
+    if (indexes_.contains(name)) LINKREC_RETURN_IF_ERROR(Enter(name, std::nullopt).status());
+  }
+  return absl::OkStatus();
+}
+
 absl::Status AttributeList::Settle(size_t index, std::optional<ValueKind> stated) {
   FileAttribute& attribute = attributes_[index];
   attribute.is_in_file = true;

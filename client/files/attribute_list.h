@@ -21,6 +21,9 @@ class AttributeList {
   // Returns the index of an attribute that the file has, with the kind that the file may state.
   absl::StatusOr<size_t> Enter(std::string_view name, std::optional<ValueKind> stated);
 
+  // Enters the chosen attributes that may lack rows. It is called after the last row.
+  absl::Status EnterChosen();
+
   // Takes note of values that will be stored.
   void Count(size_t index, const CellValues& values, size_t line);
 

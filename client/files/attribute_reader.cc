@@ -63,12 +63,13 @@ class AttributeReader {
   }
 
   // Checks what only the whole file shows.
-  absl::Status Finish(const HeldAttributes& held) const {
+  absl::Status Finish(const HeldAttributes& held) {
     if (rows_.good_rows() == 0 && rows_.unselected_rows() > 0) {
       return absl::InvalidArgumentError(
           fmt::format("there is nothing to import: --where leaves out all {} rows of {}",
                       rows_.unselected_rows(), rows_.file().name()));
     }
+    LINKREC_RETURN_IF_ERROR(attributes_.EnterChosen());
     if (const std::string flag = attributes_.UnmatchedFlag(); !flag.empty())
       return absl::InvalidArgumentError(rows_.file().name() + ": " + flag);
     return held.ForEach([&](const HeldAttributes::Group& group) { return Check(group); });

@@ -17,6 +17,7 @@ absl::StatusOr<EdgeReader> EdgeReader::Open(const std::string& path, const FileO
   EdgeReader reader;
   RowReader& rows = reader.rows_;
   LINKREC_RETURN_IF_ERROR(rows.Open(path, options));
+  if (options.refuse_empty) LINKREC_RETURN_IF_ERROR(rows.RefuseEmpty());
   LINKREC_RETURN_IF_ERROR(
       rows.AskAboutColumns(reader.columns_.Choose(rows.source(), rows.sample(), options)));
   if (const auto direction = reader.columns_.direction)

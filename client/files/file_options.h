@@ -29,7 +29,8 @@ struct FileOptions {
   bool adjacency_list = false;
   bool exact_ids = false;
   bool skip_bad_rows = false;
-  bool id_list = false;  // A row has one id, which is read as its source.
+  bool refuse_empty = false;  // A file of no bytes is an error.
+  bool id_list = false;       // A row has one id, which is read as its source.
   RowUse use = RowUse::kLinks;
   // If this is not empty, a row has an id and then a value of the attribute of this name.
   std::string value_name;

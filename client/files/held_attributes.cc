@@ -118,17 +118,24 @@ void HeldAttributes::Gather() {
 
 absl::Status HeldAttributes::ForEach(absl::FunctionRef<absl::Status(const Group&)> visit) const {
   Group group;
+  for (size_t position = 0; Next(position, group);) LINKREC_RETURN_IF_ERROR(visit(group));
+  return absl::OkStatus();
+}
+
+bool HeldAttributes::Next(size_t& position, Group& group) const {
   const Entry* last = nullptr;
-  for (const Entry& entry : entries_) {
+  for (; position < entries_.size(); ++position) {
+    const Entry& entry = entries_[position];
     const std::string_view value = values_->At(entry.value);
     const size_t attribute = static_cast<uint8_t>(value[0]);
-    if (last == nullptr || entry.node != last->node || attribute != group.attribute) {
-      if (last != nullptr) LINKREC_RETURN_IF_ERROR(visit(group));
+    if (last == nullptr) {
       group.node = nodes_->At(entry.node);
       group.attribute = attribute;
       group.last_line = group.count = 0;
       group.values.texts.clear();
       group.values.number.reset();
+    } else if (entry.node != last->node || attribute != group.attribute) {
+      break;
     } else if (entry.value == last->value) {
       continue;
     }
@@ -140,7 +147,7 @@ absl::Status HeldAttributes::ForEach(absl::FunctionRef<absl::Status(const Group&
     if (value[1] == kText && group.count <= kMaxValues)
       group.values.texts.emplace_back(value.substr(2));
   }
-  return last == nullptr ? absl::OkStatus() : visit(group);
+  return last != nullptr;
 }
 
 }  // namespace linkrec

@@ -37,11 +37,14 @@ class HeldAttributes {
   // Fails, with the end of a sentence about the line, if that is beyond a limit.
   absl::Status Add(std::string_view node, size_t attribute, const CellValues& values, size_t line);
 
-  // Must be called after the last Add, and before ForEach.
+  // Must be called after the last Add, and before ForEach or Next.
   void Gather();
 
   // Visits the nodes in the order of their first rows, and each one's attributes in a row.
   absl::Status ForEach(absl::FunctionRef<absl::Status(const Group&)> visit) const;
+
+  // Reads the same groups one at a time, and returns false at the end. `position` starts at 0.
+  bool Next(size_t& position, Group& group) const;
 
   size_t nodes() const;
 

@@ -72,6 +72,12 @@ Kind KindOf(Reason reason) {
       return {"EXPERIMENT_NOT_FOUND", absl::StatusCode::kNotFound};
     case Reason::kExperimentExists:
       return {"EXPERIMENT_EXISTS", absl::StatusCode::kAlreadyExists};
+    case Reason::kTooManyRemovals:
+      return {"TOO_MANY_REMOVALS", absl::StatusCode::kFailedPrecondition};
+    case Reason::kSnapshotTooOld:
+      return {"SNAPSHOT_TOO_OLD", absl::StatusCode::kFailedPrecondition};
+    case Reason::kSourceMoved:
+      return {"SOURCE_MOVED", absl::StatusCode::kAborted};
     case Reason::kCatchingUp:
       return {"CATCHING_UP", absl::StatusCode::kUnavailable};
   }

@@ -44,6 +44,9 @@ enum class Reason {
   kListTokenRefused,
   kExperimentNotFound,
   kExperimentExists,
+  kTooManyRemovals,
+  kSnapshotTooOld,
+  kSourceMoved,
 };
 
 // Returns an error with that reason, which also decides the status code.

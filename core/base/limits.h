@@ -74,6 +74,14 @@ inline constexpr size_t kMaxTestLinks = 100'000;
 inline constexpr size_t kMaxImportRows = 200'000'000;
 inline constexpr int kMaxRequestBytes = 8 << 20;
 
+// The rules, attributes of nodes and accounts that one call can make equal.
+inline constexpr size_t kMaxComparedItems = 20'000'000;
+inline constexpr size_t kMaxRuleScopes = 100;
+// The changes of one call, over all its messages.
+inline constexpr size_t kMaxChanges = 1'000'000;
+inline constexpr size_t kMaxSources = 16;
+inline constexpr size_t kMaxPositionBytes = 256;
+
 // For so many days after a node's deletion, writes that name its id are skipped.
 inline constexpr int kErasedIdDays = 30;
 

@@ -3,12 +3,15 @@ linkrec_library(engine
     attribute_commands.cc
     command.cc
     committer.cc
+    comparison.cc
     discount_keeper.cc
     draft.cc
     engine.cc
     eraser.cc
     feedback_commands.cc
     id_hash.cc
+    joint_command.cc
+    journal_entries.cc
     receipt_index.cc
     sha256.cc
     store_check.cc

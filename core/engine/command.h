@@ -19,7 +19,8 @@ struct Command {
   static Command For(std::string_view graph);
 
   internal::Command message;
-  // The edits of an EditLinks action. They are kept apart so that an import is never copied.
+  // The edits of links, if the action has any. They are kept apart so that an import is never
+  // copied.
   Batch links;
 };
 
@@ -43,6 +44,11 @@ Command MergeNodesCommand(std::string_view graph, std::string_view old_name,
 Command RecordShownCommand(std::string_view graph, GraphKey key, std::span<const ShownList> lists);
 Command SetListPolicyCommand(std::string_view graph, const ListPolicy& changes, bool reset = false);
 Command StartExperimentCommand(std::string_view graph, GraphKey key, const Experiment& experiment);
+
+// Whether the edits of links travel beside that kind of command.
+inline bool HasLinksBeside(const internal::Command& command) {
+  return command.has_edit_links() || command.has_edit_together();
+}
 
 // Returns zeros for a command that has no request key.
 RequestKey RequestKeyOf(const internal::Command& command);

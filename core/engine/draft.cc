@@ -10,11 +10,19 @@
 #include "core/engine/attribute_commands.h"
 #include "core/engine/feedback_commands.h"
 #include "core/engine/id_hash.h"
+#include "core/engine/joint_command.h"
+#include "core/engine/journal_entries.h"
 
 namespace linkrec {
 namespace {
 
 constexpr Time kErasedIdSeconds = kErasedIdDays * kSecondsADay;
+
+template <typename Part>
+Part& OwnCopy(std::shared_ptr<const Part>& in_entry, std::shared_ptr<Part>& own) {
+  if (own == nullptr) in_entry = own = std::make_shared<Part>(*in_entry);
+  return *own;
+}
 
 // Takes out the edits that name an erased id, and returns how many there were.
 uint64_t SkipErased(const CatalogEntry& entry, Time now, Batch& batch) {
@@ -266,6 +274,8 @@ absl::StatusOr<EditCounts> Dispatch(Draft& draft, const internal::Command& comma
       return StartExperiment(draft, command);
     case internal::Command::kStopExperiment:
       return StopExperiment(draft, command);
+    case internal::Command::kEditTogether:
+      return EditTogether(draft, command, std::move(links));
     case internal::Command::ACTION_NOT_SET:
       break;
   }
@@ -291,12 +301,31 @@ absl::StatusOr<WriteResult> Draft::Apply(Command command) {
   if (has_key) {
     if (const auto first = receipts_.Find(catalog_.receipts, key, message.time())) return *first;
   }
-  LINKREC_ASSIGN_OR_RETURN(const EditCounts counts,
-                           Dispatch(*this, message, std::move(command.links)));
-  AdoptListKey(*this, message);
+  LINKREC_ASSIGN_OR_RETURN(const EditCounts counts, ApplyStep(message, std::move(command.links)));
   const WriteResult result{++catalog_.revision, counts};
   if (has_key) receipts_.Add({key, message.time(), result}, catalog_.receipts);
   return result;
+}
+
+absl::StatusOr<EditCounts> Draft::ApplyStep(const internal::Command& command, Batch links,
+                                            bool is_news) {
+  const JournalEntries entries = is_news ? EntriesFor(catalog_, command, links) : JournalEntries();
+  LINKREC_ASSIGN_OR_RETURN(const EditCounts counts, Dispatch(*this, command, std::move(links)));
+  AdoptListKey(*this, command);
+  KeepJournal(*this, command, entries);
+  return counts;
+}
+
+absl::StatusOr<EditCounts> Draft::AllOrNothing(
+    absl::FunctionRef<absl::StatusOr<EditCounts>()> edit) {
+  Catalog before = catalog_;
+  own_.clear();
+  absl::StatusOr<EditCounts> counts = edit();
+  if (!counts.ok()) {
+    catalog_ = std::move(before);
+    own_.clear();
+  }
+  return counts;
 }
 
 absl::StatusOr<CatalogEntry*> Draft::EntryFor(const internal::Command& command, size_t new_names) {
@@ -308,21 +337,19 @@ absl::StatusOr<CatalogEntry*> Draft::EntryFor(const internal::Command& command, 
 }
 
 Feedback& Draft::EditableFeedback(CatalogEntry& entry) {
-  std::shared_ptr<Feedback>& own = own_feedback_[entry.key];
-  if (own == nullptr) entry.feedback = own = std::make_shared<Feedback>(*entry.feedback);
-  return *own;
+  return OwnCopy(entry.feedback, own_[entry.key].feedback);
 }
 
 Graph& Draft::EditableGraph(CatalogEntry& entry) {
-  std::shared_ptr<Graph>& own = own_graphs_[entry.key];
-  if (own == nullptr) entry.graph = own = std::make_shared<Graph>(*entry.graph);
-  return *own;
+  return OwnCopy(entry.graph, own_[entry.key].graph);
 }
 
 ErasedIds& Draft::EditableErasedIds(CatalogEntry& entry) {
-  std::shared_ptr<ErasedIds>& own = own_erased_ids_[entry.key];
-  if (own == nullptr) entry.erased_ids = own = std::make_shared<ErasedIds>(*entry.erased_ids);
-  return *own;
+  return OwnCopy(entry.erased_ids, own_[entry.key].erased_ids);
+}
+
+Journal& Draft::EditableJournal(CatalogEntry& entry) {
+  return OwnCopy(entry.journal, own_[entry.key].journal);
 }
 
 }  // namespace linkrec

@@ -27,6 +27,13 @@ class Draft {
 
   // The rest is for the functions that apply each kind of command.
 
+  // Applies a command or a step of one within the next revision. The journal takes note of what it
+  // writes if `is_news`, which a difference from a snapshot is not.
+  absl::StatusOr<EditCounts> ApplyStep(const internal::Command& command, Batch links,
+                                       bool is_news = true);
+  // Takes back all that `edit` has done if it fails.
+  absl::StatusOr<EditCounts> AllOrNothing(absl::FunctionRef<absl::StatusOr<EditCounts>()> edit);
+
   Catalog& mutable_catalog() { return catalog_; }
   ReceiptIndex& receipt_index() { return receipts_; }
   // Fails unless the command's graph exists and has room for that many more names.
@@ -35,13 +42,20 @@ class Draft {
   Graph& EditableGraph(CatalogEntry& entry);
   ErasedIds& EditableErasedIds(CatalogEntry& entry);
   Feedback& EditableFeedback(CatalogEntry& entry);
+  Journal& EditableJournal(CatalogEntry& entry);
 
  private:
+  // The parts that the draft has copied, and may edit in place.
+  struct OwnParts {
+    std::shared_ptr<Graph> graph;
+    std::shared_ptr<ErasedIds> erased_ids;
+    std::shared_ptr<Feedback> feedback;
+    std::shared_ptr<Journal> journal;
+  };
+
   Catalog catalog_;
   ReceiptIndex& receipts_;
-  std::map<GraphKey, std::shared_ptr<Graph>> own_graphs_;
-  std::map<GraphKey, std::shared_ptr<ErasedIds>> own_erased_ids_;
-  std::map<GraphKey, std::shared_ptr<Feedback>> own_feedback_;
+  std::map<GraphKey, OwnParts> own_;
 };
 
 // Fails if the catalog has a graph of that name and the other kind.

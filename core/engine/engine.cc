@@ -64,12 +64,14 @@ absl::StatusOr<WriteResult> Engine::Write(Command command, std::string_view retr
   if (message.time() == 0) message.set_time(std::time(nullptr));
   if (!retry_key.empty())
     message.set_request_key(Sha256::Of(retry_key).substr(0, sizeof(RequestKey)));
+  message.set_starts_journal(true);
   const std::string graph = message.graph();
   if (const absl::StatusOr<View> view = PinGraph(*catalog(), graph);
       message.list_key().empty() && (!view.ok() || view->feedback->list_key.empty()))
     message.set_list_key(fresh_list_key_);
   const bool deletes_graph = message.has_delete_graph();
-  const bool imports = message.edit_links().has_undirected();
+  const bool imports =
+      message.edit_links().has_undirected() || message.edit_together().has_difference();
 
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result, sequencer_->Write(std::move(command)));
   // Training starts at once, so that the importer finds the job.

@@ -13,6 +13,7 @@ linkrec_library(graph
     graph_public.cc
     graph_rules.cc
     impressions.cc
+    journal.cc
     link_changes.cc
     link_edits.cc
     list_settings.cc

@@ -11,6 +11,7 @@
 #include "core/graph/erased_ids.h"
 #include "core/graph/feedback.h"
 #include "core/graph/graph.h"
+#include "core/graph/journal.h"
 #include "core/graph/receipts.h"
 #include "core/graph/types.h"
 
@@ -18,6 +19,14 @@ namespace linkrec {
 
 // The revision that created a graph. A graph that is deleted and created again gets a new key.
 using GraphKey = uint64_t;
+
+// How far a graph has followed a database or a queue; see v1.Source.
+struct SourceMark {
+  std::string position;
+  Time time = 0;
+  uint32_t interval_seconds = 0;
+};
+using Sources = std::map<std::string, SourceMark>;
 
 struct CatalogEntry {
   GraphKey key = 0;
@@ -27,6 +36,8 @@ struct CatalogEntry {
   std::shared_ptr<const Graph> public_graph;
   std::shared_ptr<const ErasedIds> erased_ids = std::make_shared<const ErasedIds>();
   std::shared_ptr<const Feedback> feedback = std::make_shared<const Feedback>();
+  std::shared_ptr<const Journal> journal = std::make_shared<const Journal>();
+  std::shared_ptr<const Sources> sources = std::make_shared<const Sources>();
 };
 
 // How far a replica has applied its log.

@@ -13,7 +13,7 @@
 
 namespace linkrec {
 
-// The rules of who may be suggested.
+// The rules of who may be suggested. Their order is part of the store's format.
 enum class RuleKind {
   kDismissed,       // the source is not offered the target, until the rule's time if it has one
   kBlocked,         // neither is offered the other

@@ -10,6 +10,7 @@ linkrec_library(recommend
     list_query.cc
     narrow_search.cc
     orfp_lists.cc
+    orfp_vectors.cc
     popular.cc
     ranker_lists.cc
     reasons.cc

@@ -68,7 +68,7 @@ std::optional<LogEntry> DecodeFormat2(ByteReader reader) {
   LogEntry entry;
   if (!ParseWhole(reader.String(), entry.message)) return std::nullopt;
   if (entry.message.has_new_model()) entry.model_body = reader.Take(reader.remaining());
-  if (entry.message.command().has_edit_links() && !ReadLinks(reader, entry.links))
+  if (HasLinksBeside(entry.message.command()) && !ReadLinks(reader, entry.links))
     return std::nullopt;
   return reader.complete() ? std::optional(std::move(entry)) : std::nullopt;
 }
@@ -114,7 +114,7 @@ std::optional<std::string> LogEntry::Encode() const {
   std::string bytes;
   PutVarint(bytes, format);
   PutString(bytes, message.SerializeAsString());
-  if (message.command().has_edit_links()) PutLinks(bytes, links);
+  if (HasLinksBeside(message.command())) PutLinks(bytes, links);
   bytes += model_body;
   return bytes;
 }

@@ -75,7 +75,9 @@ std::optional<CatalogEntry> GraphLoader::Finish(GraphKey key) && {
                       .graph = std::make_shared<const Graph>(std::move(graph)),
                       .edits_at_import = about_.edits_at_import,
                       .erased_ids = std::make_shared<const ErasedIds>(std::move(parts_.erased_ids)),
-                      .feedback = std::make_shared<const Feedback>(std::move(feedback_))};
+                      .feedback = std::make_shared<const Feedback>(std::move(feedback_)),
+                      .journal = std::make_shared<const Journal>(std::move(parts_.journal)),
+                      .sources = std::make_shared<const Sources>(std::move(parts_.sources))};
 }
 
 }  // namespace linkrec

@@ -10,6 +10,7 @@
 #include "core/storage/attribute_records.h"
 #include "core/storage/feedback_records.h"
 #include "core/storage/records.h"
+#include "core/storage/sync_records.h"
 
 namespace linkrec::records {
 namespace {
@@ -133,7 +134,43 @@ constexpr PagedPart kValues = {
              DecodeValues(page, value, parts.attributes, parts.hide_reasons);
     }};
 
-constexpr std::array kPagedParts = {kHashKey, kErasedIds, kAttributes, kArrivals, kValues};
+constexpr PagedPart kJournalHead = {
+    'h',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.journal != after.journal) visit(0);
+    },
+    [](const CatalogEntry& graph, size_t /*page*/) { return EncodeJournalHead(*graph.journal); },
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      return page == 0 && DecodeJournalHead(value, parts.journal);
+    }};
+
+constexpr PagedPart kJournal = {
+    'j',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.journal == after.journal) return;
+      size_t next_page = 0;
+      after.journal->ForEachEditedSlot(*before.journal, [&](size_t slot) {
+        const size_t page = slot / kNotesPerPage;
+        if (std::exchange(next_page, page + 1) <= page) visit(page);
+      });
+    },
+    [](const CatalogEntry& graph, size_t page) { return EncodeJournalPage(*graph.journal, page); },
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      return DecodeJournalPage(page, value, parts.journal);
+    }};
+
+constexpr PagedPart kSources = {
+    's',
+    [](const CatalogEntry& before, const CatalogEntry& after, PageNumberVisitor visit) {
+      if (before.sources != after.sources) visit(0);
+    },
+    [](const CatalogEntry& graph, size_t /*page*/) { return EncodeSources(*graph.sources); },
+    [](size_t page, std::string_view value, PagedParts& parts) {
+      return page == 0 && DecodeSources(value, parts.sources);
+    }};
+
+constexpr std::array kPagedParts = {kJournalHead, kJournal,    kHashKey,  kSources,
+                                    kErasedIds,   kAttributes, kArrivals, kValues};
 
 std::string EncodeReceipt(const Receipt& receipt) {
   std::string value;

@@ -7,6 +7,8 @@
 //
 //   'g' graph:8, and then 'd', 'e', 'f' or 'x'
 //       The graph's Feedback; see feedback_records.h.
+//   'g' graph:8 'h' 0:4, 'g' graph:8 'j' page:4, and 'g' graph:8 's' 0:4
+//       The graph's Journal and its Sources; see sync_records.h.
 //   'g' graph:8 'k' 0:4
 //       The key of the graph's hashes of erased ids.
 //   'g' graph:8 't' page:4
@@ -48,6 +50,8 @@ void ForEachPage(const CatalogEntry& graph, PageVisitor visit);
 struct PagedParts {
   NameTable names;  // This has all its names by the time that a page needs them.
   ErasedIds erased_ids;
+  Journal journal;
+  Sources sources;
   // These two are not settled.
   Attributes attributes;
   TextSets hide_reasons;

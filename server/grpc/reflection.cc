@@ -67,7 +67,8 @@ std::vector<std::string> ServiceNames() {
   return {"grpc.health.v1.Health",      "grpc.reflection.v1alpha.ServerReflection",
           "linkrec.v1.AdminService",    "linkrec.v1.AttributeService",
           "linkrec.v1.FeedbackService", "linkrec.v1.LinkService",
-          "linkrec.v1.ModelService",    "linkrec.v1.RuleService"};
+          "linkrec.v1.ModelService",    "linkrec.v1.RuleService",
+          "linkrec.v1.SyncService"};
 }
 
 Method BindReflection(Gate& gate) {

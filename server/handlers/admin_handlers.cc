@@ -128,27 +128,21 @@ absl::Status AdminHandlers::SampleNodes(const v1::SampleNodesRequest& request,
 
 absl::Status AdminHandlers::ImportLinks(Receive<v1::ImportLinksRequest> receive,
                                         v1::ImportLinksResponse& response) {
-  absl::Status cut_short =
-      Error(Reason::kInvalidField, "commit: the stream ended without it, so nothing was stored");
-  v1::ImportLinksRequest message;
-  if (!receive(message)) return cut_short;
-  LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(message.graph()));
-  const bool undirected = message.undirected();
+  std::string graph;
+  bool undirected = false;
   ImportBuffer buffer;
-  // The write checks this too, but by then the whole file would have been sent.
-  LINKREC_RETURN_IF_ERROR(CheckDirection(*engine_.catalog(), graph, undirected));
-
-  while (true) {
-    LINKREC_RETURN_IF_ERROR(buffer.Add(message.links()));
-    if (message.commit()) break;
-    if (!receive(message)) return cut_short;
-    if (!message.graph().empty() && message.graph() != graph) {
+  const auto take = [&](const v1::ImportLinksRequest& message) -> absl::Status {
+    if (graph.empty()) {
+      LINKREC_ASSIGN_OR_RETURN(graph, GraphName(message.graph()));
+      undirected = message.undirected();
+      // The write checks this too, but by then the whole file would have been sent.
+      LINKREC_RETURN_IF_ERROR(CheckDirection(*engine_.catalog(), graph, undirected));
+    } else if (!message.graph().empty() && message.graph() != graph) {
       return Error(Reason::kInvalidField, "graph: differs from the first message's");
     }
-  }
-  if (receive(message)) {
-    return Error(Reason::kInvalidField, "commit: was set before the last message");
-  }
+    return buffer.Add(message.links());
+  };
+  LINKREC_RETURN_IF_ERROR(ReceiveUntilCommit(receive, take));
 
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
                            engine_.Write(EditLinksCommand(graph, buffer.Take(), undirected)));

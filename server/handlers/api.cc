@@ -13,6 +13,7 @@
 #include "server/handlers/query_handlers.h"
 #include "server/handlers/replica_handlers.h"
 #include "server/handlers/rule_handlers.h"
+#include "server/handlers/sync_handlers.h"
 
 namespace linkrec {
 namespace {
@@ -40,14 +41,15 @@ struct Api::Handlers {
         admin(engine),
         backups(engine, api.options()),
         models(engine),
+        sync(engine),
         replicas(engine) {}
 
   std::vector<Method> BindAll();
 
   template <typename Group>
   Group& Object() {
-    return std::get<Group&>(
-        std::tie(queries, links, rules, attributes, feedback, admin, backups, models, replicas));
+    return std::get<Group&>(std::tie(queries, links, rules, attributes, feedback, admin, backups,
+                                     models, sync, replicas));
   }
 
   // These two take a member function that is or is not const. Further arguments go to Bind.
@@ -73,6 +75,7 @@ struct Api::Handlers {
   AdminHandlers admin;
   BackupHandlers backups;
   ModelHandlers models;
+  SyncHandlers sync;
   ReplicaHandlers replicas;
 };
 
@@ -95,6 +98,7 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"GetResults", Role::kRead, Queue::kBulk}, &FeedbackHandlers::GetResults),
       Row({"GetListPolicy", Role::kRead, Queue::kQuick}, &FeedbackHandlers::GetListPolicy),
       Row({"ListExperiments", Role::kRead, Queue::kQuick}, &FeedbackHandlers::ListExperiments),
+      Row({"ListSources", Role::kRead, Queue::kQuick}, &SyncHandlers::ListSources),
       Row({"ListGraphs", Role::kRead, Queue::kQuick}, &AdminHandlers::ListGraphs),
       Row({"GetStats", Role::kRead, Queue::kQuick}, &AdminHandlers::GetStats),
       Row({"SampleNodes", Role::kRead, Queue::kQuick}, &AdminHandlers::SampleNodes),
@@ -110,13 +114,16 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"FreeIds", Role::kWrite, Queue::kWrite}, &RuleHandlers::FreeIds),
       Row({"MergeNodes", Role::kWrite, Queue::kWrite}, &RuleHandlers::MergeNodes),
       Row({"WriteAttributes", Role::kWrite, Queue::kWrite}, &AttributeHandlers::WriteAttributes),
+      Row({"WriteChanges", Role::kWrite, Queue::kWrite}, &SyncHandlers::WriteChanges),
       Row({"ReportShown", Role::kWrite, Queue::kWrite}, &FeedbackHandlers::ReportShown),
 
       Row({"CreateGraph", Role::kAdmin, Queue::kWrite}, &AdminHandlers::CreateGraph),
       Row({"DeleteGraph", Role::kAdmin, Queue::kLong}, &AdminHandlers::DeleteGraph),
       Row({"DescribeGraph", Role::kAdmin, Queue::kLong}, &AdminHandlers::DescribeGraph),
       Row({"ImportLinks", Role::kAdmin, Queue::kLong}, &AdminHandlers::ImportLinks),
+      Row({"MakeEqual", Role::kAdmin, Queue::kLong}, &SyncHandlers::MakeEqual),
       Row({"ExportLinks", Role::kAdmin, Queue::kLong}, &AdminHandlers::ExportLinks),
+      Row({"RecommendAll", Role::kAdmin, Queue::kLong}, &QueryHandlers::RecommendAll),
       Row({"ExportAttributes", Role::kAdmin, Queue::kLong}, &AttributeHandlers::ExportAttributes),
       Row({"DefineAttribute", Role::kAdmin, Queue::kWrite}, &AttributeHandlers::DefineAttribute),
       Row({"DropAttribute", Role::kAdmin, Queue::kLong}, &AttributeHandlers::DropAttribute),
@@ -132,6 +139,7 @@ std::vector<Method> Api::Handlers::BindAll() {
       Row({"WatchJob", Role::kAdmin, Queue::kLong}, &ModelHandlers::WatchJob),
       Row({"CancelJob", Role::kAdmin, Queue::kQuick}, &ModelHandlers::CancelJob),
       Row({"UseModel", Role::kAdmin, Queue::kLong}, &ModelHandlers::UseModel),
+      Row({"ExportPositions", Role::kAdmin, Queue::kLong}, &ModelHandlers::ExportPositions),
   };
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/engine/attribute_commands.h"
 #include "server/handlers/attribute_messages.h"
+#include "server/handlers/edit_messages.h"
 #include "server/handlers/validation.h"
 #include "spdlog/spdlog.h"
 
@@ -13,14 +14,6 @@ namespace {
 
 // A message of an export is sent once it has about this size.
 constexpr size_t kExportBytes = 1 << 20;
-
-absl::Status AddEdit(const v1::NodeAttributes& message, std::vector<AttributeEdit>& edits) {
-  LINKREC_RETURN_IF_ERROR(CheckId("node", message.node()));
-  LINKREC_ASSIGN_OR_RETURN(std::vector<AttributeValues> attributes,
-                           AttributesOf(message.attributes()));
-  edits.push_back({message.node(), std::move(attributes)});
-  return absl::OkStatus();
-}
 
 size_t ItemsOf(const v1::WriteAttributesRequest& request) {
   size_t items = 0;

@@ -89,15 +89,16 @@ Method Bind(Gate& gate, const MethodPolicy& policy,
       });
 }
 
-// Binds a handler that takes one request and sends a stream.
-template <typename Request, typename Response>
+// Binds a handler that takes one request and sends a stream. It too may have a third parameter.
+template <typename Request, typename Response, std::same_as<Abandoned>... MaybeAbandoned>
 Method Bind(Gate& gate, const MethodPolicy& policy,
-            Handler<const Request&, Send<Response>> handler) {
+            Handler<const Request&, Send<Response>, MaybeAbandoned...> handler) {
   return binding::MakeMethod<Request, Response>(
       policy, [&gate, entry = gate.Register(policy), handler](Call& call) {
         Request request;
         return binding::PassRequest(gate, entry, call, request, nullptr, [&] {
-          return handler(request, binding::SenderOf(gate, call));
+          [[maybe_unused]] const auto abandoned = [&] { return call.IsCancelled(); };
+          return handler(request, binding::SenderOf(gate, call), MaybeAbandoned(abandoned)...);
         });
       });
 }

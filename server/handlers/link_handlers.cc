@@ -4,29 +4,12 @@
 #include "core/base/text.h"
 #include "core/scorers/formulas/formulas.h"
 #include "server/handlers/attribute_messages.h"
+#include "server/handlers/edit_messages.h"
 #include "server/handlers/page_token.h"
 #include "server/handlers/validation.h"
 
 namespace linkrec {
 namespace {
-
-absl::Status AddMutation(const v1::Mutation& mutation, Time now, Batch& batch) {
-  if (mutation.has_add()) {
-    const v1::Link& link = mutation.add();
-    LINKREC_RETURN_IF_ERROR(CheckLink(link));
-    if (link.source() == link.target()) {
-      return Error(Reason::kSelfLink, "target: {} cannot link to itself", Quoted(link.source()));
-    }
-    batch.Add(link.source(), link.target(), link.has_time() ? link.time() : now);
-  } else if (mutation.has_remove()) {
-    LINKREC_RETURN_IF_ERROR(CheckEnds(mutation.remove()));
-    batch.Remove(mutation.remove().source(), mutation.remove().target(),
-                 mutation.remove().may_suggest_again());
-  } else {
-    return Error(Reason::kInvalidField, "action: is missing");
-  }
-  return absl::OkStatus();
-}
 
 absl::StatusOr<NodeId> KnownNode(const Graph& graph, const std::string& id) {
   LINKREC_RETURN_IF_ERROR(CheckId("node", id));

@@ -94,6 +94,10 @@ absl::Status ListRequest::Read(const View& view, const v1::BatchRecommendRequest
   return CheckIds("nodes", request.nodes(), MaxBatchNodes(query.length));
 }
 
+absl::Status ListRequest::Read(const View& view, const v1::RecommendAllRequest& request) {
+  return ReadChoice(*view.graph, request);
+}
+
 absl::Status ListRequest::Read(const View& view, const v1::FindSimilarRequest& request) {
   return ReadCommon(*view.graph, request);
 }
@@ -122,6 +126,12 @@ void SetSuggestion(const Graph& graph, const Suggestion& suggestion, const Reaso
     shared.set_value(text);
     if (message.ByteSizeLong() > kMaxSuggestionBytes) message.mutable_shared()->RemoveLast();
   }
+}
+
+void CountList(const ExplainedList& list, Metrics& metrics) {
+  metrics.CountList(list.suggestions.size(),
+                    std::ranges::count(list.suggestions, Origin::kPopular, &Suggestion::origin),
+                    list.cut);
 }
 
 ServedList ServedListOf(const Graph& graph, const ExplainedList& list, size_t ranks_before,

@@ -18,6 +18,8 @@ class ModelHandlers {
   absl::Status ListJobs(const v1::ListJobsRequest& request, v1::ListJobsResponse& response);
   absl::Status ListModels(const v1::ListModelsRequest& request, v1::ListModelsResponse& response);
   absl::Status UseModel(const v1::UseModelRequest& request, v1::UseModelResponse& response);
+  absl::Status ExportPositions(const v1::ExportPositionsRequest& request,
+                               Send<v1::ExportPositionsResponse> send) const;
 
  private:
   Engine& engine_;

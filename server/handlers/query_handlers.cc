@@ -7,41 +7,22 @@
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
 #include "core/recommend/explanation.h"
+#include "server/handlers/list_batch.h"
 #include "server/handlers/list_messages.h"
+#include "server/handlers/list_stream.h"
 #include "server/handlers/list_token.h"
 #include "server/handlers/validation.h"
 
 namespace linkrec {
 namespace {
 
-template <typename Message>
-void SetSuggestions(const Graph& graph, const ExplainedList& list, Message& message) {
-  message.set_cut(list.cut);
-  message.mutable_suggestions()->Reserve(list.suggestions.size());
-  for (size_t i = 0; i < list.suggestions.size(); ++i)
-    SetSuggestion(graph, list.suggestions[i], list.reasons[i], *message.add_suggestions());
-}
-
-// Says in the message how a list was made.
-template <typename Message>
-void SetPlan(const ListPlan& plan, Message& message) {
-  SetAnswerer(plan.answerer, message);
-  if (plan.experiment == nullptr) return;
-  if constexpr (requires { message.arm(); }) message.set_arm(plan.experiment->arms[plan.arm].name);
-  if constexpr (requires { message.experiment(); }) message.set_experiment(plan.experiment->name);
-}
-
-absl::StatusOr<ListPlanner> PlannerFor(const Engine& engine, const View& view,
-                                       const auto& request) {
-  return ListPlanner::Create(engine, view, request.scorer(), request.model_version(),
-                             request.settings());
-}
-
 // Reads a request for one user's list into `checked`, and returns the user's plan.
 absl::StatusOr<ListPlan> ReadAndPlan(const Engine& engine, const View& view,
                                      const v1::RecommendRequest& request, ListRequest& checked) {
   LINKREC_RETURN_IF_ERROR(checked.Read(view, request));
-  LINKREC_ASSIGN_OR_RETURN(const ListPlanner planner, PlannerFor(engine, view, request));
+  LINKREC_ASSIGN_OR_RETURN(const ListPlanner planner,
+                           ListPlanner::Create(engine, view, request.scorer(),
+                                               request.model_version(), request.settings()));
   LINKREC_ASSIGN_OR_RETURN(ListPlan plan, planner.PlanOf(planner.ArmOf(request.node())));
   checked.query.arrangement = plan.arrangement;
   return plan;
@@ -54,13 +35,6 @@ ListTokens TokensOf(const Engine& engine, const View& view) {
 absl::Status Record(Engine& engine, const std::string& graph, const View& view,
                     std::span<const ShownList> lists) {
   return engine.Write(RecordShownCommand(*GraphName(graph), view.key, lists)).status();
-}
-
-ExplainedList Counted(ExplainedList list, Metrics& metrics) {
-  metrics.CountList(list.suggestions.size(),
-                    std::ranges::count(list.suggestions, Origin::kPopular, &Suggestion::origin),
-                    list.cut);
-  return list;
 }
 
 // Calls work(i) for each i below `count`, on as many cores as are worth starting.
@@ -84,8 +58,9 @@ absl::Status QueryHandlers::Recommend(const v1::RecommendRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   ListRequest checked;
   LINKREC_ASSIGN_OR_RETURN(const ListPlan plan, ReadAndPlan(engine_, view, request, checked));
-  const ExplainedList list = Counted(
-      RecommendTo(recommender_, view, plan.answerer, request.node(), checked.query), metrics_);
+  const ExplainedList list =
+      RecommendTo(recommender_, view, plan.answerer, request.node(), checked.query);
+  CountList(list, metrics_);
 
   const ShownList shown{request.node(), ServedListOf(*view.graph, list, checked.query.ranks_before,
                                                      request.screen(), &plan)};
@@ -101,34 +76,25 @@ absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& requ
                                            v1::BatchRecommendResponse& response,
                                            Abandoned abandoned) {
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
-  ListRequest checked;
-  LINKREC_RETURN_IF_ERROR(checked.Read(view, request));
-  LINKREC_ASSIGN_OR_RETURN(const ListPlanner planner, PlannerFor(engine_, view, request));
-  std::vector<ListPlan> plans(planner.arm_count());
-  std::vector<ListQuery> queries(plans.size(), checked.query);
-  for (size_t arm = 0; arm < plans.size(); ++arm) {
-    LINKREC_ASSIGN_OR_RETURN(plans[arm], planner.PlanOf(arm));
-    queries[arm].arrangement = plans[arm].arrangement;
-    if (plans[arm].experiment != nullptr) response.set_experiment(plans[arm].experiment->name);
-  }
-  response.set_revision(view.revision);
-  SetAnswerer(plans[0].answerer, response);
+  ListBatch batch(engine_, view);
+  LINKREC_RETURN_IF_ERROR(batch.Read(request));
+  batch.Describe(response);
 
-  const ListTokens tokens = TokensOf(engine_, view);
   std::vector<ShownList> shown(request.nodes_size());
   for (const std::string& node : request.nodes()) response.add_lists()->set_node(node);
   LINKREC_RETURN_IF_ERROR(ForEachUntilAbandoned(shown.size(), abandoned, [&](size_t i) {
-    auto& message = *response.mutable_lists(i);
-    const std::string& node = request.nodes(i);
-    const size_t arm = planner.ArmOf(node);
-    const ExplainedList list =
-        Counted(RecommendTo(recommender_, view, plans[arm].answerer, node, queries[arm]), metrics_);
-    shown[i] = {node, ServedListOf(*view.graph, list, 0, request.screen(), &plans[arm])};
-    SetPlan(plans[arm], message);
-    SetSuggestions(*view.graph, list, message);
-    message.set_list_token(tokens.Make(node, view.revision, shown[i].list));
+    shown[i] = {request.nodes(i), batch.Fill(recommender_, *response.mutable_lists(i), &metrics_)};
   }));
   return request.record() ? Record(engine_, request.graph(), view, shown) : absl::OkStatus();
+}
+
+absl::Status QueryHandlers::RecommendAll(const v1::RecommendAllRequest& request,
+                                         Send<v1::RecommendAllResponse> send,
+                                         Abandoned abandoned) const {
+  LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
+  ListBatch batch(engine_, view);
+  LINKREC_RETURN_IF_ERROR(batch.Read(request));
+  return StreamAllLists(*view.graph, batch, send, abandoned);
 }
 
 absl::Status QueryHandlers::FindSimilar(const v1::FindSimilarRequest& request,

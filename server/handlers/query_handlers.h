@@ -16,6 +16,8 @@ class QueryHandlers {
   absl::Status Recommend(const v1::RecommendRequest& request, v1::RecommendResponse& response);
   absl::Status BatchRecommend(const v1::BatchRecommendRequest& request,
                               v1::BatchRecommendResponse& response, Abandoned abandoned);
+  absl::Status RecommendAll(const v1::RecommendAllRequest& request,
+                            Send<v1::RecommendAllResponse> send, Abandoned abandoned) const;
   absl::Status FindSimilar(const v1::FindSimilarRequest& request,
                            v1::FindSimilarResponse& response);
   absl::Status Explain(const v1::ExplainRequest& request, v1::ExplainResponse& response);

@@ -3,77 +3,13 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/engine/id_hash.h"
-#include "server/handlers/attribute_messages.h"
 #include "server/handlers/call.h"
+#include "server/handlers/edit_messages.h"
 #include "server/handlers/rule_listing.h"
 #include "server/handlers/validation.h"
 
 namespace linkrec {
 namespace {
-
-absl::StatusOr<RuleKind> KindOf(std::string_view field, v1::RuleKind kind) {
-  switch (kind) {
-    case v1::RULE_KIND_DISMISSED:
-      return RuleKind::kDismissed;
-    case v1::RULE_KIND_BLOCKED:
-      return RuleKind::kBlocked;
-    case v1::RULE_KIND_UNFOLLOWED:
-      return RuleKind::kUnfollowed;
-    case v1::RULE_KIND_HIDDEN:
-      return RuleKind::kHidden;
-    case v1::RULE_KIND_MUTED:
-      return RuleKind::kMuted;
-    case v1::RULE_KIND_REQUESTED:
-      return RuleKind::kRequested;
-    case v1::RULE_KIND_PRIVATE_FOLLOWS:
-      return RuleKind::kPrivateFollows;
-    case v1::RULE_KIND_BLOCKED_VALUE:
-      return RuleKind::kBlockedValue;
-    case v1::RULE_KIND_UNSPECIFIED:
-    case v1::RuleKind_INT_MIN_SENTINEL_DO_NOT_USE_:
-    case v1::RuleKind_INT_MAX_SENTINEL_DO_NOT_USE_:
-      break;
-  }
-  return Error(Reason::kInvalidField, "{}: is missing or unknown", field);
-}
-
-absl::Status CheckTexts(RuleKind kind, const v1::Rule& rule) {
-  if (!rule.reason().empty()) {
-    if (kind != RuleKind::kHidden)
-      return Error(Reason::kInvalidField, "rule.reason: only hiding has one");
-    LINKREC_RETURN_IF_ERROR(CheckText("rule.reason", rule.reason()));
-  }
-  if (kind == RuleKind::kBlockedValue) {
-    LINKREC_RETURN_IF_ERROR(CheckAttributeName("rule.attribute", rule.attribute()));
-    return CheckText("rule.value", rule.value());
-  }
-  if (rule.attribute().empty() && rule.value().empty()) return absl::OkStatus();
-  return Error(Reason::kInvalidField, "rule.attribute: only a blocked value has that and a value");
-}
-
-absl::Status AddEdit(const v1::RuleChange& change, std::vector<RuleEdit>& edits) {
-  const v1::Rule& rule = change.rule();
-  LINKREC_ASSIGN_OR_RETURN(const RuleKind kind, KindOf("rule.kind", rule.kind()));
-  LINKREC_RETURN_IF_ERROR(CheckId("rule.node", rule.node()));
-  if (IsPairRule(kind)) {
-    LINKREC_RETURN_IF_ERROR(CheckId("rule.other", rule.other()));
-  } else if (!rule.other().empty()) {
-    return Error(Reason::kInvalidField, "rule.other: this kind of rule is about one node alone");
-  }
-  if (rule.node() == rule.other()) {
-    return Error(Reason::kSelfLink, "rule.other: {} needs no rule about itself",
-                 Quoted(rule.node()));
-  }
-  if (rule.has_until() && kind != RuleKind::kDismissed) {
-    return Error(Reason::kInvalidField, "rule.until: only a dismissal can end by itself");
-  }
-  LINKREC_RETURN_IF_ERROR(CheckTime("rule.until", rule.until()));
-  LINKREC_RETURN_IF_ERROR(CheckTexts(kind, rule));
-  edits.push_back({kind, rule.node(), rule.other(), rule.has_until() ? rule.until() : kNoTime,
-                   change.undo(), kind == RuleKind::kHidden ? rule.reason() : rule.value(),
-                   rule.attribute()});
-  return absl::OkStatus();
-}
 
 uint32_t CountStillHidden(const Graph& graph, const std::vector<RuleEdit>& edits) {
   return std::ranges::count_if(edits, [&](const RuleEdit& edit) {
@@ -110,7 +46,8 @@ absl::Status RuleHandlers::WriteRules(const v1::WriteRulesRequest& request,
   LINKREC_RETURN_IF_ERROR(CheckBatch("changes", request.changes_size()));
   std::vector<RuleEdit> edits;
   for (int i = 0; i < request.changes_size(); ++i) {
-    LINKREC_RETURN_IF_ERROR(InElement("changes", i, AddEdit(request.changes(i), edits)));
+    const v1::RuleChange& change = request.changes(i);
+    LINKREC_RETURN_IF_ERROR(InElement("changes", i, AddEdit(change.rule(), change.undo(), edits)));
   }
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
                            engine_.Write(EditRulesCommand(graph, edits), RetryKeyOf(request)));

@@ -10,6 +10,7 @@
 #include "core/engine/engine.h"
 #include "core/scorers/scorer_table.h"
 #include "linkrec/v1/types.pb.h"
+#include "server/handlers/call.h"
 
 namespace linkrec {
 
@@ -52,6 +53,20 @@ absl::StatusOr<View> PinFor(const Engine& engine, const Request& request) {
   if constexpr (requires { request.min_revision(); })
     return engine.Pin(name, request.min_revision());
   return engine.Pin(name);
+}
+
+// Gives `take` each message of a stream, up to the one with `commit`, which must be the last.
+template <typename Message>
+absl::Status ReceiveUntilCommit(Receive<Message> receive, auto take) {
+  Message message;
+  do {
+    if (!receive(message))
+      return Error(Reason::kInvalidField,
+                   "commit: the stream ended without it, so nothing was stored");
+    LINKREC_RETURN_IF_ERROR(take(message));
+  } while (!message.commit());
+  if (!receive(message)) return absl::OkStatus();
+  return Error(Reason::kInvalidField, "commit: was set before the last message");
 }
 
 // For Command. With the whole request in it, an id that is used again by mistake loses no write.

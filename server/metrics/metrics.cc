@@ -63,6 +63,13 @@ class EngineGauges : public prometheus::Collectable {
       set("linkrec_graph_links", "A graph's links", entry.graph->link_count(), graph);
       set("linkrec_erased_ids", "Ids of deleted nodes that writes may not name",
           entry.erased_ids->size(), graph);
+      for (const auto& [source, mark] : *entry.sources) {
+        const prometheus::Labels labels = {{"graph", name}, {"source", source}};
+        set("linkrec_source_lag_seconds", "Since the graph was last known to equal its source",
+            std::max<Time>(Now() - mark.time, 0), labels);
+        set("linkrec_source_interval_seconds", "The lag that is usual for that source",
+            mark.interval_seconds, labels);
+      }
       AddFeedbackMetrics(name, *entry.feedback, Now(), registry);
       const auto model = engine_.Pin(name).value_or(View()).models.for_auto;
       set("linkrec_model_version", "Of the model behind auto; 0 for none",

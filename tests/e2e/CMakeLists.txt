@@ -1,8 +1,9 @@
 linkrec_test(e2e
   SOURCES attributes_test.cc command_line_test.cc crash_test.cc erasure_test.cc feedback_test.cc
-          files_test.cc http_test.cc kept_stores_test.cc lifecycle_test.cc models_test.cc
-          operations_test.cc programs.cc resources_test.cc
-  LIBRARIES linkrec_client linkrec_process nlohmann_json::nlohmann_json ZLIB::ZLIB)
+          files_test.cc http_test.cc kept_stores_test.cc lifecycle_test.cc make_equal_test.cc
+          models_test.cc operations_test.cc programs.cc resources_test.cc
+          whole_graph_test.cc
+  LIBRARIES linkrec_client linkrec_process absl::time nlohmann_json::nlohmann_json ZLIB::ZLIB)
 add_dependencies(e2e_test linkrec linkrecd)
 
 foreach(page clients guide)

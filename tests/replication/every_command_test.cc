@@ -4,6 +4,7 @@
 
 #include "core/engine/attribute_commands.h"
 #include "core/engine/engine.h"
+#include "core/engine/joint_command.h"
 #include "core/engine/store_check.h"
 #include "core/replication/digest.h"
 #include "core/replication/nats/nats_log.h"
@@ -30,6 +31,17 @@ Command ShowingOfC(const std::string& user) {
 
 Command ExperimentCalled(const std::string& name) {
   return StartExperimentCommand("g", 1, {.name = name, .arms = {{"a"}, {"b", 2, {2, 0}, {0.25}}}});
+}
+
+Command JointExample() {
+  JointCommand joint("g");
+  joint.links().Add("c", "a");
+  joint.Add(std::vector<RuleEdit>{{RuleKind::kMuted, "c", "b"}});
+  joint.links().Add("c", "d", 7);
+  joint.Delete({"b"});
+  joint.action().mutable_source()->set_name("database");
+  joint.action().mutable_source()->set_position("17");
+  return std::move(joint).Finish();
 }
 
 // Each example changes the state that Prepare leaves. A new kind needs one to compile.
@@ -89,6 +101,8 @@ Command ExampleOf(Kind kind) {
     case Kind::kStopExperiment:
       command.message.mutable_stop_experiment()->set_name("first");
       break;
+    case Kind::kEditTogether:
+      return JointExample();
     case Kind::ACTION_NOT_SET:
       break;
   }

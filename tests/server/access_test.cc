@@ -63,12 +63,13 @@ class AccessTest : public ServerFixture {
 
 TEST_F(AccessTest, EveryCallButHealthAndPingNeedsATokenWithItsRole) {
   const std::set<std::string> reads = {
-      "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",        "GetNode",
-      "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",       "SampleNodes",
-      "ListModels", "ListJobs",       "ServerReflectionInfo", "GetReplica",     "ListAttributes",
-      "Explain",    "GetResults",     "GetListPolicy",        "ListExperiments"};
-  const std::set<std::string> writes = {"WriteLinks", "WriteRules",      "DeleteNodes", "FreeIds",
-                                        "MergeNodes", "WriteAttributes", "ReportShown"};
+      "Recommend",  "BatchRecommend", "FindSimilar",          "Predict",         "GetNode",
+      "ListLinks",  "ListRules",      "ListGraphs",           "GetStats",        "SampleNodes",
+      "ListModels", "ListJobs",       "ServerReflectionInfo", "GetReplica",      "ListAttributes",
+      "Explain",    "GetResults",     "GetListPolicy",        "ListExperiments", "ListSources"};
+  const std::set<std::string> writes = {"WriteLinks",  "WriteRules",  "DeleteNodes",
+                                        "FreeIds",     "MergeNodes",  "WriteAttributes",
+                                        "ReportShown", "WriteChanges"};
   const std::vector<const MethodDescriptor*> methods = AllMethods();
   EXPECT_GT(methods.size(), 25);
   for (const MethodDescriptor* method : methods) {

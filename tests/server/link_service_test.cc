@@ -169,7 +169,7 @@ TEST_F(LinkServiceTest, TheLargestRequestsAndRepliesFitAndOneMoreIsRefused) {
 }
 
 TEST(Api, ReasonsAreThoseOfTheProtos) {
-  ASSERT_EQ(static_cast<int>(Reason::kExperimentExists) + 1, v1::ErrorReason_MAX);
+  ASSERT_EQ(static_cast<int>(Reason::kSourceMoved) + 1, v1::ErrorReason_MAX);
   for (int number = 1; number <= v1::ErrorReason_MAX; ++number) {
     EXPECT_EQ("ERROR_REASON_" + ReasonOf(MakeError(static_cast<Reason>(number - 1), "")),
               v1::ErrorReason_Name(number));

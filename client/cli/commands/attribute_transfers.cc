@@ -4,9 +4,11 @@
 #include <cstdio>
 #include <system_error>
 
+#include "client/cli/commands/attribute_batches.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/file_flags.h"
 #include "client/cli/commands/known_attributes.h"
+#include "client/cli/commands/make_equal.h"
 #include "client/cli/output/attribute_values.h"
 #include "client/cli/output/progress_bar.h"
 #include "client/files/aligned_rows.h"
@@ -19,20 +21,18 @@ struct ImportArguments {
   std::string file;
   FileOptions options;
   AttributeOptions attributes;
+  SyncFlags sync;
 };
 
-// Sends a file's values in as few writes as the limits allow. A node is never split between two.
+// Sends a file's values in several writes, and adds up the answers.
 class Upload {
  public:
-  Upload(const Session& session, const AttributeFile& file)
-      : session_(session),
-        file_(file),
-        request_(session.NewRequest<v1::WriteAttributesRequest>()) {}
+  Upload(const Session& session, const AttributeFile& file) : session_(session), file_(file) {}
 
   absl::Status Run() {
-    absl::Status status = file_.values.ForEach([&](const auto& group) { return Add(group); });
-    if (status.ok()) status = EndNode();
-    if (status.ok()) status = Send();
+    AttributeBatches batches(file_, AttributeBatches::EmptyCells::kSent);
+    absl::Status status;
+    while (status.ok() && !batches.done()) status = SendNext(batches);
     bar_.Clear();
     if (!status.ok() && sent_nodes_ > 0) {
       Note(fmt::format("the first {} of {} nodes were stored; the import can be run again",
@@ -54,53 +54,16 @@ class Upload {
   }
 
  private:
-  // This leaves room for the graph's name and a request id.
-  static constexpr size_t kMaxBytes = kMaxRequestBytes - 4096;
-  // A node's tag and length take no more than this.
-  static constexpr size_t kFramingBytes = 5;
-  static_assert(kMaxAttributes * (kMaxValues + 1) <= kMaxAttributeItems &&
-                    kMaxAttributes * 2 * kMaxValuesBytes <= kMaxBytes,
-                "any node must fit in one write");
-
-  absl::Status Add(const HeldAttributes::Group& group) {
-    if (group.node != node_.node()) {
-      LINKREC_RETURN_IF_ERROR(EndNode());
-      node_.mutable_node()->assign(group.node);
-    }
-    const FileAttribute& known = file_.attributes[group.attribute];
-    v1::Attribute& attribute = *node_.add_attributes();
-    attribute.set_name(known.name);
-    v1::Values& values = *attribute.mutable_values();
-    for (const std::string& text : group.values.texts) values.add_texts(text);
-    if (const auto number = group.values.number)
-      known.kind == ValueKind::kTime ? values.add_times(*number) : values.add_numbers(*number);
-    node_items_ += 1 + group.count;
-    return absl::OkStatus();
-  }
-
-  absl::Status EndNode() {
-    if (node_.attributes().empty()) return absl::OkStatus();
-    const size_t node_bytes = node_.ByteSizeLong() + kFramingBytes;
-    if (request_.nodes_size() == static_cast<int>(kMaxBatchSize) ||
-        items_ + node_items_ > kMaxAttributeItems || bytes_ + node_bytes > kMaxBytes)
-      LINKREC_RETURN_IF_ERROR(Send());
-    request_.add_nodes()->Swap(&node_);
-    items_ += std::exchange(node_items_, 0);
-    bytes_ += node_bytes;
-    return absl::OkStatus();
-  }
-
-  absl::Status Send() {
-    if (request_.nodes().empty()) return absl::OkStatus();
-    LINKREC_ASSIGN_OR_RETURN(const auto response, session_.client.WriteAttributes(request_));
+  absl::Status SendNext(AttributeBatches& batches) {
+    auto request = session_.NewRequest<v1::WriteAttributesRequest>();
+    batches.Fill(*request.mutable_nodes());
+    LINKREC_ASSIGN_OR_RETURN(const auto response, session_.client.WriteAttributes(request));
     NoteIfCreated(session_, response);
-    sent_nodes_ += request_.nodes_size();
+    sent_nodes_ += request.nodes_size();
     changed_ += response.changed();
     unchanged_ += response.unchanged();
     with_erased_ids_ += response.with_erased_ids();
     revision_ = response.revision();
-    request_.clear_nodes();
-    items_ = bytes_ = 0;
     bar_.Show("storing", 1.0 * sent_nodes_ / file_.values.nodes());
     return absl::OkStatus();
   }
@@ -108,11 +71,6 @@ class Upload {
   const Session& session_;
   const AttributeFile& file_;
   ProgressBar bar_;
-  v1::NodeAttributes node_;  // This is not in the request yet.
-  size_t node_items_ = 0;
-  v1::WriteAttributesRequest request_;
-  size_t items_ = 0;
-  size_t bytes_ = 0;
   uint64_t sent_nodes_ = 0;
   uint64_t changed_ = 0;
   uint64_t unchanged_ = 0;
@@ -120,9 +78,38 @@ class Upload {
   Cell revision_;
 };
 
+absl::Status Sync(const Session& session, const SyncFlags& flags, const AttributeFile& file) {
+  v1::MakeEqualRequest::Settings settings = flags.Settings(session);
+  for (const FileAttribute& attribute : file.attributes) {
+    if (!attribute.is_in_file || (attribute.is_new && !attribute.has_values)) continue;
+    v1::AttributeScope& scope = *settings.mutable_scope()->add_attributes();
+    scope.set_name(attribute.name);
+    scope.set_kind(AttributeKindOf(attribute.kind));
+  }
+  if (!settings.has_scope()) {
+    return absl::InvalidArgumentError(
+        "there is nothing to make equal: the file has no values, and names none of the graph's "
+        "attributes; name one with --attribute");
+  }
+  AttributeBatches batches(file, AttributeBatches::EmptyCells::kLeftOut);
+  bool first = true;
+  return MakeEqualAndPrint(session, flags.dry_run, [&](v1::MakeEqualRequest& message) {
+    if (std::exchange(first, false)) {
+      *message.mutable_settings() = settings;
+    } else {
+      batches.Fill(*message.mutable_attributes());
+      message.set_commit(batches.done());
+    }
+    return absl::OkStatus();
+  });
+}
+
 // The whole file is read before anything is sent, so a bad row stores nothing.
-absl::Status Import(const Session& session, const ImportArguments& arguments) {
+absl::Status Import(const Session& session, const ImportArguments& given) {
+  ImportArguments arguments = given;
   LINKREC_RETURN_IF_ERROR(CheckFileFlags(arguments.options));
+  LINKREC_RETURN_IF_ERROR(arguments.sync.Prepare(arguments.options));
+  arguments.attributes.chosen_may_lack_rows = arguments.sync.sync;
   LINKREC_ASSIGN_OR_RETURN(const auto known, KnownAttributes::OfAnyGraph(session));
   std::vector<FileAttribute> attributes;
   for (const auto& [name, kind] : known.kinds()) {
@@ -137,7 +124,7 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
                         [&](std::optional<double> done) { bar.Show("reading", done); }));
   bar.Clear();
   for (const std::string& remark : file.remarks) Note(remark);
-  return Upload(session, file).Run();
+  return arguments.sync.sync ? Sync(session, arguments.sync, file) : Upload(session, file).Run();
 }
 
 void AddRows(const v1::NodeAttributes& node, RowWriter& rows) {
@@ -221,6 +208,7 @@ void DeclareAttributeTransfers(CommandSpec& attributes) {
                  "linkrec attributes import users.csv --attribute language --attribute tenant",
                  "linkrec attributes import users.csv --ignore-column email --time last_active "
                  "--list interests"});
+  arguments.sync.Declare(import, "the attributes that the file names");
   DeclareTableFlags(import, arguments.options);
 
   CommandSpec exported =

@@ -26,6 +26,7 @@ void DeclareGraphCommands(CommandSpec& root);     // stats, graphs, health
 void DeclareModelCommands(CommandSpec& root);     // train, models, jobs
 void DeclareAnalysisCommands(CommandSpec& root);  // evaluate, describe
 void DeclareResultCommands(CommandSpec& root);    // shown, results
+void DeclareSyncCommands(CommandSpec& root);      // sync, sources
 void DeclareExperimentCommands(CommandSpec& root);
 void DeclareAttributeCommands(CommandSpec& root);
 void DeclareAttributeTransfers(CommandSpec& attributes);

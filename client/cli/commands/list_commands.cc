@@ -2,8 +2,10 @@
 
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/list_flags.h"
+#include "client/cli/commands/read_ahead.h"
 #include "client/cli/output/attribution.h"
 #include "client/cli/output/explanation.h"
+#include "client/cli/output/progress_bar.h"
 #include "client/cli/output/reasons.h"
 #include "fmt/format.h"
 
@@ -81,6 +83,8 @@ class ListPrinter {
     }
   }
 
+  absl::Status Flush() { return rows_.Flush(); }
+
   absl::Status Finish() {
     LINKREC_RETURN_IF_ERROR(rows_.Finish());
     if (!is_table()) return absl::OkStatus();
@@ -148,12 +152,13 @@ class ListPrinter {
 
 struct RecommendArguments {
   IdList nodes;
+  bool all = false;
   ShowingFlags showing;
   ListFlags list;
 };
 
 absl::Status RecommendToOne(const Session& session, const RecommendArguments& arguments) {
-  if (arguments.nodes.ids.size() != 1 || !arguments.nodes.file.empty()) {
+  if (arguments.nodes.ids.size() != 1 || !arguments.nodes.file.empty() || arguments.all) {
     return absl::InvalidArgumentError(
         "--seed, --attribute and --page go with one node, which may be a new id");
   }
@@ -169,10 +174,40 @@ absl::Status RecommendToOne(const Session& session, const RecommendArguments& ar
   return printer.Finish();
 }
 
+// Lists are recorded only once they have been written, so a run that fails records none that the
+// output did not get.
+absl::Status RecommendToAll(const Session& session, const RecommendArguments& arguments) {
+  LINKREC_ASSIGN_OR_RETURN(auto request, arguments.list.RequestForAll(session));
+  request.set_screen(Printable(arguments.showing.screen));
+  ListPrinter printer(session.FormatOr(), false, arguments.showing.prints_token);
+  ProgressBar bar(ProgressBar::Output::kStreams);
+  uint64_t printed = 0;
+  uint64_t total = 0;
+  const auto print = [&](const v1::RecommendAllResponse& message) {
+    Recorder recorder(session, arguments.showing);
+    for (const auto& list : message.lists()) {
+      printer.Add(message, list.node(), list);
+      recorder.Add(list.node(), list);
+    }
+    // A table is better aligned if its rows may wait.
+    if (arguments.showing.record || session.FormatOr() != Format::kTable)
+      LINKREC_RETURN_IF_ERROR(printer.Flush());
+    printed += message.lists_size();
+    total = message.total_lists();
+    bar.Show("recommending", 1.0 * printed / std::max<uint64_t>(total, 1));
+    return recorder.Send();
+  };
+  const absl::Status status = ReadAhead(session.client, &Client::RecommendAll, request, print);
+  bar.Clear();
+  if (!status.ok()) printer.Flush().IgnoreError();
+  return status.ok() ? printer.Finish() : WithShortfall(status, printed, total, "users");
+}
+
 absl::Status Recommend(const Session& session, const RecommendArguments& arguments) {
   if (arguments.list.need_one_node()) return RecommendToOne(session, arguments);
-  if (arguments.nodes.ids.empty() == arguments.nodes.file.empty()) {
-    return absl::InvalidArgumentError("recommend takes either nodes or --from-file");
+  if (arguments.all && !arguments.nodes.given()) return RecommendToAll(session, arguments);
+  if (arguments.all || arguments.nodes.ids.empty() == arguments.nodes.file.empty()) {
+    return absl::InvalidArgumentError("recommend takes either nodes or --from-file or --all");
   }
   LINKREC_ASSIGN_OR_RETURN(HeldRows nodes,
                            arguments.nodes.Read(arguments.list.file_options, HeldRows::kMaxRows));
@@ -261,13 +296,15 @@ void DeclareListCommands(CommandSpec& root) {
   recommend.Words("NODE", lists.nodes.ids, "Who gets the suggestions")
       .Text("--from-file FILE", lists.nodes.file,
             "Read the nodes from a file, one a line; - is stdin")
+      .Flag("--all", lists.all, "Give every user's list, from one revision and at low priority")
       .Examples(
           {"linkrec recommend alice bob -L 5",
            "linkrec recommend alice --record --screen home --small-share 0.2",
            "linkrec recommend newcomer --seed bob --seed carol",
            "linkrec recommend newcomer --attribute language=de --attribute interest=chess",
            "linkrec recommend alice --same language --where 'age>=18' --within last_active=90d",
-           "linkrec --format tsv recommend --from-file users.txt --scorer adamic-adar"});
+           "linkrec --format tsv recommend --from-file users.txt --scorer adamic-adar",
+           "linkrec --format tsv recommend --all -L 5 --record --screen mail > mail.tsv"});
   lists.showing.Declare(recommend);
   lists.list.Declare(recommend);
 

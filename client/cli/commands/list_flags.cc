@@ -160,4 +160,8 @@ absl::StatusOr<v1::BatchRecommendRequest> ListFlags::BatchRequest(const Session&
   return ListRequest<v1::BatchRecommendRequest>(session, *this);
 }
 
+absl::StatusOr<v1::RecommendAllRequest> ListFlags::RequestForAll(const Session& session) const {
+  return ListRequest<v1::RecommendAllRequest>(session, *this);
+}
+
 }  // namespace linkrec

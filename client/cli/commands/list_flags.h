@@ -43,6 +43,7 @@ struct ListFlags {
                                                   const std::string& node) const;
   // The request has no nodes yet.
   absl::StatusOr<v1::BatchRecommendRequest> BatchRequest(const Session& session) const;
+  absl::StatusOr<v1::RecommendAllRequest> RequestForAll(const Session& session) const;
 
   uint64_t length = kDefaultListLength;
   std::string scorer;

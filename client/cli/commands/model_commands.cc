@@ -2,7 +2,9 @@
 #include "absl/time/time.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/orfp_flags.h"
+#include "client/cli/commands/read_ahead.h"
 #include "client/cli/output/job_watcher.h"
+#include "fmt/format.h"
 
 namespace linkrec {
 namespace {
@@ -199,6 +201,37 @@ absl::Status UseModel(const Session& session, const NumberArgument& argument) {
   return PrintModels(session, response.index());
 }
 
+// Each number has just the digits that give the same float back.
+Cell VectorCell(const google::protobuf::RepeatedField<float>& values) {
+  const std::string json = fmt::format("[{}]", fmt::join(values, ","));
+  return CellIf(!values.empty(), Structured{json, json});
+}
+
+absl::Status ExportPositions(const Session& session, const NumberArgument& argument) {
+  auto request = session.NewRequest<v1::ExportPositionsRequest>();
+  if (!argument.text.empty()) {
+    LINKREC_ASSIGN_OR_RETURN(const uint64_t version, argument.Value());
+    if (version == 0) return Error(Reason::kModelNotFound, "the graph has no stored model 0");
+    request.set_version(version);
+  }
+  RowWriter rows(session.FormatOr(Format::kTsv),
+                 {"node", "position", "source_vector", "target_vector", "model_version", "beta"});
+  uint64_t printed = 0;
+  uint64_t total = 0;
+  const auto print = [&](const v1::ExportPositionsResponse& message) {
+    for (const v1::NodePosition& row : message.nodes()) {
+      rows.Add({row.node(), VectorCell(row.position()), VectorCell(row.source_vector()),
+                VectorCell(row.target_vector()), message.model_version(), message.beta()});
+    }
+    LINKREC_RETURN_IF_ERROR(rows.Flush());
+    printed += message.nodes_size();
+    total = message.total_nodes();
+    return absl::OkStatus();
+  };
+  const absl::Status status = ReadAhead(session.client, &Client::ExportPositions, request, print);
+  return status.ok() ? rows.Finish() : WithShortfall(status, printed, total, "nodes");
+}
+
 absl::Status ListJobs(const Session& session) {
   LINKREC_ASSIGN_OR_RETURN(const auto response, session.client.ListJobs({}));
   RowWriter rows(session.FormatOr(), {"job", "graph", "kind", "state", "done", "note"});
@@ -256,6 +289,12 @@ void DeclareModelCommands(CommandSpec& root) {
   show.Required("VERSION", show.Runs(ShowModel).text, "The model");
   CommandSpec use = models.Subcommand("use", "Serve a stored model until the next training");
   use.Required("VERSION", use.Runs(UseModel).text, "The model");
+  CommandSpec positions =
+      models.Subcommand("export", "Print each node's position in ORFP, as tsv by default");
+  positions
+      .Optional("VERSION", positions.Runs(ExportPositions).text,
+                "A stored ORFP model, by default the served one")
+      .Examples({"linkrec models export > positions.tsv", "linkrec --format json models export 3"});
 
   CommandSpec jobs = root.Subcommand("jobs", "List, watch or cancel background jobs");
   jobs.Runs(ListJobs).Examples({"linkrec jobs", "linkrec jobs watch 2", "linkrec jobs cancel 2"});

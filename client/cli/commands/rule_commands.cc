@@ -2,6 +2,7 @@
 #include "client/cli/commands/id_arguments.h"
 #include "client/cli/commands/known_attributes.h"
 #include "client/cli/commands/rule_sender.h"
+#include "client/cli/commands/rule_sync.h"
 
 namespace linkrec {
 namespace {
@@ -11,6 +12,7 @@ struct RuleArguments : IdArguments {
   std::string until;
   std::string reason;
   bool undo = false;
+  SyncFlags sync;
 };
 
 // Returns pairs of a node and a value, and gives `usual` their attribute.
@@ -44,11 +46,26 @@ absl::StatusOr<HeldRows> RowsOf(const Session& session, const RuleArguments& arg
   return IsAboutTwo(arguments.kind) ? arguments.Pairs() : arguments.Ids();
 }
 
+// Returns the scope of all rules that have the kind, the reason and the attribute of `usual`.
+v1::Scope ScopeOf(const v1::Rule& usual) {
+  v1::Scope scope;
+  v1::RuleScope& rules = *scope.add_rules();
+  rules.set_kind(usual.kind());
+  if (usual.kind() == v1::RULE_KIND_HIDDEN) rules.set_reason(usual.reason());
+  rules.set_attribute(usual.attribute());
+  return scope;
+}
+
 // The whole file is read before anything is sent, so a bad row stores nothing.
-absl::Status WriteRules(const Session& session, const RuleArguments& arguments) {
-  v1::RuleChange usual;
-  usual.set_undo(arguments.undo);
-  v1::Rule& rule = *usual.mutable_rule();
+absl::Status WriteRules(const Session& session, const RuleArguments& given) {
+  RuleArguments arguments = given;
+  const SyncFlags& flags = arguments.sync;
+  LINKREC_RETURN_IF_ERROR(flags.Prepare(arguments.options));
+  if (flags.sync && arguments.file.empty())
+    return absl::InvalidArgumentError("--sync needs --from-file");
+  if (flags.sync && arguments.undo)
+    return absl::InvalidArgumentError("--sync and --undo exclude each other");
+  v1::Rule rule;
   rule.set_kind(arguments.kind);
   if (!arguments.until.empty()) {
     LINKREC_ASSIGN_OR_RETURN(const int64_t until, TimeOfFlag("--until", arguments.until));
@@ -58,15 +75,19 @@ absl::Status WriteRules(const Session& session, const RuleArguments& arguments) 
     return Error(Reason::kInvalidField, "--reason: {} {}", Quoted(arguments.reason), fault);
   rule.set_reason(arguments.reason);
   LINKREC_ASSIGN_OR_RETURN(HeldRows rows, RowsOf(session, arguments, rule));
-  RuleSender sender(session, !arguments.file.empty());
-  while (!rows.empty()) LINKREC_RETURN_IF_ERROR(sender.Add(usual, rows.Take()));
-  return sender.Finish();
+  RuleSource rules(std::move(rows), !arguments.file.empty(), [&] { return rule; });
+  if (flags.sync) return SyncRules(session, flags, ScopeOf(rule), std::move(rules));
+  return SendRules(session, std::move(rules), arguments.undo);
 }
 
 RuleArguments& DeclareRule(CommandSpec& command, v1::RuleKind kind) {
   auto& arguments = command.Runs(WriteRules);
   arguments.kind = kind;
   command.Flag("--undo", arguments.undo, "Take the rule away");
+  std::string scope = "the rules of this kind";
+  if (kind == v1::RULE_KIND_HIDDEN) scope = "the nodes hidden for this --reason";
+  if (kind == v1::RULE_KIND_BLOCKED_VALUE) scope = "the blocked values of this --attribute";
+  arguments.sync.Declare(command, scope);
   if (IsAboutTwo(kind)) {
     command.Words("NODES", arguments.words, "A and B")
         .Text("--from-file FILE", arguments.file, "Read the pairs from an edge file; - is stdin");
@@ -106,7 +127,8 @@ void DeclareRuleCommands(CommandSpec& root) {
 
   CommandSpec block = root.Subcommand("block", "Stop offering A and B to each other");
   DeclareRule(block, v1::RULE_KIND_BLOCKED);
-  block.Examples({"linkrec block alice mallory", "linkrec block --from-file blocks.csv"});
+  block.Examples({"linkrec block alice mallory", "linkrec block --from-file blocks.csv",
+                  "linkrec block --from-file blocks.csv --sync"});
 
   CommandSpec block_value =
       root.Subcommand("block-value", "Offer A nobody whose attribute has a certain value");

@@ -7,6 +7,7 @@
 #include "client/cli/commands/file_flags.h"
 #include "client/cli/commands/known_attributes.h"
 #include "client/cli/commands/rule_sender.h"
+#include "client/cli/commands/rule_sync.h"
 #include "client/files/aligned_rows.h"
 #include "fmt/format.h"
 
@@ -47,7 +48,7 @@ absl::Status ListRules(const Session& session, const ListArguments& arguments) {
   return rows.Finish();
 }
 
-// Returns the field that RuleSender takes as a row's target, or kFieldCount if there is none.
+// Returns the field that RuleSource takes as a row's target, or kFieldCount if there is none.
 Field TargetOf(v1::RuleKind kind) {
   if (kind == v1::RULE_KIND_HIDDEN) return kReason;
   if (kind == v1::RULE_KIND_BLOCKED_VALUE) return kValue;
@@ -57,7 +58,9 @@ Field TargetOf(v1::RuleKind kind) {
 // Holds all rules of a listing, so that a bad row stores nothing.
 class Listing {
  public:
-  explicit Listing(KnownAttributes known) : known_(std::move(known)) {}
+  // Rules of other kinds than the `chosen` are left out.
+  Listing(KnownAttributes known, std::vector<v1::RuleKind> chosen)
+      : known_(std::move(known)), chosen_(std::move(chosen)) {}
 
   absl::Status Read(const std::string& path, FileOptions options) {
     // Earlier versions listed only the columns before the reason.
@@ -68,9 +71,14 @@ class Listing {
     LINKREC_RETURN_IF_ERROR(rows_.Open(path, options));
     LINKREC_RETURN_IF_ERROR(rows_.RefuseEmpty());
     LINKREC_RETURN_IF_ERROR(rows_.AskAboutColumns(FindColumns()));
+    uint64_t left_out = 0;
     while (true) {
       LINKREC_ASSIGN_OR_RETURN(const bool more, rows_.Next(columns_, [&] { return Convert(); }));
       if (!more) break;
+      if (!IsChosen(usual_.first)) {
+        ++left_out;
+        continue;
+      }
       const absl::Status held = held_.Add(row_);
       if (!held.ok()) return rows_.file().Fault(rows_.row().line, MessageOf(held));
       const auto usual = std::ranges::find(usuals_, usual_);
@@ -79,20 +87,25 @@ class Listing {
     }
     const auto is_used = [&](size_t column) { return std::ranges::count(places_, column) > 0; };
     for (const std::string& remark : rows_.Remarks("a listing of rules", 0, is_used)) Note(remark);
+    if (left_out > 0)
+      Note(fmt::format("{}: rows left out by --kind: {}", rows_.file().name(), left_out));
     return absl::OkStatus();
   }
 
-  absl::Status SendTo(RuleSender& sender) {
-    v1::RuleChange change;
-    for (const uint8_t usual : usual_of_row_) {
-      change.mutable_rule()->set_kind(usuals_[usual].first);
-      change.mutable_rule()->set_attribute(usuals_[usual].second);
-      LINKREC_RETURN_IF_ERROR(sender.Add(change, held_.Take()));
-    }
-    return absl::OkStatus();
+  // Hands over the rules that were read. The listing must outlive the source.
+  RuleSource TakeRules() {
+    return {std::move(held_), /*from_file=*/true, [this, row = size_t{0}]() mutable {
+              const Usual& usual = usuals_[usual_of_row_[row++]];
+              v1::Rule rule;
+              rule.set_kind(usual.first);
+              rule.set_attribute(usual.second);
+              return rule;
+            }};
   }
 
  private:
+  bool IsChosen(v1::RuleKind kind) const { return std::ranges::count(chosen_, kind) > 0; }
+
   std::string FindColumns() {
     RowSource& source = rows_.source();
     if (source.names.empty() && rows_.sample().empty()) return "";
@@ -141,7 +154,7 @@ class Listing {
       if (std::string fault = FaultOf(field, kind); !fault.empty()) return fault;
     }
     usual_ = {kind, std::string(At(kAttribute, kind == v1::RULE_KIND_BLOCKED_VALUE))};
-    if (kind == v1::RULE_KIND_BLOCKED_VALUE) {
+    if (kind == v1::RULE_KIND_BLOCKED_VALUE && IsChosen(kind)) {
       const absl::Status known = known_.CheckHoldsText(usual_.second);
       if (!known.ok()) return fmt::format("{}; load the attributes first", MessageOf(known));
     }
@@ -159,6 +172,7 @@ class Listing {
   using Usual = std::pair<v1::RuleKind, std::string>;
 
   const KnownAttributes known_;
+  const std::vector<v1::RuleKind> chosen_;
   const Cells names_ = ColumnNames();
   const Cells kinds_ = WordsFor<v1::RuleKind>();
   const std::vector<v1::RuleKind> kind_values_ = ValuesOf<v1::RuleKind>();
@@ -176,20 +190,43 @@ struct ImportArguments {
   const ListArguments* of_parent = nullptr;
   std::string file;
   FileOptions options;
+  std::vector<std::string> kinds;
+  SyncFlags sync;
 };
 
-absl::Status ImportRules(const Session& session, const ImportArguments& arguments) {
-  if (!arguments.of_parent->node.empty() || !arguments.of_parent->kind.empty()) {
-    return absl::InvalidArgumentError(
-        "rules import chooses rows with --where, such as --where kind=muted");
+// Returns each kind that the words name once, or all kinds if there are no words.
+absl::StatusOr<std::vector<v1::RuleKind>> KindsFor(const std::vector<std::string>& words) {
+  for (const std::string& word : words) {
+    if (EnumFor<v1::RuleKind>(word) != v1::RULE_KIND_UNSPECIFIED) continue;
+    return Error(Reason::kInvalidField, "--kind: {} is not one of {}", Quoted(word),
+                 fmt::join(WordsFor<v1::RuleKind>(), ", "));
   }
-  LINKREC_RETURN_IF_ERROR(CheckFileFlags(arguments.options));
+  std::vector<v1::RuleKind> kinds = ValuesOf<v1::RuleKind>();
+  std::erase_if(kinds, [&](v1::RuleKind kind) {
+    return !words.empty() && std::ranges::count(words, WordFor(kind)) == 0;
+  });
+  return kinds;
+}
+
+absl::Status ImportRules(const Session& session, const ImportArguments& arguments) {
+  const SyncFlags& flags = arguments.sync;
+  if (!arguments.of_parent->node.empty() || !arguments.of_parent->kind.empty() ||
+      (!arguments.kinds.empty() && !flags.sync)) {
+    return absl::InvalidArgumentError(
+        flags.sync ? "rules import --sync takes no --node, and takes --kind after the word import"
+                   : "rules import chooses rows with --where, such as --where kind=muted");
+  }
+  FileOptions options = arguments.options;
+  LINKREC_RETURN_IF_ERROR(CheckFileFlags(options));
+  LINKREC_RETURN_IF_ERROR(flags.Prepare(options));
+  LINKREC_ASSIGN_OR_RETURN(const auto kinds, KindsFor(arguments.kinds));
   LINKREC_ASSIGN_OR_RETURN(auto known, KnownAttributes::Of(session));
-  Listing listing(std::move(known));
-  LINKREC_RETURN_IF_ERROR(listing.Read(arguments.file, arguments.options));
-  RuleSender sender(session, /*from_file=*/true);
-  LINKREC_RETURN_IF_ERROR(listing.SendTo(sender));
-  return sender.Finish();
+  Listing listing(std::move(known), kinds);
+  LINKREC_RETURN_IF_ERROR(listing.Read(arguments.file, options));
+  if (!flags.sync) return SendRules(session, listing.TakeRules(), /*undo=*/false);
+  v1::Scope scope;
+  for (const v1::RuleKind kind : kinds) scope.add_rules()->set_kind(kind);
+  return SyncRules(session, flags, scope, listing.TakeRules());
 }
 
 }  // namespace
@@ -206,7 +243,10 @@ void DeclareRuleListing(CommandSpec& root) {
   arguments.of_parent = &listed;
   import.Required("FILE", arguments.file, "What `linkrec rules` printed; - is stdin")
       .Text("--time-format F", arguments.options.time_format, "That of until, as for import")
-      .Examples({"linkrec rules | linkrec --graph copy rules import -"});
+      .Texts("--kind K", arguments.kinds, "With --sync: only this kind; can be repeated")
+      .Examples({"linkrec rules | linkrec --graph copy rules import -",
+                 "linkrec rules import rules.tsv --sync --kind blocked --kind muted"});
+  arguments.sync.Declare(import, "the rules");
   DeclareSelectionFlags(import, arguments.options);
   DeclareTableFlags(import, arguments.options);
 }

@@ -3,25 +3,38 @@
 #include "client/cli/commands/commands.h"
 
 namespace linkrec {
+namespace {
 
-bool IsAboutTwo(v1::RuleKind kind) {
-  return kind != v1::RULE_KIND_HIDDEN && kind != v1::RULE_KIND_PRIVATE_FOLLOWS &&
-         kind != v1::RULE_KIND_BLOCKED_VALUE;
-}
+// Sends full writes as the rules arrive, and adds up the answers.
+class RuleSender {
+ public:
+  RuleSender(const Session& session, bool undoes)
+      : session_(session), undoes_(undoes), request_(session.NewRequest<v1::WriteRulesRequest>()) {}
 
-absl::Status RuleSender::Add(const v1::RuleChange& usual, const HeldRows::Row& row) {
-  const v1::RuleKind kind = usual.rule().kind();
-  if (from_file_ && IsAboutTwo(kind) && row.source == row.target) {
-    ++own_;
-    return absl::OkStatus();
-  }
-  undoes_ = usual.undo();
-  v1::Rule& rule = *(*request_.add_changes() = usual).mutable_rule();
-  rule.set_node(row.source);
-  if (IsAboutTwo(kind)) rule.set_other(row.target);
-  if (kind == v1::RULE_KIND_BLOCKED_VALUE) rule.set_value(row.target);
-  if (kind == v1::RULE_KIND_HIDDEN && !row.target.empty()) rule.set_reason(row.target);
-  if (row.time) rule.set_until(*row.time);
+  absl::Status Add(v1::Rule rule);
+
+  // Sends the rest, and prints the result.
+  absl::Status Finish();
+
+ private:
+  absl::Status Send();
+
+  const Session& session_;
+  const bool undoes_;
+  v1::WriteRulesRequest request_;
+  uint64_t sent_ = 0;
+  uint64_t changed_ = 0;
+  uint64_t with_unknown_ = 0;
+  uint64_t with_erased_ = 0;
+  uint64_t still_hidden_ = 0;
+  std::string first_unknown_;
+  Cell revision_;
+};
+
+absl::Status RuleSender::Add(v1::Rule rule) {
+  v1::RuleChange& change = *request_.add_changes();
+  *change.mutable_rule() = std::move(rule);
+  change.set_undo(undoes_);
   return request_.changes_size() < static_cast<int>(kMaxBatchSize) ? absl::OkStatus() : Send();
 }
 
@@ -52,7 +65,6 @@ absl::Status RuleSender::Finish() {
         with_unknown_ > 1 ? fmt::format(", and {} rules name such an id", with_unknown_) : "",
         undoes_ ? "" : ", and a rule is kept for when its id appears"));
   }
-  if (own_ > 0) Note(fmt::format("skipped {} rows that name one id twice", own_));
   if (still_hidden_ > 0) {
     Note(fmt::format("{} {} still hidden for another reason; see `linkrec rules --kind hidden`",
                      still_hidden_, still_hidden_ == 1 ? "node is" : "nodes are"));
@@ -62,6 +74,15 @@ absl::Status RuleSender::Finish() {
                            {"unchanged", sent_ - changed_ - with_erased_},
                            {"revision", revision_}},
                           with_erased_, "rule");
+}
+
+}  // namespace
+
+absl::Status SendRules(const Session& session, RuleSource rules, bool undo) {
+  RuleSender sender(session, undo);
+  while (std::optional<v1::Rule> rule = rules.Next())
+    LINKREC_RETURN_IF_ERROR(sender.Add(*std::move(rule)));
+  return sender.Finish();
 }
 
 }  // namespace linkrec

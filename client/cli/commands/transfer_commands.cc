@@ -3,6 +3,7 @@
 
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/file_flags.h"
+#include "client/cli/commands/make_equal.h"
 #include "client/cli/output/progress_bar.h"
 #include "core/base/limits.h"
 
@@ -12,15 +13,21 @@ namespace {
 struct ImportArguments {
   std::vector<std::string> files;
   bool undirected = false;
+  bool may_suggest_again = false;
   FileOptions options;
+  SyncFlags sync;
 };
 
-// Turns the files, one after another, into the messages of one import.
+// Turns the files, one after another, into the messages of one import or sync.
 class Upload {
  public:
   explicit Upload(const ImportArguments& arguments) : arguments_(arguments) {}
 
-  absl::Status Fill(v1::ImportLinksRequest& message) {
+  // Opens the first file, which settles undirected(). Otherwise Fill does that.
+  absl::Status Start() { return OpenNext(); }
+
+  // Sets the message's links, and `commit` if they are the last.
+  absl::Status Fill(auto& message) {
     while (message.links_size() < static_cast<int>(kMaxBatchSize) && !message.commit()) {
       if (!reader_) LINKREC_RETURN_IF_ERROR(OpenNext());
       LINKREC_ASSIGN_OR_RETURN(const auto row, reader_->Next());
@@ -37,7 +44,6 @@ class Upload {
     // A failed export leaves an empty file. Importing it would create a graph and fix its kind.
     if (message.commit() && all_empty_)
       return absl::InvalidArgumentError("there is nothing to import: the input is empty");
-    message.set_undirected(undirected_);
     rows_ += message.links_size();
     if (message.commit() && rows_ == 0 && unselected_rows_ > 0) {
       return absl::InvalidArgumentError(fmt::format(
@@ -49,6 +55,16 @@ class Upload {
     return absl::OkStatus();
   }
 
+  // Returns the status of the call, with advice if the graph has the other direction.
+  absl::Status Explained(const absl::Status& status, const std::string& graph) const {
+    if (files_differ_ || !HasReason(status, Reason::kDirectionMismatch)) return status;
+    const char* hint = arguments_.undirected ? "directed: leave out --undirected, or"
+                                             : "directed, and the file says that it is not:";
+    return Error(Reason::kDirectionMismatch, "graph {} is {} choose another --graph", Quoted(graph),
+                 undirected_ ? hint : "undirected: add --undirected, or");
+  }
+
+  bool started() const { return opened_ > 0; }
   bool undirected() const { return undirected_; }
   uint64_t bad_rows() const { return bad_rows_; }
 
@@ -63,7 +79,8 @@ class Upload {
                              EdgeReader::Open(arguments_.files[opened_++], arguments_.options));
     const std::string& name = reader_->file().name();
     const bool undirected = arguments_.undirected || reader_->undirected() == true;
-    if (opened_ > 1 && undirected != undirected_) {
+    files_differ_ = opened_ > 1 && undirected != undirected_;
+    if (files_differ_) {
       return Error(Reason::kDirectionMismatch,
                    "{} is {}directed, unlike the files before it; give --undirected to take all as "
                    "undirected",
@@ -91,6 +108,7 @@ class Upload {
   std::optional<EdgeReader> reader_;
   size_t opened_ = 0;
   bool undirected_ = false;
+  bool files_differ_ = false;
   bool all_empty_ = true;
   uint64_t rows_ = 0;
   uint64_t bad_rows_ = 0;
@@ -98,25 +116,15 @@ class Upload {
   std::vector<std::string> notes_;
 };
 
-absl::Status Import(const Session& session, const ImportArguments& arguments) {
-  if (arguments.files.empty())
-    return absl::InvalidArgumentError("import takes a file, or - for stdin");
-  LINKREC_RETURN_IF_ERROR(CheckFileFlags(arguments.options));
+absl::Status AddLinks(const Session& session, const ImportArguments& arguments) {
   Upload upload(arguments);
-  absl::Status filled;
   const auto result = session.client.ImportLinks([&](v1::ImportLinksRequest& message) {
+    LINKREC_RETURN_IF_ERROR(upload.Fill(message));
     message.set_graph(session.graph);
-    return filled = upload.Fill(message);
+    message.set_undirected(upload.undirected());
+    return absl::OkStatus();
   });
-  LINKREC_RETURN_IF_ERROR(filled);
-  if (HasReason(result.status(), Reason::kDirectionMismatch)) {
-    const char* hint = arguments.undirected ? "directed: leave out --undirected, or"
-                                            : "directed, and the file says that it is not:";
-    return Error(Reason::kDirectionMismatch, "graph {} is {} choose another --graph",
-                 Quoted(session.graph),
-                 upload.undirected() ? hint : "undirected: add --undirected, or");
-  }
-  LINKREC_RETURN_IF_ERROR(result.status());
+  LINKREC_RETURN_IF_ERROR(upload.Explained(result.status(), session.graph));
   upload.PrintNotes();
   NoteIfCreated(session, *result);
   return PrintWriteResult(session,
@@ -126,6 +134,37 @@ absl::Status Import(const Session& session, const ImportArguments& arguments) {
                            {"bad_rows", upload.bad_rows()},
                            {"revision", result->revision()}},
                           result->with_erased_ids(), "link");
+}
+
+absl::Status SyncLinks(const Session& session, const ImportArguments& arguments) {
+  Upload upload(arguments);
+  const auto fill = [&](v1::MakeEqualRequest& message) {
+    if (upload.started()) {
+      LINKREC_RETURN_IF_ERROR(upload.Fill(message));
+      // How the files were read may explain why the sync is refused.
+      if (message.commit()) upload.PrintNotes();
+      return absl::OkStatus();
+    }
+    LINKREC_RETURN_IF_ERROR(upload.Start());
+    auto& settings = *message.mutable_settings() = arguments.sync.Settings(session);
+    settings.mutable_scope()->set_links(true);
+    settings.set_undirected(upload.undirected());
+    settings.set_may_suggest_again(arguments.may_suggest_again);
+    return absl::OkStatus();
+  };
+  return upload.Explained(MakeEqualAndPrint(session, arguments.sync.dry_run, fill), session.graph);
+}
+
+absl::Status Import(const Session& session, const ImportArguments& given) {
+  ImportArguments arguments = given;
+  if (arguments.files.empty())
+    return absl::InvalidArgumentError("import takes a file, or - for stdin");
+  LINKREC_RETURN_IF_ERROR(CheckFileFlags(arguments.options));
+  LINKREC_RETURN_IF_ERROR(arguments.sync.Prepare(arguments.options));
+  if (arguments.sync.sync) return SyncLinks(session, arguments);
+  if (arguments.may_suggest_again)
+    return absl::InvalidArgumentError("--may-suggest-again needs --sync");
+  return AddLinks(session, arguments);
 }
 
 // The links of an undirected graph are marked in a column of their own, as in Gephi, so that an
@@ -164,7 +203,11 @@ void DeclareTransferCommands(CommandSpec& root) {
       .Examples({"linkrec import follows.tsv",
                  "linkrec --graph friends import part-*.csv.gz --undirected",
                  "linkrec import dump.csv --source-column fan --target-column star",
-                 "linkrec import requests.csv --where state=accepted"});
+                 "linkrec import requests.csv --where state=accepted",
+                 "linkrec import --sync --dry-run follows.tsv"});
+  arguments.sync.Declare(import, "the links");
+  import.Flag("--may-suggest-again", arguments.may_suggest_again,
+              "With --sync: a removed link does not count as unfollowed");
   DeclareTimeFlags(import, arguments.options);
   DeclareFileFlags(import, arguments.options);
 

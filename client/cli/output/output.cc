@@ -16,7 +16,7 @@ constexpr size_t kAlignedRows = 2000;
 
 void Print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
-absl::Status Flush() {
+absl::Status FlushOutput() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return absl::OkStatus();
   return absl::UnavailableError("cannot write the output: " +
                                 std::generic_category().message(errno));
@@ -123,6 +123,11 @@ void RowWriter::PrintWaitingRows() {
   waiting_.clear();
 }
 
+absl::Status RowWriter::Flush() {
+  if (format_ == Format::kTable && row_count_ > 0) PrintWaitingRows();
+  return FlushOutput();
+}
+
 absl::Status RowWriter::Finish() {
   if (format_ == Format::kTable) {
     PrintWaitingRows();
@@ -131,7 +136,7 @@ absl::Status RowWriter::Finish() {
   } else if (row_count_ == 0) {
     Print(fmt::format("{}\n", fmt::join(columns_, "\t")));
   }
-  return Flush();
+  return FlushOutput();
 }
 
 absl::Status PrintRecord(Format format, const Record& record) {
@@ -153,7 +158,7 @@ absl::Status PrintRecord(Format format, const Record& record) {
       Print(fmt::format("{:<{}}  {}\n", key, width, Show(format, cell)));
     }
   }
-  return Flush();
+  return FlushOutput();
 }
 
 absl::Status PrintRecords(Format format, const Record& columns, const std::vector<Record>& records,
@@ -171,7 +176,7 @@ absl::Status PrintRecords(Format format, const Record& columns, const std::vecto
 
 absl::Status PrintLines(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) Print(Printable(line) + '\n');
-  return Flush();
+  return FlushOutput();
 }
 
 void Note(std::string_view text) {

@@ -50,7 +50,9 @@ class RowWriter {
   void Add(std::span<const Cell> cells);
   void Add(std::initializer_list<Cell> cells) { Add(std::span(cells)); }
 
-  // Fails if anything could not be written.
+  // Both hand all rows so far to the output, and fail if anything could not be written. More rows
+  // may follow the first.
+  absl::Status Flush();
   absl::Status Finish();
 
  private:

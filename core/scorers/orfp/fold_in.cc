@@ -117,23 +117,26 @@ bool LeansOnPrivate(const Graph& graph, NodeId node) {
   return std::ranges::count_if(followed, is_private) > kMostPrivateShare * followed.size();
 }
 
-VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
+}  // namespace
+
+Placement PlacementOf(const Graph& graph, NodeId node, const Model& model) {
   const Parameters& trained = model.parameters();
   const LinkDigest digest = LinkDigest::Of(graph, node);
   const std::optional<size_t> place = model.PlaceOf(graph, node);
   // In an undirected graph, links to hidden nodes are gone, so a node may have none left.
   const bool is_new = !place || digest.degree == 0 || LeansOnPrivate(graph, node);
   if (place && trained.digests[*place] == digest && (!is_new || digest.degree == 0))
-    return model.TrainedFeatures(node);
+    return {trained.positions.col(*place), model.TrainedFeatures(node)};
   const std::vector<Partner> links = SampleLinks(graph, model, node, digest.degree);
-  if ((is_new && links.empty()) || trained.nodes.empty()) return model.TrainedFeatures(kNoNode);
+  if ((is_new && links.empty()) || trained.nodes.empty())
+    return {{}, model.TrainedFeatures(kNoNode)};
   VectorXf position = is_new ? MeanPosition(graph, model, links) : trained.positions.col(*place);
   // These few noisy steps must not undo training for a node of which little has changed.
   const float before = is_new ? 0 : trained.digests[*place].degree;
   const float changed =
       std::max(std::abs(digest.degree - before), 1.0F) / std::max<float>(digest.degree, before);
 
-  if (changed < kLeastChange) return model.TrainedFeatures(node);
+  if (changed < kLeastChange) return {position, model.TrainedFeatures(node)};
 
   Random random{node};
   Examples examples;
@@ -161,16 +164,14 @@ VectorXf FeaturesFor(const Graph& graph, NodeId node, const Model& model) {
               trained.kernel.Backward(noisy, features, by_features) - trained.prior * position);
   }
   trained.ServingKernel().Features(position, features);
-  return features;
+  return {std::move(position), std::move(features)};
 }
-
-}  // namespace
 
 void FoldIn(const Graph& graph, std::span<const NodeId> nodes, Model& model, int threads) {
   Eigen::MatrixXf features(model.parameters().coupling.rows(), nodes.size());
   Chunks(nodes.size()).InParallel(threads, [&](size_t, size_t begin, size_t count) {
     for (size_t i = begin; i < begin + count; ++i) {
-      features.col(i) = FeaturesFor(graph, nodes[i], model);
+      features.col(i) = PlacementOf(graph, nodes[i], model).features;
     }
   });
   for (size_t i = 0; i < nodes.size(); ++i) {

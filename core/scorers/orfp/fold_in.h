@@ -15,4 +15,13 @@ namespace linkrec::orfp {
 // order of writes or on earlier calls. That is why they need not be stored, and cannot drift.
 void FoldIn(const Graph& graph, std::span<const NodeId> nodes, Model& model, int threads = 0);
 
+struct Placement {
+  // This is empty for a node that has the features of an unknown one.
+  Eigen::VectorXf position;
+  Eigen::VectorXf features;
+};
+
+// Returns the features that FoldIn would give the node, and the position that they come from.
+Placement PlacementOf(const Graph& graph, NodeId node, const Model& model);
+
 }  // namespace linkrec::orfp

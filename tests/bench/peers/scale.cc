@@ -1,5 +1,8 @@
 // Two generated graphs of the same mean degree, one ten times as large as the other.
 
+#include <fstream>
+
+#include "fmt/os.h"
 #include "tests/bench/bench_support.h"
 #include "tests/bench/peers/postgres_peer.h"
 #include "tests/bench/peers/scratch_server.h"
@@ -13,6 +16,29 @@ struct Costs {
   double training;
   double median_query;
 };
+
+// Copies a generated graph's file, but gives one link in 200 another target. That is a link to
+// remove and one to add, so the difference has about 1% as many links as the graph.
+void WriteChangedCopy(const std::string& from, const std::string& to, uint32_t nodes) {
+  std::ifstream links(from);
+  auto copy = fmt::output_file(to);
+  uint64_t count = 0;
+  for (uint32_t source = 0, target = 0; links >> source >> target;)
+    copy.print("{}\t{}\n", source, ++count % 200 == 0 ? (target + nodes / 2) % nodes : target);
+}
+
+void MeasureSync(const std::string& name, const std::string& file, uint32_t nodes, double import) {
+  const std::string changed = file + ".changed";
+  WriteChangedCopy(file, changed, nodes);
+  const ScratchServer server;
+  Comparison{name, "sync into an empty graph / import", "s", server.Run({"import", "--sync", file}),
+             import}
+      .AtMost(2);
+  server.AwaitRest();
+  Comparison{name, "sync with 1% differing / import", "s",
+             server.Run({"import", "--sync", changed}), import}
+      .AtMost(2);
+}
 
 Costs Measure(uint64_t wanted_links, bool is_larger, const BenchSettings& settings) {
   const std::string name = fmt::format("{:g}M links", wanted_links / 1e6);
@@ -28,6 +54,7 @@ Costs Measure(uint64_t wanted_links, bool is_larger, const BenchSettings& settin
   if (is_larger) {
     Comparison{name, "memory after import / links", "bytes", server.ResidentBytes(), links}.AtMost(
         24);
+    MeasureSync(name, file, nodes, costs.import);
   } else {
     Comparison{name, "import / PostgreSQL", "links/s", links / costs.import,
                links / PostgresPeer().Import(file)}

@@ -24,6 +24,7 @@ void BenchGiants(const BenchSettings& settings);
 void BenchReplicas(const BenchSettings& settings);
 void BenchErasure(const BenchSettings& settings);
 void BenchImpressions(const BenchSettings& settings);
+void BenchFollowing(const BenchSettings& settings);
 void BenchScale(const BenchSettings& settings);
 
 // One line of the table: `ours` over `theirs` should be at least, or at most, the target.
