@@ -32,8 +32,8 @@ install(FILES cmake/linkrecConfig.cmake ${PROJECT_BINARY_DIR}/linkrecConfigVersi
         DESTINATION ${package} COMPONENT support)
 
 # These have fixed places, so only the .deb has them.
-install(FILES deploy/debian/linkrecd.service DESTINATION /lib/systemd/system
-        COMPONENT service EXCLUDE_FROM_ALL)
+install(FILES deploy/debian/linkrecd.service deploy/debian/linkrec-sync.service
+        DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES deploy/debian/linkrecd.conf DESTINATION /etc/linkrec
         COMPONENT service EXCLUDE_FROM_ALL)
 

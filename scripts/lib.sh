@@ -10,11 +10,13 @@ build_programs() {
 }
 
 # start_scratch_server BIN [FLAG...]: starts linkrecd on a free port and a new folder, $scratch, and
-# points the client at it. Both go when the script ends, and so do the processes in $others.
+# points the client at it. Both go when the script ends, and so do the processes in $others and
+# the folders in $other_folders.
 start_scratch_server() {
   scratch=$(mktemp -d)
   others=()
-  trap 'kill "${server:-}" "${others[@]}" 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
+  other_folders=()
+  trap 'kill "${server:-}" "${others[@]}" 2>/dev/null || true; wait; rm -rf "$scratch" "${other_folders[@]}"' EXIT
   restart_scratch_server "$@"
 }
 
@@ -42,4 +44,19 @@ start_nats() {
   done
   # shellcheck disable=SC2034
   nats_url=nats://$(grep -oP 'client connections on \K.*' "$1.log")
+}
+
+# Starts a PostgreSQL that allows logical replication, and points libpq and psql at it. Call it after
+# start_scratch_server, with which it goes.
+start_scratch_postgres() {
+  # Another user may have to reach this folder, so it is not inside $scratch.
+  other_folders+=("$(mktemp -d)")
+  unset "${!PG@}"
+  export PGHOST=${other_folders[-1]} PGUSER=postgres PATH=$root/build/servers/postgres/bin:$PATH
+  "$root/scripts/scratch-postgres" "$PGHOST" --wal_level=logical 2>"$scratch/postgres.log" &
+  others+=($!)
+  until pg_isready --quiet; do
+    kill -0 $! 2>/dev/null || { cat "$scratch/postgres.log" >&2; exit 1; }
+    sleep 0.05
+  done
 }

@@ -29,6 +29,7 @@ add_executable(linkrec
   commands/rule_sender.cc
   commands/rule_source.cc
   commands/rule_sync.cc
+  commands/sync_command.cc
   commands/transfer_commands.cc
   commands/write_commands.cc
   connection_flags.cc
@@ -46,5 +47,5 @@ add_executable(linkrec
   output/svg_chart.cc
   output/verdict.cc)
 target_link_libraries(linkrec
-  PRIVATE linkrec_client linkrec_evaluation linkrec_files linkrec_load
+  PRIVATE linkrec_client linkrec_evaluation linkrec_files linkrec_load linkrec_sync
           absl::time CLI11::CLI11 nlohmann_json::nlohmann_json)

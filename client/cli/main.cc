@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
     linkrec::DeclareResultCommands(root);
     linkrec::DeclareExperimentCommands(root);
     linkrec::DeclareTransferCommands(root);
+    linkrec::DeclareSyncCommands(root);
     linkrec::DeclareModelCommands(root);
     linkrec::DeclareAnalysisCommands(root);
     linkrec::DeclareGraphCommands(root);

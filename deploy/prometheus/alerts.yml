@@ -58,3 +58,10 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations: {summary: "A replica serves a graph that may be more than 30 s old."}
+
+      # The server gives these series, so this also fires while `linkrec sync` is not running.
+      - alert: LinkrecSyncLags
+        expr: linkrec_source_lag_seconds > 2 * linkrec_source_interval_seconds + 60
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "Follows, blocks and deletions are not arriving from the database. The sync's log says why."}

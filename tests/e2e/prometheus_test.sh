@@ -48,6 +48,16 @@ expect 'sum(linkrec_arm_users)' 2
 expect 'linkrec_fallback_suggestions_total / linkrec_suggestions_total' 0.5
 expect 'linkrec_model_validation_recall > bool 0.3' 1
 
+start_scratch_postgres
+psql -qc 'CREATE TABLE follows (a int, b int)'
+printf '%s\n' 'compare_every = 600' 'links = { table = "follows", source = "a", target = "b" }' >sync.toml
+linkrec --graph followed sync sync.toml &
+others+=($!)
+until [[ $(value linkrec_source_interval_seconds) == 600 ]]; do
+  kill -0 $!
+  sleep 0.2
+done
+
 # Every panel has data, and every alert uses metrics that exist. Only replicas have a log.
 jq -r '.panels[].targets[].expr' "$root/deploy/grafana/linkrec.json" | grep -v linkrec_log_ |
   while read -r query; do expect "count(${query//\$__rate_interval/1m}) > bool 0" 1; done

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run_page.sh BIN PAGE: runs the `sh`, `python`, `js` and `go` blocks of a documentation page in
-# order, against a scratch server. Every line of its `output` blocks must appear in what they print.
+# order, against a scratch server and a scratch PostgreSQL. Every line of its `output` blocks must appear in what they print.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 bin=$1 page=$2
@@ -9,6 +9,7 @@ source "$root/scripts/lib.sh"
 
 start_scratch_server "$bin" --no-auto-train --http-listen 127.0.0.1:0
 http=$(grep -oP 'HTTP is on \K.*' "$scratch/log")
+if grep --quiet psql "$page"; then start_scratch_postgres; fi
 # Go takes its libraries from Debian's packages, and this folder for the module "app".
 export GO111MODULE=off GOPATH=$scratch:/usr/share/gocode GOCACHE=$scratch/go-cache CGO_ENABLED=0
 export no_proxy=127.0.0.1
@@ -16,7 +17,8 @@ mkdir -p "$scratch/src/app"
 cd "$scratch/src/app"
 ln -s "$root/proto" proto
 awk '
-  BEGIN { run["python"] = "/usr/bin/python3 -"
+  BEGIN { print "trap \"jobs -p | xargs -r kill 2>/dev/null || true\" EXIT"
+          run["python"] = "/usr/bin/python3 -"
           run["js"] = "node --input-type=module"
           run["go"] = "{ cat >main.go && go run main.go; }" }
   /^```/ { if (kind in run) print "END_OF_BLOCK"

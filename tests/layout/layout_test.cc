@@ -76,9 +76,10 @@ const std::vector<Row> kFolders = {
     {"client", "core/base"},
     {"client/files", "core/base"},
     {"client/load", "core/base"},
+    {"client/sync", "core/base client/client.h"},
     {"client/cli/output", "core/base"},
     {"client/cli/commands",
-     "core/base client/client.h client/files client/load client/cli/output "
+     "core/base client/client.h client/files client/load client/sync client/cli/output "
      "client/cli/command_line.h"},
     {"client/cli", "core/base client/client.h client/cli/output client/cli/commands/commands.h"},
 };

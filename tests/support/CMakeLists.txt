@@ -6,8 +6,9 @@ linkrec_library(faulty_disk
   SOURCES faulty_disk.cc
   PUBLIC RocksDB::rocksdb-shared)
 
-linkrec_library(process SOURCES process.cc)
-target_compile_definitions(linkrec_process PRIVATE LINKREC_BIN="${PROJECT_BINARY_DIR}/bin")
+linkrec_library(process SOURCES process.cc scratch_postgres.cc)
+target_compile_definitions(linkrec_process
+  PRIVATE LINKREC_BIN="${PROJECT_BINARY_DIR}/bin" LINKREC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 linkrec_library(cluster
   SOURCES cluster.cc

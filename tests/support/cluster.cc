@@ -1,10 +1,8 @@
 #include "tests/support/cluster.h"
 
-#include <arpa/inet.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <random>
 #include <set>
 #include <thread>
 
@@ -13,23 +11,6 @@
 #include "nlohmann/json.hpp"
 
 namespace linkrec {
-namespace {
-
-// Below the ports that the kernel hands out, so that it stays free while its owner is down.
-int FreePort() {
-  static std::set<int> given;
-  while (true) {
-    const int port = 10'000 + std::random_device()() % 20'000;
-    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-    const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const bool free =
-        bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0;
-    close(probe);
-    if (free && given.insert(port).second) return port;
-  }
-}
-
-}  // namespace
 
 std::string NatsProgram() {
   const char* chosen = std::getenv("LINKREC_NATS_SERVER");  // NOLINT(concurrency-mt-unsafe)

@@ -1,12 +1,16 @@
 #include "tests/support/process.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <csignal>
+#include <random>
+#include <set>
 #include <stdexcept>
 #include <thread>
 
@@ -66,6 +70,19 @@ std::string Process::AwaitLog(const std::string& text) const {
     }
     if (exited.si_pid != 0) return "";
     waitid(P_PID, pid_, &exited, WEXITED | WNOHANG | WNOWAIT);
+  }
+}
+
+int FreePort() {
+  static std::set<int> given;
+  while (true) {
+    const int port = 10'000 + std::random_device()() % 20'000;
+    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const bool free =
+        bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0;
+    close(probe);
+    if (free && given.insert(port).second) return port;
   }
 }
 

@@ -44,6 +44,10 @@ class Process {
   pid_t pid_ = 0;
 };
 
+// Returns a port below those that the kernel hands out, so that it stays free while its owner is
+// down.
+int FreePort();
+
 // The standard output of a program that must succeed; throws if it does not.
 std::string OutputOf(const Words& words, const std::string& input = "");
 

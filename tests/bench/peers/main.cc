@@ -33,6 +33,7 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
   if (wanted("replicas")) BenchReplicas(settings);
   if (wanted("erasure")) BenchErasure(settings);
   if (wanted("impressions")) BenchImpressions(settings);
+  if (wanted("following")) BenchFollowing(settings);
   if (wanted("scale")) BenchScale(settings);
 }
 
@@ -42,8 +43,8 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
 int main(int argc, char** argv) {
   linkrec::StopDeadlockDetection();
   linkrec::Words files;
-  linkrec::Words sections = {"lists",   "serving",     "giants", "replicas",
-                             "erasure", "impressions", "scale"};
+  linkrec::Words sections = {"lists",   "serving",     "giants",    "replicas",
+                             "erasure", "impressions", "following", "scale"};
   linkrec::BenchSettings settings;
   CLI::App app("Measures linkrec beside its peers, and prints a table of ratios as tsv.",
                "benchmark");

@@ -1,9 +1,6 @@
 #include "tests/bench/peers/postgres_peer.h"
 
-#include <unistd.h>
-
 #include <cmath>
-#include <csignal>
 #include <sstream>
 
 #include "core/base/parallel.h"
@@ -23,64 +20,36 @@ std::string FriendsOfFriends(const std::string& user) {
 
 }  // namespace
 
-PostgresPeer::PostgresPeer() : programs_(OutputOf({"pg_config", "--bindir"})) {
-  programs_.pop_back();
-  const std::string folder = folder_.path();
-  if (geteuid() == 0) OutputOf({"chown", "nobody", folder});
-  OutputOf(Command("initdb", {"-D", folder + "/data", "-U", "bench", "-A", "trust", "--locale=C"}));
-  server_.emplace(
-      Command("postgres", {"-D", folder + "/data", "-k", folder, "-h", "", "--jit=off",
-                           "--shared_buffers=2GB", "--maintenance_work_mem=1GB", "--work_mem=64MB",
-                           "--max_wal_size=8GB", "--random_page_cost=1.1"}));
-  Require(!server_->AwaitLog("database system is ready").empty(), "PostgreSQL did not start");
-}
-
-PostgresPeer::~PostgresPeer() {
-  server_->Signal(SIGQUIT);
-  server_->Wait();
-}
-
-Words PostgresPeer::Command(const std::string& program, const Words& arguments) const {
-  Words words = {"env", "--chdir=/"};
-  if (geteuid() == 0)
-    words.insert(words.end(), {"setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"});
-  words.push_back(programs_ + "/" + program);
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  return words;
-}
-
-std::string PostgresPeer::Sql(const std::string& sql) const {
-  return OutputOf({programs_ + "/psql", "-h", folder_.path(), "-U", "bench", "-XqAt", "-v",
-                   "ON_ERROR_STOP=1", "postgres"},
-                  sql);
-}
+PostgresPeer::PostgresPeer()
+    : server_({"--shared_buffers=2GB", "--maintenance_work_mem=1GB", "--work_mem=64MB",
+               "--max_wal_size=8GB", "--random_page_cost=1.1"}) {}
 
 double PostgresPeer::Import(const std::string& file) const {
   const double seconds = Seconds([&] {
-    Sql(
+    server_.Sql(
         fmt::format("CREATE TABLE links (source integer NOT NULL, target integer NOT NULL);\n"
                     "\\copy links FROM '{}'\n"
                     "CREATE UNIQUE INDEX forwards ON links (source, target);\n"
                     "CREATE INDEX backwards ON links (target, source);\n",
                     file));
   });
-  Sql("CLUSTER links USING forwards; VACUUM ANALYZE links; CHECKPOINT;");
+  server_.Sql("CLUSTER links USING forwards; VACUUM ANALYZE links; CHECKPOINT;");
   return seconds;
 }
 
 std::vector<double> PostgresPeer::Counts(uint64_t user) const {
-  std::istringstream rows(Sql(FriendsOfFriends(std::to_string(user))));
+  std::istringstream rows(server_.Sql(FriendsOfFriends(std::to_string(user))));
   std::vector<double> counts;
   for (std::string row; std::getline(rows, row);) counts.push_back(std::stod(row));
   return counts;
 }
 
 double PostgresPeer::Rate(const std::string& script, int clients, double seconds) const {
-  const std::string report =
-      OutputOf({programs_ + "/pgbench", "-h", folder_.path(), "-U", "bench", "-n", "-M", "prepared",
-                "-f", "-", "-c", std::to_string(clients), "-j", std::to_string(CoreCount()), "-T",
-                std::to_string(static_cast<int>(std::ceil(seconds))), "postgres"},
-               script);
+  const std::string report = OutputOf(
+      server_.Command("pgbench", {"-n", "-M", "prepared", "-f", "-", "-c", std::to_string(clients),
+                                  "-j", std::to_string(CoreCount()), "-T",
+                                  std::to_string(static_cast<int>(std::ceil(seconds)))}),
+      script);
   return std::stod(report.substr(report.find("tps = ") + 6));
 }
 
