@@ -26,6 +26,7 @@ linkrec_library(handlers
     handlers/query_handlers.cc
     handlers/replica_handlers.cc
     handlers/rule_handlers.cc handlers/rule_listing.cc
+    handlers/scoring.cc
     handlers/sync_handlers.cc
     handlers/sync_messages.cc
     handlers/validation.cc

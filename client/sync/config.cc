@@ -134,7 +134,7 @@ absl::Status ReadSection(const SectionKind& kind, const toml::table& table, Conf
   }
   if (kind.part == Part::kLinks) {
     mapping.value = settings.Text("time");
-    config.undirected = settings.Get("undirected", "true or false", false);
+    config.undirected = mapping.undirected = settings.Get("undirected", "true or false", false);
   } else if (kind.rule == v1::RULE_KIND_HIDDEN) {
     mapping.label = settings.Text("reason");
     if (const char* fault = IdFault(mapping.label))

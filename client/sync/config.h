@@ -17,6 +17,9 @@ struct Mapping {
   // The changes of one row are written in this order.
   enum class Part { kAttribute, kLinks, kRules, kAccounts };
 
+  // Counts the columns of the key that hold ids.
+  size_t id_count() const { return rule == v1::RULE_KIND_BLOCKED_VALUE ? 1 : key.size(); }
+
   // This names the mapping in messages, as in "[links]".
   std::string section;
   Part part = Part::kLinks;
@@ -29,6 +32,7 @@ struct Mapping {
   // Both are SQL, and may be empty. The value is a link's time, or that of an attribute.
   std::string value;
   std::string condition;
+  bool undirected = false;
 };
 
 struct Config {

@@ -1,5 +1,8 @@
 #include "client/sync/facts.h"
 
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
+
 #include <charconv>
 #include <cmath>
 #include <ctime>
@@ -33,6 +36,11 @@ std::set<std::string> TextsOf(std::string_view json) {
   return texts;
 }
 
+std::string LowerCase(std::string_view text) {
+  std::string lower;
+  return icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(lower);
+}
+
 void SetRule(const Mapping& mapping, const Fact& fact, v1::RuleChange& message) {
   message.set_undo(!fact.value);
   v1::Rule& rule = *message.mutable_rule();
@@ -48,6 +56,10 @@ void SetRule(const Mapping& mapping, const Fact& fact, v1::RuleChange& message) 
 }
 
 }  // namespace
+
+std::string_view Unpadded(const BoundMapping& mapping, size_t index, std::string_view text) {
+  return mapping.is_padded[index] ? text.substr(0, text.find_last_not_of(' ') + 1) : text;
+}
 
 v1::AttributeKind KindOfAttribute(const BoundMapping& mapping) {
   if (mapping.value_type == ValueType::kNumber) return v1::ATTRIBUTE_KIND_NUMBER;
@@ -125,7 +137,14 @@ void FactConverter::SetLink(const BoundMapping& mapping, const Fact& fact, v1::M
     message.mutable_add()->set_time(*time);
 }
 
-std::optional<v1::Change> FactConverter::ChangeFor(const BoundMapping& mapping, const Fact& fact) {
+std::optional<v1::Change> FactConverter::ChangeFor(const BoundMapping& mapping, Fact fact) {
+  fact.node = Unpadded(mapping, 0, fact.node);
+  fact.other = Unpadded(mapping, 1, fact.other);
+  std::array<std::string, 2> lowered;
+  if (mapping.ignores_case) {
+    fact.node = lowered[0] = LowerCase(fact.node);
+    if (mapping.id_count() > 1) fact.other = lowered[1] = LowerCase(fact.other);
+  }
   if (!IsValidKey(mapping, fact)) return std::nullopt;
   v1::Change change;
   switch (mapping.part) {

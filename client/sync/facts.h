@@ -21,6 +21,9 @@ struct Fact {
   std::optional<std::string_view> value;
 };
 
+// Returns the text of the key's column of that index, without any padding that SQL ignores.
+std::string_view Unpadded(const BoundMapping& mapping, size_t index, std::string_view text);
+
 v1::AttributeKind KindOfAttribute(const BoundMapping& mapping);
 
 // Turns facts into changes. What a graph cannot hold is left out, since one bad row must not stop
@@ -30,7 +33,8 @@ class FactConverter {
   explicit FactConverter(Log log) : log_(std::move(log)) {}
 
   // Returns the change that makes the graph agree with the fact, unless its key is no valid one.
-  std::optional<v1::Change> ChangeFor(const BoundMapping& mapping, const Fact& fact);
+  // Ids that SQL finds equal become one: padding goes, and those of the type citext get lower case.
+  std::optional<v1::Change> ChangeFor(const BoundMapping& mapping, Fact fact);
 
  private:
   bool IsValidKey(const BoundMapping& mapping, const Fact& fact);

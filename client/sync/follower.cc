@@ -68,7 +68,7 @@ class Follower {
   absl::Status Run() {
     while (true) {
       const Clock::time_point start = Clock::now();
-      const absl::Status status = RunOnce();
+      absl::Status status = RunOnce();
       if (status.ok()) {
         std::this_thread::sleep_until(start + std::chrono::seconds(config_.compare_every));
       } else if (IsNeedOfComparison(status)) {
@@ -156,7 +156,10 @@ class Follower {
     Position position{HashOf(inspection.origin), HashOf(inspection.state + server)};
     LINKREC_ASSIGN_OR_RETURN(position.lsn, EndOfLog(database));
     if (const std::string gap = GapOf(stored, position, slot); !gap.empty()) {
-      log_(fmt::format("comparing all tables with the graph, as {}", gap));
+      log_(
+          fmt::format("comparing all tables with the graph once the database's open transactions "
+                      "have ended, as {}",
+                      gap));
       if (slot) LINKREC_RETURN_IF_ERROR(replication.DropSlot());
       const int64_t time = std::time(nullptr);
       LINKREC_ASSIGN_OR_RETURN(const Replication::Start start, replication.CreateSlot());

@@ -154,7 +154,7 @@ absl::StatusOr<std::string> Postgres::Receive(std::chrono::milliseconds patience
   const std::unique_ptr<PGresult, void (*)(PGresult*)> end(PQgetResult(connection), PQclear);
   if (PQresultStatus(end.get()) != PGRES_FATAL_ERROR)
     return absl::UnavailableError("PostgreSQL has ended the stream");
-  return absl::UnavailableError(FaultOf(end.get(), connection).message());
+  return FaultOf(end.get(), connection);
 }
 
 absl::Status Postgres::Send(std::string_view message) {

@@ -13,9 +13,9 @@ std::string ConditionOf(const Mapping& mapping) {
 std::string ValueOf(const BoundMapping& mapping) {
   switch (mapping.value_type) {
     case ValueType::kNumber:
-      return fmt::format("({}\n)::float8", mapping.value);
+      return fmt::format("({}\n)", mapping.value);
     case ValueType::kTime:
-      return fmt::format("floor(extract(epoch FROM ({}\n)))::float8", mapping.value);
+      return fmt::format("floor(extract(epoch FROM ({}\n)))", mapping.value);
     case ValueType::kText:
       return fmt::format("to_json(({}\n)::text)", mapping.value);
     case ValueType::kTexts:
@@ -78,13 +78,19 @@ std::string QueryOfGivenRows(const Table& table, const BoundMapping& mapping) {
 }
 
 std::string QueryOfKeys(const Table& table, const BoundMapping& mapping) {
-  std::string condition = ConditionOf(mapping);
-  for (size_t i = 0; i < mapping.key_columns.size(); ++i) {
-    const Column& column = table.columns[mapping.key_columns[i]];
-    condition += fmt::format(" AND {} = {}", QuotedName(column.name), GivenCell(i, column));
-  }
-  return ForEachGiven(fmt::format("SELECT {} FROM {} WHERE {} HAVING count(*) > 0",
-                                  ValueOfGroup(mapping), table.name, condition));
+  const auto has_key = [&](bool reversed) {
+    std::vector<std::string> tests;
+    for (size_t i = 0; i < mapping.key_columns.size(); ++i) {
+      const Column& column = table.columns[mapping.key_columns[i]];
+      tests.push_back(
+          fmt::format("{} = {}", QuotedName(column.name), GivenCell(reversed ? 1 - i : i, column)));
+    }
+    return fmt::format("{}", fmt::join(tests, " AND "));
+  };
+  return ForEachGiven(fmt::format("SELECT {} FROM {} WHERE {} AND ({}{}) HAVING count(*) > 0",
+                                  ValueOfGroup(mapping), table.name, ConditionOf(mapping),
+                                  has_key(false),
+                                  mapping.undirected ? " OR " + has_key(true) : ""));
 }
 
 }  // namespace linkrec::sync

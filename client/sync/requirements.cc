@@ -1,8 +1,10 @@
 #include "client/sync/requirements.h"
 
 #include <algorithm>
-#include <array>
+#include <regex>
 
+#include "absl/strings/match.h"
+#include "client/sync/queries.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "fmt/format.h"
@@ -11,13 +13,18 @@ namespace linkrec::sync {
 namespace {
 
 constexpr int kOldestVersion = 130000;
+constexpr int kPublishesGenerated = 180000;
 constexpr char kAlternative[] = "set `compare_every` to compare on a schedule instead";
 
-// With one of these, SQL can change its result while its row stays the same.
-constexpr auto kWordsBeyondRow = std::to_array<std::string_view>(
-    {"select", "now", "current_date", "current_time", "current_timestamp", "localtime",
-     "localtimestamp", "clock_timestamp", "statement_timestamp", "transaction_timestamp",
-     "random"});
+// Returns a part of the SQL with which its result can change while its row stays the same, if any.
+std::string PartBeyondRow(const std::string& sql) {
+  static const std::regex parts(
+      R"(\b(select|current_(date|time|timestamp)|localtime(stamp)?)\b|'(now|today|tomorrow|yesterday)'|)"
+      R"(\b(now|age|random|(clock|statement|transaction)_timestamp)(?=\s*\())",
+      std::regex::icase);
+  std::smatch found;
+  return std::regex_search(sql, found, parts) ? found.str() : "";
+}
 
 absl::Status CannotStream(const Mapping& mapping, std::string_view cause) {
   return absl::FailedPreconditionError(
@@ -34,13 +41,13 @@ class Inspector {
     for (const Table& table : schema_.tables) {
       state_ += fmt::format("{} {};", table.oid, table.storage);
       for (const Column& column : table.columns) {
-        state_ += fmt::format("{} {};", column.number, column.type);
+        state_ += fmt::format("{} {} {};", column.number, column.type, column.labels);
+        is_readable_ &= column.is_readable;
         if (!column.is_readable) Miss(fmt::format("GRANT SELECT ON {} TO {};", table.name, user_));
       }
     }
     // A mistake in the config should be mended before anyone changes the database for it.
-    if (std::ranges::none_of(missing_, [](const auto& sql) { return sql.starts_with("GRANT"); }))
-      LINKREC_RETURN_IF_ERROR(FindValueTypes(database_, schema_));
+    if (is_readable_) LINKREC_RETURN_IF_ERROR(FindValueTypes(database_, schema_));
     if (for_stream) {
       for (const BoundMapping& mapping : schema_.mappings) {
         state_ += mapping.is_unique ? "unique;" : ";";
@@ -89,11 +96,15 @@ class Inspector {
                           fmt::format("the column {} of {} is generated, so it is not streamed",
                                       Quoted(column.name), table.name));
     }
-    for (const std::string& word : WordsOf(mapping.value + "\n" + mapping.condition)) {
-      if (std::ranges::count(kWordsBeyondRow, word) == 0) continue;
+    if (const auto part = PartBeyondRow(mapping.value + "\n" + mapping.condition); !part.empty()) {
       return CannotStream(
-          mapping, fmt::format("with `{}`, its SQL can change while the row stays the same", word));
+          mapping, fmt::format("with `{}`, its SQL can change while the row stays the same", part));
     }
+    // This fails for SQL that takes the row as a whole.
+    const absl::Status tried = database_.Query(QueryOfGivenRows(table, mapping), {"[]"}).status();
+    if (absl::IsFailedPrecondition(tried) && is_readable_)
+      return CannotStream(mapping,
+                          fmt::format("its SQL must name single columns ({})", MessageOf(tried)));
     if (mapping.part == Mapping::Part::kAccounts && !mapping.is_unique)
       return CannotStream(mapping, fmt::format("no unique index of {} has `id` alone", table.name));
     std::vector<std::string> key;
@@ -118,7 +129,8 @@ class Inspector {
                      WHERE indrelid = c.oid AND indimmediate
                        AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1])
                        AND (c.relreplident = 'd' AND indisprimary OR c.relreplident = 'i' AND indisreplident)),
-                   c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
+                   c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
+                   c.relreplident = 'f'
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE c.oid = $1 OR c.oid IN (SELECT relid FROM pg_partition_tree($1::oid)) ORDER BY c.oid)",
                         {std::to_string(table.oid), table.columns[mapping.key_columns.front()].name,
@@ -126,34 +138,67 @@ class Inspector {
     for (int row = 0; row < rows.size(); ++row) {
       if (rows.IsTrue(row, 2))
         return CannotStream(mapping, "other tables inherit from " + table.name);
+      if (rows.IsTrue(row, 1) && !rows.IsTrue(row, 3)) continue;
+      LINKREC_RETURN_IF_ERROR(CheckWholeRows(mapping, rows.Text(row, 0), rows.IsTrue(row, 3)));
       if (!rows.IsTrue(row, 1))
         Miss(fmt::format("ALTER TABLE {} REPLICA IDENTITY FULL;", rows.At(row, 0)));
     }
     return absl::OkStatus();
   }
 
+  // PostgreSQL refuses the application's updates if a publication leaves out a column of the
+  // identity, which from version 18 on includes generated ones.
+  absl::Status CheckWholeRows(const Mapping& mapping, const std::string& table, bool is_full) {
+    LINKREC_ASSIGN_OR_RETURN(const Rows rows, database_.Query(R"(
+        SELECT (SELECT min(pubname::text) FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid
+                WHERE prrelid = $1::text::regclass AND to_jsonb(r) ->> 'prattrs' IS NOT NULL),
+               (SELECT min(pubname::text) FROM pg_publication_tables
+                WHERE pubname <> $2 AND format('%I.%I', schemaname, tablename) = $1),
+               (SELECT max(attgenerated::text) FROM pg_attribute
+                WHERE attrelid = $1::text::regclass AND NOT attisdropped))",
+                                                              {table, config_.publication}));
+    const std::string_view generated =
+        database_.version() >= kPublishesGenerated ? rows.At(0, 2) : "";
+    must_publish_generated_ |= !generated.empty();
+    const std::string_view narrow = is_full                                       ? ""
+                                    : rows.At(0, 0).empty() && !generated.empty() ? rows.At(0, 1)
+                                                                                  : rows.At(0, 0);
+    if (narrow.empty() && generated != "v") return absl::OkStatus();
+    return CannotStream(
+        mapping,
+        fmt::format("with REPLICA IDENTITY FULL, updates of {} would fail, as {}", table,
+                    narrow.empty()
+                        ? "it has a virtual column"
+                        : fmt::format("the publication {} may leave out columns", narrow)));
+  }
+
   absl::Status CheckPublication() {
     const std::string& name = config_.publication;
     LINKREC_ASSIGN_OR_RETURN(const Rows rows, database_.Query(R"(
-        SELECT concat(oid, ' ', xmin), pubinsert AND pubupdate AND pubdelete AND pubtruncate, pubviaroot
-        FROM pg_publication WHERE pubname = $1)",
+        SELECT concat(oid, ' ', xmin), pubinsert AND pubupdate AND pubdelete AND pubtruncate, pubviaroot,
+               to_jsonb(p) ->> 'pubgencols' = 's'
+        FROM pg_publication p WHERE pubname = $1)",
                                                               {name}));
-    const bool has_partitions = std::ranges::count(schema_.tables, 'p', &Table::kind) > 0;
-    constexpr char kViaRoot[] = "(publish_via_partition_root = true)";
-    if (rows.size() == 0) {
+    const bool is_new = rows.size() == 0;
+    std::vector<std::string> options;
+    if (!is_new && !rows.IsTrue(0, 1))
+      options.emplace_back("publish = 'insert, update, delete, truncate'");
+    if (std::ranges::count(schema_.tables, 'p', &Table::kind) > 0 && (is_new || !rows.IsTrue(0, 2)))
+      options.emplace_back("publish_via_partition_root = true");
+    if (must_publish_generated_ && (is_new || !rows.IsTrue(0, 3)))
+      options.emplace_back("publish_generated_columns = stored");
+    const std::string listed = fmt::format("({})", fmt::join(options, ", "));
+    if (is_new) {
       std::vector<std::string> tables(schema_.tables.size());
       std::ranges::transform(schema_.tables, tables.begin(), &Table::name);
       Miss(fmt::format("CREATE PUBLICATION {} FOR TABLE {}{};", QuotedName(name),
-                       fmt::join(tables, ", "),
-                       has_partitions ? fmt::format(" WITH {}", kViaRoot) : ""));
+                       fmt::join(tables, ", "), options.empty() ? "" : " WITH " + listed));
       return absl::OkStatus();
     }
     state_ += rows.At(0, 0);
-    if (!rows.IsTrue(0, 1)) Alter("SET (publish = 'insert, update, delete, truncate')");
-    if (has_partitions && !rows.IsTrue(0, 2)) {
-      Alter(fmt::format("SET {}", kViaRoot));
-      return absl::OkStatus();
-    }
+    if (!options.empty()) Alter("SET " + listed);
+    // Without that option, the publication names the partitions and not their table.
+    if (absl::StrContains(listed, "via_partition_root")) return absl::OkStatus();
     for (const Table& table : schema_.tables) LINKREC_RETURN_IF_ERROR(CheckPublished(table));
     return absl::OkStatus();
   }
@@ -192,6 +237,8 @@ class Inspector {
   std::string user_;
   std::string origin_;
   std::string state_;
+  bool is_readable_ = true;
+  bool must_publish_generated_ = false;
   std::vector<std::string> missing_;
 };
 

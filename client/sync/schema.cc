@@ -1,6 +1,7 @@
 #include "client/sync/schema.h"
 
 #include <algorithm>
+#include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -15,11 +16,6 @@ using Part = Mapping::Part;
 
 absl::Status Unfit(const Mapping& mapping, std::string_view cause) {
   return absl::FailedPreconditionError(fmt::format("{}: {}", mapping.section, Printable(cause)));
-}
-
-// Keeps the code of a fault that may pass by itself.
-absl::Status InSection(const Mapping& mapping, const absl::Status& status) {
-  return status.ok() || absl::IsUnavailable(status) ? status : Unfit(mapping, MessageOf(status));
 }
 
 absl::StatusOr<Table> FindTable(Postgres& database, const Mapping& mapping) {
@@ -44,14 +40,21 @@ absl::StatusOr<std::vector<Column>> ColumnsOf(Postgres& database, const Table& t
   LINKREC_ASSIGN_OR_RETURN(const Rows rows, database.Query(R"(
       SELECT attname, attnum, format_type(atttypid, atttypmod),
              nullif(attcollation, 0)::regcollation, attgenerated <> '',
-             has_column_privilege(attrelid, attnum, 'SELECT')
-      FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum)",
+             has_column_privilege(attrelid, attnum, 'SELECT'),
+             (SELECT string_agg(enumlabel, ' ' ORDER BY enumsortorder) FROM pg_enum
+              WHERE enumtypid IN (t.oid, typelem, typbasetype)),
+             typoutput = 'bpcharout'::regproc,
+             'citext' IN (typname, (SELECT typname FROM pg_type WHERE oid = t.typbasetype))
+      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+      WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum)",
                                                            {std::to_string(table.oid)}));
   std::vector<Column> columns(rows.size());
   for (int row = 0; row < rows.size(); ++row) {
     columns[row] = {rows.Text(row, 0),   static_cast<int>(rows.Number(row, 1)),
                     rows.Text(row, 2),   rows.Text(row, 3),
-                    rows.IsTrue(row, 4), rows.IsTrue(row, 5)};
+                    rows.IsTrue(row, 4), rows.IsTrue(row, 5),
+                    rows.Text(row, 6),   rows.IsTrue(row, 7),
+                    rows.IsTrue(row, 8)};
   }
   return columns;
 }
@@ -67,11 +70,10 @@ size_t PlaceOf(const Item& item, std::vector<Item>& items) {
 absl::Status BindColumns(const std::vector<Column>& all, Table& table, BoundMapping& mapping) {
   for (const std::string& name : mapping.key) {
     auto column = std::ranges::find(all, name, &Column::name);
-    if (const std::set<std::string> words = WordsOf(name);
-        column == all.end() && words.size() == 1) {
-      const bool is_one_word =
-          absl::EqualsIgnoreCase(name, *words.begin()) || name == QuotedName(*words.begin());
-      if (is_one_word) column = std::ranges::find(all, *words.begin(), &Column::name);
+    if (column == all.end()) {
+      column = std::ranges::find_if(all, [&](const Column& one) {
+        return name == QuotedName(one.name) || absl::AsciiStrToLower(name) == one.name;
+      });
     }
     if (column == all.end()) {
       std::vector<std::string> names(all.size());
@@ -79,11 +81,12 @@ absl::Status BindColumns(const std::vector<Column>& all, Table& table, BoundMapp
       return Unfit(mapping, fmt::format("{} has no column {}; it has {}", table.name, Quoted(name),
                                         fmt::join(names, ", ")));
     }
+    mapping.is_padded[mapping.key_columns.size()] = column->ignores_padding;
     mapping.key_columns.push_back(PlaceOf(*column, table.columns));
   }
-  const std::set<std::string> words = WordsOf(mapping.value + "\n" + mapping.condition);
+  mapping.ignores_case = table.columns[mapping.key_columns[0]].ignores_case;
   for (const Column& column : all) {
-    if (!words.contains(column.name)) continue;
+    if (!MayName(mapping.value + "\n" + mapping.condition, column.name)) continue;
     const size_t place = PlaceOf(column, table.columns);
     if (std::ranges::count(mapping.key_columns, place) == 0) mapping.other_columns.push_back(place);
   }
@@ -142,30 +145,34 @@ absl::StatusOr<ValueType> ValueTypeOf(Postgres& database, const Table& table,
 
 }  // namespace
 
-std::set<std::string> WordsOf(std::string_view sql) {
-  const auto is_in_word = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '$' || !absl::ascii_isascii(c);
-  };
-  std::set<std::string> words;
-  while (!sql.empty()) {
-    size_t length = std::ranges::find_if_not(sql, is_in_word) - sql.begin();
-    if (length > 0) {
-      words.insert(absl::AsciiStrToLower(std::string(sql.substr(0, length))));
-    } else if (sql[0] == '"' || sql[0] == '\'') {
-      length = std::min(sql.find(sql[0], 1), sql.size() - 1) + 1;
-      if (sql[0] == '"' && length > 2) words.emplace(sql.substr(1, length - 2));
-    } else if (sql.starts_with("--")) {
-      length = std::min(sql.find('\n'), sql.size());
-    }
-    sql.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return words;
+absl::Status InSection(const Mapping& mapping, const absl::Status& status) {
+  if (status.ok() || absl::IsUnavailable(status)) return status;
+  return Unfit(mapping, mapping.label.empty()
+                            ? std::string(status.message())
+                            : fmt::format("{}: {}", mapping.label, MessageOf(status)));
+}
+
+bool MayName(std::string_view sql, const std::string& column) {
+  std::string words = " " + absl::AsciiStrToLower(std::string(sql)) + " ";
+  std::ranges::replace_if(
+      words, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c) && c != '_'; },
+      ' ');
+  return absl::StrContains(words, " " + column + " ") ||
+         sql.find(QuotedName(column)) != std::string_view::npos;
 }
 
 absl::StatusOr<Schema> BindSchema(Postgres& database, const Config& config) {
   Schema schema;
   for (const Mapping& mapping : config.mappings)
     LINKREC_RETURN_IF_ERROR(Bind(database, mapping, schema));
+  for (const BoundMapping& mapping : schema.mappings) {
+    for (const size_t place : std::span(mapping.key_columns).first(mapping.id_count())) {
+      if (schema.TableOf(mapping).columns[place].ignores_case != schema.mappings[0].ignores_case)
+        return Unfit(
+            mapping,
+            "some columns of ids are citext and others are not, so one account could become two");
+    }
+  }
   return schema;
 }
 
@@ -185,7 +192,8 @@ std::optional<std::string> FirstChange(const Schema& before, const Schema& after
     if (then.oid != now.oid) return fmt::format("{} has been replaced", then.name);
     for (const Column& old : then.columns) {
       const auto column = std::ranges::find(now.columns, old.name, &Column::name);
-      if (column != now.columns.end() && *column == old) continue;
+      if (column != now.columns.end() && column->number == old.number && column->type == old.type)
+        continue;
       const bool is_retyped = column != now.columns.end() && column->type != old.type;
       return fmt::format("the column {} of {} {}", Quoted(old.name), then.name,
                          is_retyped ? fmt::format("was {}, and is now {}", old.type, column->type)

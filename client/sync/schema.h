@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include <array>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -13,8 +13,6 @@
 namespace linkrec::sync {
 
 struct Column {
-  bool operator==(const Column&) const = default;
-
   std::string name;
   int number = 0;
   // This is SQL, and so is the collation, which is empty for a type without one.
@@ -22,6 +20,11 @@ struct Column {
   std::string collation;
   bool is_generated = false;
   bool is_readable = false;
+  // These are the labels of its enum, which can be renamed without a change of any row.
+  std::string labels;
+  // SQL finds texts equal that differ in spaces at their end, or in case.
+  bool ignores_padding = false;
+  bool ignores_case = false;
 };
 
 struct Table {
@@ -49,6 +52,9 @@ struct BoundMapping : Mapping {
   // Whether an index makes sure that no two rows have the same key.
   bool is_unique = false;
   bool is_indexed = false;
+  // Whether each column of the key ignores padding, and whether its ids ignore case.
+  std::array<bool, 2> is_padded{};
+  bool ignores_case = false;
   ValueType value_type = ValueType::kNone;
 };
 
@@ -59,8 +65,12 @@ struct Schema {
   std::vector<BoundMapping> mappings;
 };
 
-// Returns the names and keywords of a piece of SQL, as PostgreSQL folds them.
-std::set<std::string> WordsOf(std::string_view sql);
+// Puts the mapping's name before the message of a failure, unless that may pass by itself.
+absl::Status InSection(const Mapping& mapping, const absl::Status& status);
+
+// Whether the SQL may name the column. Comments and texts are searched too, as one column too many
+// does no harm.
+bool MayName(std::string_view sql, const std::string& column);
 
 // Reads the catalog. It fails if a table or a key's column is missing, and leaves the types of the
 // values to the next function.

@@ -76,7 +76,8 @@ absl::Status Snapshot::Fill(v1::MakeEqualRequest& message) {
     *message.mutable_settings() = *std::exchange(settings_, std::nullopt);
     return absl::OkStatus();
   }
-  if (!rows_ || next_row_ == rows_->size()) LINKREC_RETURN_IF_ERROR(Fetch());
+  if (!rows_ || next_row_ == rows_->size())
+    LINKREC_RETURN_IF_ERROR(InSection(mappings[mapping_], Fetch()));
   if (!rows_) {
     message.set_commit(++mapping_ == mappings.size());
     return message.commit() ? database_.Run("COMMIT") : absl::OkStatus();

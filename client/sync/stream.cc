@@ -48,12 +48,19 @@ absl::StatusOr<uint64_t> Destination::Write(std::vector<v1::Change> changes,
 }
 
 absl::Status Stream::Run() {
-  absl::Status status = parts_.replication.Begin(reached_.lsn);
+  LINKREC_RETURN_IF_ERROR(parts_.replication.Begin(reached_.lsn));
+  absl::Status status;
   while (status.ok()) status = Step();
-  if (absl::IsUnavailable(status)) return status;
+  const bool is_about_data = absl::IsFailedPrecondition(status) ||
+                             absl::IsInvalidArgument(status) ||
+                             HasReason(status, Reason::kAttributeNotFound);
+  if (!is_about_data && !IsNeedOfComparison(status)) return status;
   // A changed schema would be the cause of whatever else has failed.
-  const absl::Status schema = CheckSchema();
-  return absl::IsFailedPrecondition(schema) ? schema : status;
+  if (absl::Status schema = CheckSchema(); absl::IsFailedPrecondition(schema)) return schema;
+  // The same change would fail again, even once its row is mended. Only a snapshot gets past it.
+  return is_about_data
+             ? NeedsComparison(fmt::format("a change could not be read ({})", MessageOf(status)))
+             : status;
 }
 
 absl::Status Stream::Step() {
@@ -101,7 +108,11 @@ absl::Status Stream::CheckSchema() const {
 }
 
 absl::Status Stream::Beat() {
-  LINKREC_RETURN_IF_ERROR(CheckSchema());
+  // While a migration locks a table, the check is left to a later beat.
+  LINKREC_RETURN_IF_ERROR(parts_.database.Run("SET lock_timeout = 50"));
+  absl::Status schema = CheckSchema();
+  if (!schema.ok() && !absl::IsUnavailable(schema)) return schema;
+  LINKREC_RETURN_IF_ERROR(parts_.database.Run("SET lock_timeout = 0"));
   if (probe_ && probe_->lsn <= reached_.lsn) {
     reached_time_ = std::max(reached_time_, probe_->time);
     probe_.reset();

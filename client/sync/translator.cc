@@ -1,7 +1,9 @@
 #include "client/sync/translator.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "client/sync/queries.h"
@@ -24,7 +26,7 @@ struct Question {
   enum class Use {
     kWrite,
     kWriteIfPresent,  // The row is new, so its key has had no fact.
-    kWriteIfAbsent,   // The row of an account has changed, which may have deleted it.
+    kWriteIfAbsent,   // An account that is there needs no change.
     kOldAccount,      // The next question is about the same account after the update.
   };
 
@@ -52,7 +54,8 @@ void Ask(const BoundMapping& mapping, const RowChange& change, const Transaction
          std::vector<Question>& questions) {
   const auto ask = [&](const Row& row, Use use, bool is_gone = false) {
     Question question{&mapping, &row, &transaction, Method::kAnswered, use};
-    if (!mapping.is_unique || (!is_gone && !AreKnown(mapping.other_columns, row))) {
+    if (!mapping.is_unique || mapping.undirected ||
+        (!is_gone && !AreKnown(mapping.other_columns, row))) {
       question.method = Method::kByLookup;
     } else if (!is_gone && !(mapping.value.empty() && mapping.condition.empty())) {
       question.method = Method::kByRow;
@@ -121,6 +124,29 @@ absl::Status Answer(Postgres& database, const Schema& schema,
   return absl::OkStatus();
 }
 
+// Asks about each account that the new rows name. Rows about one that is deleted, or was never
+// there, would otherwise bring it into the graph. `rows` gets a row for each question.
+void AskAboutAccounts(const Schema& schema, std::deque<Row>& rows,
+                      std::vector<Question>& questions) {
+  const BoundMapping& accounts = schema.mappings.back();
+  if (accounts.part != Part::kAccounts) return;
+  std::set<std::string_view> ids;
+  for (const Question& question : questions) {
+    const BoundMapping& mapping = *question.mapping;
+    const bool is_removal = question.method == Method::kAnswered && !question.value;
+    const bool is_of_account =
+        mapping.table_index == accounts.table_index && mapping.key_columns == accounts.key_columns;
+    for (size_t i = 0; i < mapping.id_count() && !is_removal && !is_of_account; ++i)
+      ids.insert(Unpadded(mapping, i, (*question.row)[mapping.key_columns[i]].text));
+  }
+  ids.erase("");
+  for (const std::string_view id : ids) {
+    Row& row = rows.emplace_back(schema.TableOf(accounts).columns.size());
+    row[accounts.key_columns[0]] = {Cell::State::kText, std::string(id)};
+    questions.push_back({&accounts, &row, nullptr, Method::kByLookup, Use::kWriteIfAbsent});
+  }
+}
+
 absl::Status AnswerAll(Postgres& database, const Schema& schema,
                        std::span<const Transaction> transactions,
                        std::vector<Question>& questions) {
@@ -167,6 +193,8 @@ absl::StatusOr<std::vector<v1::Change>> Translate(Postgres& database, const Sche
       }
     }
   }
+  std::deque<Row> accounts;
+  AskAboutAccounts(schema, accounts, questions);
   LINKREC_RETURN_IF_ERROR(AnswerAll(database, schema, transactions, questions));
   std::vector<v1::Change> changes;
   for (size_t i = 0; i < questions.size(); ++i) {

@@ -2,6 +2,7 @@ linkrec_library(base
   SOURCES
     address.cc
     attempt.cc
+    background_pool.cc
     error.cc
     file_limit.cc
     memory.cc

@@ -141,7 +141,7 @@ class Comparison {
     for (size_t i = 0; i < is_missing.size(); ++i) {
       if (!is_missing[i]) continue;
       const LinkEdit link = edits.edits[i];
-      if (recent_.HasLink(names.Name(link.source), names.Name(link.target))) {
+      if (recent_.ForbidLink(names.Name(link.source), names.Name(link.target), /*removes=*/false)) {
         ++counts.kept;
       } else {
         edits.edits[counts.added++] = {number(link.source), number(link.target), link.time};
@@ -149,7 +149,7 @@ class Comparison {
     }
     edits.edits.resize(counts.added);
     for (const auto [source, target] : surplus) {
-      if (recent_.HasLink(graph_.Name(source), graph_.Name(target))) {
+      if (recent_.ForbidLink(graph_.Name(source), graph_.Name(target), /*removes=*/true)) {
         ++counts.kept;
       } else {
         ++counts.removed;
@@ -214,7 +214,7 @@ class Comparison {
     counts.had = held.size();
 
     const auto write = [&](RuleEdit rule, uint64_t& count) {
-      const bool stays = recent_.HasRule(rule);
+      const bool stays = recent_.ForbidRule(rule);
       ++(stays ? counts.kept : count);
       if (!stays) result_.rules.push_back(std::move(rule));
     };
@@ -232,7 +232,7 @@ class Comparison {
   }
 
   void WriteValues(std::string_view node, AttributeValues values, Counts& counts, uint64_t& count) {
-    if (recent_.HasAttribute(node, values.attribute)) {
+    if (recent_.ForbidValues(node, values.attribute, values.empty())) {
       ++counts.kept;
       return;
     }
@@ -295,7 +295,8 @@ class Comparison {
                            absl::FunctionRef<bool(std::string_view)> is_given) {
     const Attribute* attribute = graph_.attributes().Find(definition.name);
     if (attribute == nullptr) {
-      if (definition.kind) result_.definitions.push_back(definition);
+      if (definition.kind && !recent_.ForbidValues("", definition.name, /*unsets=*/false))
+        result_.definitions.push_back(definition);
       return absl::OkStatus();
     }
     LINKREC_RETURN_IF_ERROR(CheckKind("scope.attributes", attribute->name, attribute->kind,
@@ -316,8 +317,9 @@ class Comparison {
       ++counts.had;
       const std::string_view id = graph_.Name(node);
       if (!IsGone(id)) continue;
-      ++(recent_.Mention(id) ? counts.kept : counts.removed);
-      if (!recent_.Mention(id)) result_.deleted.emplace_back(id);
+      const bool stays = recent_.ForbidDeletion(id);
+      ++(stays ? counts.kept : counts.removed);
+      if (!stays) result_.deleted.emplace_back(id);
     }
     for (NodeId account = 0; account < wanted_.accounts.size(); ++account) {
       const std::string_view id = wanted_.accounts.Name(account);

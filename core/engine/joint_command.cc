@@ -72,19 +72,20 @@ void LeaveOut(const RecentWrites& recent, Command& part) {
   internal::Command& message = part.message;
   const NameTable& names = part.links.names;
   std::erase_if(part.links.edits, [&](const LinkEdit& edit) {
-    return recent.HasLink(names.Name(edit.source), names.Name(edit.target));
+    return recent.ForbidLink(names.Name(edit.source), names.Name(edit.target), edit.removes());
   });
-  EraseRulesIf(message, [&](const RuleEdit& edit) { return recent.HasRule(edit); });
+  EraseRulesIf(message, [&](const RuleEdit& edit) { return recent.ForbidRule(edit); });
   if (message.has_edit_attributes()) {
     for (auto& node : *message.mutable_edit_attributes()->mutable_nodes()) {
       EraseIf(*node.mutable_attributes(), [&](const auto& values) {
-        return recent.HasAttribute(node.name(), values.attribute());
+        return recent.ForbidValues(node.name(), values.attribute(),
+                                   values.texts().empty() && !values.has_number());
       });
     }
   }
   if (message.has_delete_nodes()) {
     EraseIf(*message.mutable_delete_nodes()->mutable_names(),
-            [&](const std::string& id) { return recent.Mention(id); });
+            [&](const std::string& id) { return recent.ForbidDeletion(id); });
   }
 }
 

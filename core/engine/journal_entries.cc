@@ -43,11 +43,13 @@ JournalEntries EntriesFor(const Catalog& catalog, const internal::Command& comma
     for (const auto& values : node.attributes())
       topics.push_back(Topic::OfAttribute(node.name(), values.attribute()));
   }
-  // What an older snapshot says of these two is about another node.
-  if (command.has_merge_nodes() && !is_erased(command.merge_nodes().old_name()))
-    topics.push_back(Topic::OfWholeNode(command.merge_nodes().new_name()));
+  if (command.has_drop_attribute())
+    topics.push_back(Topic::OfAttribute("", command.drop_attribute().name()));
+  if (command.has_merge_nodes() && found != catalog.graphs.end() &&
+      found->second.graph->Find(command.merge_nodes().old_name()) != kNoNode)
+    topics.push_back(Topic::OfNode(Topic::kHeir, command.merge_nodes().new_name()));
   for (const std::string& id : command.free_ids().names()) {
-    if (is_erased(id)) topics.push_back(Topic::OfWholeNode(id));
+    if (is_erased(id)) topics.push_back(Topic::OfNode(Topic::kFreed, id));
   }
   return entries;
 }

@@ -121,6 +121,7 @@ EditCounts Graph::Apply(Batch batch) {
   const size_t unknown = std::erase_if(batch.edits, [](const LinkEdit& edit) {
     return edit.source == kNoNode || edit.target == kNoNode;
   });
+  batch.names = {};
   MakeRoomFrom(old_count);
   popularity_.Update(*this, std::move(joined));
   EditCounts counts = Apply(std::move(batch.edits));
@@ -136,9 +137,14 @@ EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
 
   std::vector<NodeId> new_out_degree;
   EditLists(out_, edits, &new_out_degree);
-  Reverse(edits, node_count(), /*keep_times=*/undirected_);
-  std::vector<NodeId> new_in_degree = undirected_ ? new_out_degree : std::vector<NodeId>();
-  EditLists(undirected_ ? out_ : in_, edits, &new_in_degree);
+  std::vector<NodeId> new_in_degree;
+  if (undirected_) {
+    new_in_degree = new_out_degree;
+    Reverse(edits, node_count(), /*keep_times=*/true);
+    EditLists(out_, edits, &new_in_degree);
+  } else {
+    EditReversedLists(in_, std::move(edits), node_count(), &new_in_degree);
+  }
   for (const NodeId node : undirected_ ? new_in_degree : new_out_degree) {
     out_degrees_.Edit(node) = Out(node).size();
   }

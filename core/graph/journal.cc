@@ -16,6 +16,8 @@ uint64_t HashOfText(std::string_view attribute, std::string_view text) {
   return Topic::HashOf(fmt::format("{}\n{}", attribute, text));
 }
 
+uint8_t KindOf(RuleKind kind) { return Topic::kFirstRule + static_cast<int>(kind); }
+
 std::array<size_t, 3> BitsOf(uint64_t hash, size_t size) {
   return {hash % size, (hash >> 20) % size, (hash >> 40) % size};
 }
@@ -43,7 +45,7 @@ Topic Topic::OfAttribute(std::string_view node, std::string_view attribute) {
 Topic Topic::OfRule(const RuleEdit& rule) {
   return {HashOf(rule.node),
           IsPairRule(rule.kind) ? HashOf(rule.other) : HashOfText(rule.attribute, rule.text),
-          static_cast<uint8_t>(kFirstRule + static_cast<int>(rule.kind))};
+          KindOf(rule.kind)};
 }
 
 void Journal::Add(const Topic& topic, Moment when) {
@@ -94,6 +96,7 @@ void Journal::Erase(std::span<const std::string> ids) {
         continue;
       notes_.Edit(slot) = {.revision = note.revision};
       erased = true;
+      ++erased_count_;
     }
     if (erased && filter != nullptr) FilterBlock(block);
   }
@@ -145,28 +148,40 @@ RecentWrites::RecentWrites(std::vector<Topic> topics, bool undirected)
   SortDistinct(hashes_);
 }
 
-bool RecentWrites::Has(const Topic& topic, bool in_either_direction) const {
-  const auto has = [&](const Topic& one) { return std::ranges::binary_search(topics_, one); };
-  return has(topic) || (in_either_direction && has({topic.other, topic.node, topic.kind})) ||
-         has({topic.node, 0, Topic::kWholeNode}) || has({topic.other, 0, Topic::kWholeNode});
+bool RecentWrites::HasAnyOfLink(const Topic& link) const {
+  return std::ranges::any_of(std::array<uint8_t, 3>{Topic::kLink, KindOf(RuleKind::kUnfollowed),
+                                                    KindOf(RuleKind::kRequested)},
+                             [&](uint8_t kind) {
+                               return Has({link.node, link.other, kind}) ||
+                                      (undirected_ && Has({link.other, link.node, kind}));
+                             });
 }
 
-bool RecentWrites::HasLink(std::string_view source, std::string_view target) const {
-  return !topics_.empty() && Has(Topic::OfLink(source, target), undirected_);
-}
-
-bool RecentWrites::HasRule(const RuleEdit& rule) const {
+bool RecentWrites::ForbidLink(std::string_view source, std::string_view target,
+                              bool removes) const {
   if (topics_.empty()) return false;
-  const bool is_unfollow = rule.kind == RuleKind::kUnfollowed;
-  return Has(Topic::OfRule(rule), is_unfollow && undirected_) ||
-         ((is_unfollow || rule.kind == RuleKind::kRequested) && HasLink(rule.node, rule.other));
+  const Topic link = Topic::OfLink(source, target);
+  return HasAnyOfLink(link) || HasEitherEnd(removes ? Topic::kHeir : Topic::kFreed, link);
 }
 
-bool RecentWrites::HasAttribute(std::string_view node, std::string_view attribute) const {
-  return !topics_.empty() && Has(Topic::OfAttribute(node, attribute));
+// A rule too many is safer than one too few, so neither a merge nor a freed id keeps one out.
+bool RecentWrites::ForbidRule(const RuleEdit& rule) const {
+  if (topics_.empty()) return false;
+  const Topic topic = Topic::OfRule(rule);
+  const bool is_of_link = rule.kind == RuleKind::kUnfollowed || rule.kind == RuleKind::kRequested;
+  return (is_of_link ? HasAnyOfLink(topic) : Has(topic)) ||
+         (rule.undo && HasEitherEnd(Topic::kHeir, topic));
 }
 
-bool RecentWrites::Mention(std::string_view node) const {
+bool RecentWrites::ForbidValues(std::string_view node, std::string_view attribute,
+                                bool unsets) const {
+  if (topics_.empty()) return false;
+  const Topic topic = Topic::OfAttribute(node, attribute);
+  return Has(topic) || Has(Topic::OfAttribute("", attribute)) ||
+         HasEitherEnd(unsets ? Topic::kHeir : Topic::kFreed, topic);
+}
+
+bool RecentWrites::ForbidDeletion(std::string_view node) const {
   return std::ranges::binary_search(hashes_, Topic::HashOf(node));
 }
 

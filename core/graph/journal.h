@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <compare>
 #include <cstdint>
@@ -18,12 +19,18 @@ namespace linkrec {
 // of ids, because a write can name an id that the graph does not have. The hashes and the kinds are
 // part of the store's format.
 struct Topic {
-  // A rule's kind is kFirstRule + its RuleKind.
-  enum Kind : uint8_t { kErased, kWholeNode, kLink, kAttribute, kFirstRule };
+  enum Kind : uint8_t {
+    kErased,
+    kHeir,   // The node has gained by a merge what an older snapshot has under another id.
+    kFreed,  // What an older snapshot says of this id is about a deleted node.
+    kLink,
+    kAttribute,  // Without a node, the whole attribute has been dropped.
+    kFirstRule,  // A rule's kind is this + its RuleKind.
+  };
 
   static uint64_t HashOf(std::string_view text);
 
-  static Topic OfWholeNode(std::string_view node) { return {HashOf(node), 0, kWholeNode}; }
+  static Topic OfNode(Kind kind, std::string_view node) { return {HashOf(node), 0, kind}; }
   static Topic OfLink(std::string_view source, std::string_view target) {
     return {HashOf(source), HashOf(target), kLink};
   }
@@ -66,6 +73,8 @@ class Journal {
   bool is_kept() const { return is_kept_; }
   // Counts the notes that were ever made.
   uint64_t count() const { return count_; }
+  // Counts those that were erased while the graph has been in memory.
+  uint64_t erased_count() const { return erased_count_; }
   // No write that the journal lacks is later than this, in revision or in time.
   Moment forgotten() const { return forgotten_; }
 
@@ -107,23 +116,28 @@ class Journal {
   CowArray<std::shared_ptr<const Filter>, 5> filters_;
   bool is_kept_ = false;
   uint64_t count_ = 0;
+  uint64_t erased_count_ = 0;
   Moment forgotten_;
 };
 
-// Tells what has been written since some moment. The questions take ids.
+// Tells which edits of a snapshot would undo a write that has come after it.
 class RecentWrites {
  public:
   RecentWrites() = default;
   RecentWrites(std::vector<Topic> topics, bool undirected);
 
-  bool HasLink(std::string_view source, std::string_view target) const;
-  // A write of a link also decides whether it is requested or unfollowed.
-  bool HasRule(const RuleEdit& rule) const;
-  bool HasAttribute(std::string_view node, std::string_view attribute) const;
-  bool Mention(std::string_view node) const;
+  // A link and the rules that it is requested or unfollowed all change each other.
+  bool ForbidLink(std::string_view source, std::string_view target, bool removes) const;
+  bool ForbidRule(const RuleEdit& rule) const;
+  bool ForbidValues(std::string_view node, std::string_view attribute, bool unsets) const;
+  bool ForbidDeletion(std::string_view node) const;
 
  private:
-  bool Has(const Topic& topic, bool in_either_direction = false) const;
+  bool Has(const Topic& topic) const { return std::ranges::binary_search(topics_, topic); }
+  bool HasAnyOfLink(const Topic& link) const;
+  bool HasEitherEnd(Topic::Kind kind, const Topic& topic) const {
+    return Has({topic.node, 0, kind}) || Has({topic.other, 0, kind});
+  }
 
   // Both ascend.
   std::vector<Topic> topics_;

@@ -54,4 +54,8 @@ void Reverse(std::vector<LinkEdit>& edits, size_t node_count, bool keep_times);
 void EditLists(NeighborLists& lists, std::span<LinkEdit> edits,
                std::vector<NodeId>* edited = nullptr);
 
+// Does the same with the edits' reverses, which get no times.
+void EditReversedLists(NeighborLists& lists, std::vector<LinkEdit> edits, size_t node_count,
+                       std::vector<NodeId>* edited = nullptr);
+
 }  // namespace linkrec

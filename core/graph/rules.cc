@@ -11,8 +11,7 @@ PairRules::PairRules(NeighborLists from) : from_(std::move(from)) {
   });
   size_ = pairs.size();
   to_.Grow(from_.size());
-  Reverse(pairs, from_.size(), /*keep_times=*/false);
-  EditLists(to_, pairs);
+  EditReversedLists(to_, std::move(pairs), from_.size());
 }
 
 uint64_t PairRules::Apply(std::vector<LinkEdit> edits, size_t node_count) {
@@ -31,8 +30,7 @@ uint64_t PairRules::Apply(std::vector<LinkEdit> edits, size_t node_count) {
   from_.Grow(node_count);
   to_.Grow(node_count);
   EditLists(from_, edits);
-  Reverse(edits, node_count, /*keep_times=*/false);
-  EditLists(to_, edits);
+  EditReversedLists(to_, std::move(edits), node_count);
   return changes;
 }
 

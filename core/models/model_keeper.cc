@@ -31,6 +31,7 @@ std::string Describe(const v1::Job& job) {
     outcome = fmt::format("models {} and {} are served", job.model().version(), job.orfp_version());
   } else if (job.has_model() && job.state() == v1::JOB_STATE_SUCCEEDED) {
     outcome = fmt::format("model {} is served", job.model().version());
+    if (!job.stage().empty()) outcome += "; " + job.stage();
   }
   if (outcome.empty()) outcome = job.state() == v1::JOB_STATE_CANCELLED ? "cancelled" : "done";
   return fmt::format("job {} ({} of graph {}): {}", job.id(),
@@ -131,8 +132,13 @@ absl::Status ModelKeeper::Train(const View& view, const TrainingPlan& plan, bool
     orfp_attempted_[view.key] = results.model().version();
   }
   const Progress second = progress.Part(ranker_share, 1);
-  LINKREC_ASSIGN_OR_RETURN(LiveModel model,
-                           TrainOrfpModel(graph, view.revision, plan, second.Part(0, 0.98)));
+  absl::StatusOr<LiveModel> trained =
+      TrainOrfpModel(graph, view.revision, plan, second.Part(0, 0.98));
+  if (!plan.orfp_only && HasReason(trained.status(), Reason::kOutOfMemory)) {
+    results.set_stage(fmt::format("ORFP is skipped, as {}", MessageOf(trained.status())));
+    return absl::OkStatus();
+  }
+  LINKREC_ASSIGN_OR_RETURN(LiveModel model, std::move(trained));
   LINKREC_ASSIGN_OR_RETURN(const v1::ModelInfo orfp,
                            serve(std::move(model), second.Part(0.98, 1, "storing")));
   results.set_orfp_version(orfp.version());

@@ -32,8 +32,10 @@ PendingErasures Store::ErasuresAfter(const Catalog& before, const Catalog& after
                                ? names.named_count()
                                : kept->graph->names().erased_count() - names.erased_count();
     // The hash of an id that is freed, or has expired, must leave the files too, and so must the
-    // values of an attribute that is dropped.
-    if (kept != nullptr && nodes == 0 && kept->erased_ids->size() >= entry.erased_ids->size() &&
+    // values of an attribute that is dropped, and the journal's notes of an id that was no node.
+    if (kept != nullptr && nodes == 0 &&
+        kept->journal->erased_count() == entry.journal->erased_count() &&
+        kept->erased_ids->size() >= entry.erased_ids->size() &&
         kept->graph->attributes().dropped_count() == entry.graph->attributes().dropped_count())
       continue;
     records::PendingErasure pending{.since = std::time(nullptr)};

@@ -13,7 +13,7 @@ namespace linkrec {
 // kind of call leaves room for the others.
 enum class Queue {
   kList,      // The call scores candidates for one node.
-  kBulk,      // The call scores many nodes or pairs, on all cores.
+  kBulk,      // The call scores many nodes or pairs, on all cores at low priority.
   kQuick,     // The call looks something up.
   kWrite,     // The call commits one write.
   kLong,      // The call is a stream, or works on a whole graph.

@@ -1,11 +1,9 @@
 #include "server/handlers/query_handlers.h"
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 
 #include "core/base/limits.h"
-#include "core/base/parallel.h"
 #include "core/recommend/explanation.h"
 #include "server/handlers/list_batch.h"
 #include "server/handlers/list_messages.h"
@@ -37,17 +35,38 @@ absl::Status Record(Engine& engine, const std::string& graph, const View& view,
   return engine.Write(RecordShownCommand(*GraphName(graph), view.key, lists)).status();
 }
 
-// Calls work(i) for each i below `count`, on as many cores as are worth starting.
-absl::Status ForEachUntilAbandoned(size_t count, Abandoned abandoned,
-                                   absl::FunctionRef<void(size_t)> work) {
-  constexpr size_t kPiece = 16;
-  std::atomic<bool> stopped = false;
-  ParallelFor(0, (count + kPiece - 1) / kPiece, [&](size_t piece) {
-    if (piece > 0 && !stopped && abandoned()) stopped = true;
-    for (size_t i = piece * kPiece; i < std::min((piece + 1) * kPiece, count) && !stopped; ++i)
-      work(i);
-  });
-  return stopped ? absl::CancelledError() : absl::OkStatus();
+// The ranker walks once for all targets of a source, and a special viewpoint is made once.
+// Otherwise each pair is work of its own.
+struct Questions {
+  NodeId source;
+  std::vector<NodeId> targets;
+  std::vector<v1::Prediction*> answers;
+};
+
+// Gives the response a prediction for each pair, and returns those that are yet to be filled in.
+std::vector<Questions> QuestionsOf(const View& view, const Answerer& answerer,
+                                   const v1::PredictRequest& request,
+                                   v1::PredictResponse& response) {
+  const Graph& graph = *view.graph;
+  std::vector<Questions> groups;
+  std::map<NodeId, size_t> group_of_source;
+  for (const v1::Pair& pair : request.pairs()) {
+    v1::Prediction* answer = response.add_predictions();
+    if (pair.source() == pair.target()) {
+      SetEstimate(Recommender::Impossible(answerer), *answer);
+      continue;
+    }
+    const NodeId source = graph.FindMember(pair.source());
+    const size_t group =
+        answerer.row().kind == ScorerKind::kRanker || Viewpoint::IsSpecial(view, source)
+            ? group_of_source.emplace(source, groups.size()).first->second
+            : groups.size();
+    Questions& questions =
+        group < groups.size() ? groups[group] : groups.emplace_back(Questions{source});
+    questions.targets.push_back(graph.FindMember(pair.target()));
+    questions.answers.push_back(answer);
+  }
+  return groups;
 }
 
 }  // namespace
@@ -82,19 +101,19 @@ absl::Status QueryHandlers::BatchRecommend(const v1::BatchRecommendRequest& requ
 
   std::vector<ShownList> shown(request.nodes_size());
   for (const std::string& node : request.nodes()) response.add_lists()->set_node(node);
-  LINKREC_RETURN_IF_ERROR(ForEachUntilAbandoned(shown.size(), abandoned, [&](size_t i) {
-    shown[i] = {request.nodes(i), batch.Fill(recommender_, *response.mutable_lists(i), &metrics_)};
-  }));
+  const auto fill = [&](Recommender& recommender, size_t i) {
+    shown[i] = {request.nodes(i), batch.Fill(recommender, *response.mutable_lists(i), &metrics_)};
+  };
+  LINKREC_RETURN_IF_ERROR(scoring_.ForEach(QueueOf(request), shown.size(), abandoned, fill));
   return request.record() ? Record(engine_, request.graph(), view, shown) : absl::OkStatus();
 }
 
 absl::Status QueryHandlers::RecommendAll(const v1::RecommendAllRequest& request,
-                                         Send<v1::RecommendAllResponse> send,
-                                         Abandoned abandoned) const {
+                                         Send<v1::RecommendAllResponse> send, Abandoned abandoned) {
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   ListBatch batch(engine_, view);
   LINKREC_RETURN_IF_ERROR(batch.Read(request));
-  return StreamAllLists(*view.graph, batch, send, abandoned);
+  return StreamAllLists(*view.graph, batch, scoring_, send, abandoned);
 }
 
 absl::Status QueryHandlers::FindSimilar(const v1::FindSimilarRequest& request,
@@ -163,44 +182,25 @@ absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
   SetAnswerer(answerer, response);
   const Graph& graph = *view.graph;
 
-  // The ranker walks once for all targets of a source, and a special viewpoint is made once.
-  // Otherwise each pair is work of its own.
-  struct Questions {
-    NodeId source;
-    std::vector<NodeId> targets;
-    std::vector<v1::Prediction*> answers;
-  };
+  const Queue queue = QueueOf(request);
   std::vector<Questions> groups;
-  std::map<NodeId, size_t> group_of_source;
-  for (const v1::Pair& pair : request.pairs()) {
-    v1::Prediction* answer = response.add_predictions();
-    if (pair.source() == pair.target()) {
-      SetEstimate(Recommender::Impossible(answerer), *answer);
-      continue;
-    }
-    const NodeId source = graph.FindMember(pair.source());
-    const size_t group =
-        answerer.row().kind == ScorerKind::kRanker || Viewpoint::IsSpecial(view, source)
-            ? group_of_source.emplace(source, groups.size()).first->second
-            : groups.size();
-    Questions& questions =
-        group < groups.size() ? groups[group] : groups.emplace_back(Questions{source});
-    questions.targets.push_back(graph.FindMember(pair.target()));
-    questions.answers.push_back(answer);
-  }
-  return ForEachUntilAbandoned(groups.size(), abandoned, [&](size_t index) {
-    const Questions& questions = groups[index];
-    const NodeId source = questions.source;
-    const Viewpoint seen(view, answerer, source);
-    const auto estimates =
-        recommender_.Predict(seen.graph(), seen.answerer(), source, questions.targets);
-    for (size_t i = 0; i < estimates.size(); ++i) {
-      SetEstimate(estimates[i], *questions.answers[i]);
-      questions.answers[i]->set_cut(estimates[i].cut || seen.cut());
-      questions.answers[i]->set_linked(source != kNoNode &&
-                                       graph.HasLink(source, questions.targets[i]));
-    }
-  });
+  LINKREC_RETURN_IF_ERROR(scoring_.ForEach(queue, 1, abandoned, [&](Recommender&, size_t) {
+    groups = QuestionsOf(view, answerer, request, response);
+  }));
+  return scoring_.ForEach(
+      queue, groups.size(), abandoned, [&](Recommender& recommender, size_t index) {
+        const Questions& questions = groups[index];
+        const NodeId source = questions.source;
+        const Viewpoint seen(view, answerer, source);
+        const auto estimates =
+            recommender.Predict(seen.graph(), seen.answerer(), source, questions.targets);
+        for (size_t i = 0; i < estimates.size(); ++i) {
+          SetEstimate(estimates[i], *questions.answers[i]);
+          questions.answers[i]->set_cut(estimates[i].cut || seen.cut());
+          questions.answers[i]->set_linked(source != kNoNode &&
+                                           graph.HasLink(source, questions.targets[i]));
+        }
+      });
 }
 
 }  // namespace linkrec

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/engine/engine.h"
-#include "core/recommend/recommender.h"
 #include "linkrec/v1/link_service.pb.h"
 #include "server/handlers/call.h"
+#include "server/handlers/scoring.h"
 #include "server/metrics/metrics.h"
 
 namespace linkrec {
@@ -17,7 +17,7 @@ class QueryHandlers {
   absl::Status BatchRecommend(const v1::BatchRecommendRequest& request,
                               v1::BatchRecommendResponse& response, Abandoned abandoned);
   absl::Status RecommendAll(const v1::RecommendAllRequest& request,
-                            Send<v1::RecommendAllResponse> send, Abandoned abandoned) const;
+                            Send<v1::RecommendAllResponse> send, Abandoned abandoned);
   absl::Status FindSimilar(const v1::FindSimilarRequest& request,
                            v1::FindSimilarResponse& response);
   absl::Status Explain(const v1::ExplainRequest& request, v1::ExplainResponse& response);
@@ -27,7 +27,8 @@ class QueryHandlers {
  private:
   Engine& engine_;
   Metrics& metrics_;
-  Recommender recommender_;
+  Scoring scoring_;
+  Recommender& recommender_ = scoring_.for_single_calls();
 };
 
 }  // namespace linkrec

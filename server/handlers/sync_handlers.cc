@@ -43,7 +43,12 @@ absl::StatusOr<Revision> RevisionOfSnapshot(Engine& engine, const std::string& g
   }
   LINKREC_ASSIGN_OR_RETURN(const CatalogEntry entry, EntryFor(*catalog, graph, settings));
   Journal journal = *entry.journal;
-  if (entry.key != 0 && !journal.is_kept()) journal.Forget({catalog->revision, Now()});
+  if (entry.key != 0 && !journal.is_kept()) {
+    journal.Forget({catalog->revision, Now()});
+    // This write starts the journal, so that a snapshot which is taken from now on will do.
+    if (!settings.dry_run())
+      LINKREC_RETURN_IF_ERROR(engine.Write(JointCommand(graph).Finish()).status());
+  }
   Revision revision =
       settings.has_snapshot_revision() ? settings.snapshot_revision() : catalog->revision;
   if (settings.has_snapshot_time()) {
@@ -97,7 +102,7 @@ class Equaliser {
       return SendChanges(difference, send) && send(last) ? absl::OkStatus()
                                                          : absl::CancelledError();
     }
-    if (!settings_.force()) LINKREC_RETURN_IF_ERROR(CheckRemovals(summary));
+    LINKREC_RETURN_IF_ERROR(CheckRemovals(summary));
     command.Add(std::move(difference));
     LINKREC_ASSIGN_OR_RETURN(const WriteResult result, engine_.Write(std::move(command).Finish()));
     if (const EditCounts& counts = result.counts; counts.added + counts.removed > 0)

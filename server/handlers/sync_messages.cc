@@ -193,7 +193,7 @@ v1::MakeEqualResponse::Summary SummaryOf(const Difference& difference,
     part.set_changed(counts.changed);
     part.set_kept(counts.kept);
     part.set_with_erased_ids(counts.skipped);
-    part.set_needs_force(10 * counts.removed > counts.had &&
+    part.set_needs_force(!settings.force() && 10 * counts.removed > counts.had &&
                          counts.removed > settings.allowed_removals());
   };
   const v1::Scope& scope = settings.scope();

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "gmock/gmock.h"
 #include "tests/e2e/programs.h"
 
 namespace linkrec {
@@ -42,6 +43,20 @@ TEST_F(KeptStoresTest, TheStoreOfEveryFormatOpensWhole) {
     EXPECT_TRUE(ReadFiles(data_) == before);
     ExpectContentsOf(name);
   }
+}
+
+TEST_F(KeptStoresTest, AnUpgradedGraphTakesASnapshotThatIsNewerThanItsFirstRefusal) {
+  RemoveStore();
+  fs::copy(Kept("format-1") / "data", data_, fs::copy_options::recursive);
+  Start();
+  const std::string links = Tsv({"export"});
+  const auto sync_as_of = [&](std::time_t time) {
+    return Linkrec({"import", "-", "--sync", "--as-of", std::to_string(time)}, links);
+  };
+  EXPECT_THAT(sync_as_of(std::time(nullptr) - 60).err, testing::HasSubstr("read the data anew"));
+  const std::time_t later = std::time(nullptr) + 1;
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  EXPECT_EQ(sync_as_of(later).status, 0);
 }
 
 TEST_F(KeptStoresTest, AMigrationThatIsKilledAgainAndAgainEndsWhole) {

@@ -263,6 +263,7 @@ TEST_F(MakeEqualTest, FlagsThatMakeNoSenseAreRefused) {
       {{"import", "-", "--as-of-revision", "0"}, "--as-of-revision needs --sync"},
       {{"import", "-", "--sync", "--as-of", "1715938200", "--as-of-revision", "1"}, "exclude"},
       {{"import", "-", "--sync", "--as-of", "2024-05-17"}, "with its zone"},
+      {{"import", "-", "--sync", "--as-of", "20240517"}, "with its zone"},
       {{"import", "-", "--sync", "--as-of", "2024-05-17 09:30:00"}, "with its zone"},
       {{"import", "-", "--sync", "--as-of", "2999-01-01T00:00:00Z"}, "in the future"},
       {{"import", "-", "--sync", "--as-of-revision", "-1"}, "is not a revision"},

@@ -136,6 +136,12 @@ INSTANTIATE_TEST_SUITE_P(Undirected, ComparisonTest, testing::Bool());
 
 using JournalEntriesTest = EngineFixture;
 
+TEST_F(JournalEntriesTest, TheNotesOfAnIdThatWasNoNodeLeaveTheFilesToo) {
+  ASSERT_OK(Edit({{"a", "b"}, {"ghost", "a", LinkEdit::kUnfollow}}));
+  ASSERT_OK(engine_->Write(DeleteNodesCommand("g", {"ghost"})));
+  EXPECT_EQ(engine_->pending_erasures().size(), 1);
+}
+
 TEST_F(JournalEntriesTest, NothingIsKeptOfADeletedNode) {
   ASSERT_OK(Edit({{"a", "gone"}, {"gone", "b"}, {"a", "b"}, {"old", "a"}}));
   ASSERT_OK(engine_->Write(EditRulesCommand("g", {{RuleKind::kMuted, "b", "gone"}})));
@@ -144,7 +150,7 @@ TEST_F(JournalEntriesTest, NothingIsKeptOfADeletedNode) {
   ASSERT_OK(Edit({{"b", "gone"}}));
   Reopen();
   EXPECT_THAT(Must(engine_->catalog()->graphs.at("g").journal->TopicsAfter(0)),
-              testing::ElementsAre(Topic::OfWholeNode("new"), Topic::OfLink("a", "b")));
+              testing::ElementsAre(Topic::OfNode(Topic::kHeir, "new"), Topic::OfLink("a", "b")));
 }
 
 }  // namespace

@@ -96,6 +96,23 @@ TEST_F(SyncServiceTest, AMergeAfterTheSnapshotStays) {
                         "links { source: 'a' target: 'b' } links { source: 'c' target: 'a' }"),
               HasSubstr("had: 2 kept: 2 with_erased_ids: 2"));
   EXPECT_EQ(Links(), 2);
+  EXPECT_THAT(MakeEqual("scope { rules { kind: RULE_KIND_HIDDEN } } snapshot_revision: 1",
+                        "rules { kind: RULE_KIND_HIDDEN node: 'z' }"),
+              HasSubstr("added: 1"));
+}
+
+TEST_F(SyncServiceTest, SoDoAnUnfollowAndADroppedAttribute) {
+  const std::string city = "{ node: 'a' attributes { name: 'city' values { texts: 'x' } } }";
+  ASSERT_OK(client_->WriteAttributes(Proto{"nodes " + city}));
+  ASSERT_OK(client_->DropAttribute(Proto{"name: 'city'"}));
+  ASSERT_OK(client_->WriteRules(
+      Proto{"changes { rule { kind: RULE_KIND_UNFOLLOWED node: 'a' other: 'b' } }"}));
+  EXPECT_EQ(
+      MakeEqual("scope { links: true attributes { name: 'city' kind: ATTRIBUTE_KIND_TEXT } } "
+                "snapshot_revision: 1",
+                "links { source: 'a' target: 'b' } attributes " + city),
+      R"(parts { part: "links" kept: 1 } parts { part: "values of city" kept: 1 } revision: 4)");
+  EXPECT_EQ(TextOf(client_->ListAttributes({})), "revision: 4");
 }
 
 TEST_F(SyncServiceTest, ARequestBesideItsLinkIsNoDifference) {

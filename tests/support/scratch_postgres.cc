@@ -14,7 +14,7 @@ ScratchPostgres::~ScratchPostgres() {
 }
 
 void ScratchPostgres::Start() {
-  Words words = {LINKREC_SOURCE "/scripts/scratch-postgres",
+  Words words = {std::string(LINKREC_SOURCE) + "/scripts/scratch-postgres",
                  folder_.path(),
                  "-h",
                  "127.0.0.1",

@@ -64,9 +64,11 @@ TEST(SyncConfig, RefusesAPasswordWithoutRepeatingIt) {
     EXPECT_OK(CheckConnectionString(text));
 }
 
-TEST(SyncConfig, FindsTheWordsOfSql) {
-  EXPECT_THAT(WordsOf("State = 'it''s now' AND \"isNew\" -- select\n OR größe"),
-              testing::UnorderedElementsAre("state", "and", "isNew", "or", "größe"));
+TEST(SyncConfig, FindsTheColumnsOfSql) {
+  const std::string sql = R"(/* user's */ State = 'x' AND "isNew" OR größe>1)";
+  for (const char* column : {"state", "isNew", "größe"})
+    EXPECT_TRUE(MayName(sql, column)) << column;
+  for (const char* column : {"stat", "State", "new"}) EXPECT_FALSE(MayName(sql, column)) << column;
 }
 
 }  // namespace

@@ -63,10 +63,18 @@ TEST_F(SyncSetupTest, MendsAPublicationThatLeavesSomethingOut) {
   EXPECT_THAT(Links(), ElementsAre("2 3", "5 6"));
 }
 
+TEST_F(SyncSetupTest, PrintsNoSqlThatWouldMakeUpdatesFail) {
+  postgres_.Sql("CREATE PUBLICATION other FOR TABLE follows (id, a)");
+  const Outcome refused = Sync({});
+  EXPECT_EQ(refused.out, "");
+  EXPECT_THAT(refused.err, HasSubstr("the publication other may leave out columns"));
+}
+
 TEST_F(SyncSetupTest, NamesWhatDoesNotFit) {
   postgres_.Sql(R"(
       CREATE VIEW seen AS SELECT * FROM follows;
       ALTER TABLE follows ADD twice int GENERATED ALWAYS AS (2 * a) STORED;
+      CREATE FUNCTION is_odd(follows) RETURNS boolean LANGUAGE sql AS 'SELECT $1.id % 2 = 1';
       CREATE TABLE guarded (a int, b int);
       ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
       GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader)");
@@ -82,6 +90,8 @@ TEST_F(SyncSetupTest, NamesWhatDoesNotFit) {
            {links + "where = 'c > 1'", "column \"c\" does not exist"},
            {links + "where = 'twice > 1'", "is generated"},
            {links + "where = 'to_timestamp(a) < now()'", "with `now`"},
+           {links + "where = 'age(to_timestamp(a)) > make_interval(1)'", "with `age`"},
+           {links + "where = 'is_odd(follows)'", "must name single columns"},
            {links + "time = 'a::text'", "`time` has the type text"},
        }) {
     Configure(config);

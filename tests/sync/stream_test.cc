@@ -150,6 +150,53 @@ TEST_F(SyncStreamTest, ADeletedAccountCanComeBackWithItsRows) {
   EXPECT_THAT(Links(), ElementsAre("a b", "a c"));
 }
 
+TEST_F(SyncStreamTest, ARowAboutAnAccountThatIsGoneDoesNotBringItBack) {
+  postgres_.Sql(R"(
+      CREATE TABLE users (id char(8) PRIMARY KEY, gone boolean);
+      CREATE TABLE follows (a varchar, b varchar, PRIMARY KEY (a, b));
+      INSERT INTO users VALUES ('a', false), ('b', false), ('c', true))");
+  Configure(R"(links = { table = "follows", source = "a", target = "b" }
+               accounts = { table = "users", id = "id", deleted = "gone" })");
+  Follow();
+  postgres_.Sql("INSERT INTO follows VALUES ('a', 'b'), ('b', 'c'), ('b', 'later')");
+  CatchUp();
+  EXPECT_THAT(Links(), ElementsAre("a b"));
+  EXPECT_EQ(Comparisons(), 1);
+  postgres_.Sql("INSERT INTO users VALUES ('later')");
+  CatchUp();
+  EXPECT_THAT(Links(), ElementsAre("a b", "b later"));
+}
+
+TEST_F(SyncStreamTest, KeysThatMeanTheSameAreOne) {
+  postgres_.Sql(R"(
+      CREATE EXTENSION citext;
+      CREATE TABLE friends (a citext, b citext, PRIMARY KEY (a, b));
+      INSERT INTO friends VALUES ('Ann', 'bob'), ('BOB', 'ann'))");
+  Configure("links = { table = 'friends', source = 'a', target = 'b', undirected = true }");
+  Follow();
+  postgres_.Sql("DELETE FROM friends WHERE a = 'bob'; INSERT INTO friends VALUES ('ANN', 'Éva')");
+  CatchUp();
+  EXPECT_THAT(Links(), ElementsAre("ann bob", "ann éva"));
+}
+
+TEST_F(SyncStreamTest, AChangeThatCannotBeReadIsPassedByAComparison) {
+  postgres_.Sql(R"(
+      CREATE TYPE mood AS ENUM ('sad');
+      CREATE TABLE users (id int PRIMARY KEY, age text, score numeric, mood mood))");
+  Configure(
+      R"(attributes = { table = "users", id = "id", values = { age = "age::int", score = "score", mood = "mood" } })");
+  Follow();
+  postgres_.Sql("INSERT INTO users VALUES (1, '7', 1e400, 'sad')");
+  CatchUp();
+  EXPECT_EQ(Comparisons(), 1);
+  postgres_.Sql("UPDATE users SET age = 'old'");
+  EXPECT_THAT(AwaitFailure(), HasSubstr("[attributes]: age: PostgreSQL: invalid input syntax"));
+  postgres_.Sql("UPDATE users SET age = '8'");
+  StartSync();
+  postgres_.Sql("ALTER TYPE mood RENAME VALUE 'sad' TO 'calm'");
+  EXPECT_TRUE(Eventually([&] { return Attributes() == Words{"1 age 8", "1 mood calm"}; }));
+}
+
 TEST_F(SyncStreamTest, PartitionsCountAsTheirTable) {
   postgres_.Sql(R"(
       CREATE TABLE follows (a int, b int, PRIMARY KEY (a, b)) PARTITION BY RANGE (a);

@@ -15,6 +15,8 @@ std::optional<int64_t> SnapshotTimeIn(const std::string& text) {
   absl::StatusOr<int64_t> time;
   if (NumberIn(text)) {
     if (text.find_first_not_of("0123456789.") != text.npos) return std::nullopt;
+    // A date such as 20240517 would pass for a second of 1970.
+    if (text.substr(0, text.find('.')).size() < 9) return std::nullopt;
     time = ParseTime(text.substr(0, text.find('.')), "seconds");
   } else if (text.ends_with('Z') || text.ends_with(" UTC") || text.ends_with(" GMT") ||
              text.find_first_of("+-", text.find(':')) != text.npos) {

@@ -80,6 +80,7 @@ Record FineSettings(const v1::OrfpSettings& settings) {
 }
 
 absl::Status PrintOutcome(const Session& session, const v1::Job& job) {
+  if (!job.stage().empty()) Note(job.stage());
   if (job.has_model()) {
     if (const uint64_t kept = job.model().ranker().kept_from_version(); kept > 0)
       Note(
@@ -90,7 +91,6 @@ absl::Status PrintOutcome(const Session& session, const v1::Job& job) {
     AddAttributes(job.model(), record);
     return PrintRecord(session.FormatOr(), record);
   }
-  if (!job.stage().empty()) Note(job.stage());
   return PrintRecord(session.FormatOr(), {{"job", job.id()}, {"state", WordFor(job.state())}});
 }
 

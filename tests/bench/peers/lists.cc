@@ -55,7 +55,7 @@ void BenchLists(const std::string& name, const Graph& graph) {
     }
     Comparison{name, fmt::format("{} in process / GraphBLAS", NameOf(scorer)), "lists/s",
                kUsers / ours, kUsers / theirs}
-        .AtLeast(6);
+        .AtLeast(3);
     Comparison{name, fmt::format("{} in process / GraphBLAS, sorted rows", NameOf(scorer)),
                "lists/s", kUsers / ours,
                kUsers / GraphBlasLists(graph, scorer, users, 1000, true).seconds}

@@ -34,6 +34,7 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
   if (wanted("erasure")) BenchErasure(settings);
   if (wanted("impressions")) BenchImpressions(settings);
   if (wanted("following")) BenchFollowing(settings);
+  if (wanted("large")) BenchLarge(settings);
   if (wanted("scale")) BenchScale(settings);
 }
 
@@ -43,8 +44,8 @@ void RunSections(Words files, const Words& sections, const BenchSettings& settin
 int main(int argc, char** argv) {
   linkrec::StopDeadlockDetection();
   linkrec::Words files;
-  linkrec::Words sections = {"lists",   "serving",     "giants",    "replicas",
-                             "erasure", "impressions", "following", "scale"};
+  linkrec::Words sections = {"lists",       "serving",   "giants", "replicas", "erasure",
+                             "impressions", "following", "large",  "scale"};
   linkrec::BenchSettings settings;
   CLI::App app("Measures linkrec beside its peers, and prints a table of ratios as tsv.",
                "benchmark");
@@ -62,6 +63,9 @@ int main(int argc, char** argv) {
   app.add_option("--links", settings.links,
                  "The size of generated graphs; erasure and scale also take ten times that")
       ->check(CLI::Range(10'000, 20'000'000));
+  app.add_option("--large-links", settings.large_links,
+                 "The size of the graph that the part large imports and learns from")
+      ->check(CLI::Range(10'000, 2'000'000'000));
   app.add_option("--followers", settings.followers, "A giant's followers")
       ->check(CLI::Range(10'000, 10'000'000));
   app.add_option("--churn", settings.churn_edits, "The adds and removes to watch memory through")

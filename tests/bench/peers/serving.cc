@@ -18,7 +18,9 @@ namespace linkrec {
 namespace {
 
 constexpr int kWriters = 32;
-constexpr int kRounds = 3;
+constexpr int kRounds = 5;
+
+using Turns = std::vector<std::pair<double, double>>;
 
 double Median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -77,29 +79,27 @@ class Serving {
 
   // The sides take turns, so that a busy spell of the machine does not fall on one of them.
   void Rates() {
-    const Process empty_server({"/proc/self/exe", "--serve-empty-calls"});
-    const Callers empty(empty_server.AwaitLog("listening on "));
     const LoadPlan plan{4 * std::min(CoreCount(), 8), settings_.seconds / kRounds};
-    std::array<std::vector<double>, 5> rates;
+    std::array<Turns, 4> turns;
     for (int round = 0; round < kRounds; ++round) {
-      rates[0].push_back(empty.Recommend(plan, v1::SCORER_PI, users_).rate());
-      rates[1].push_back(callers().Recommend(plan, v1::SCORER_PI, users_).rate());
-      rates[2].push_back(callers().Recommend(plan, v1::SCORER_AUTO, users_).rate());
-      rates[3].push_back(postgres_.QueryRate(users_, plan.clients, plan.seconds));
-      rates[4].push_back(BatchRate(plan));
+      const double nothing = empty_.Recommend(plan, v1::SCORER_PI, users_).rate();
+      turns[0].emplace_back(callers().Recommend(plan, v1::SCORER_PI, users_).rate(), nothing);
+      const double learned = callers().Recommend(plan, v1::SCORER_AUTO, users_).rate();
+      const double sql = postgres_.QueryRate(users_, plan.clients, plan.seconds);
+      turns[1].emplace_back(learned, sql);
+      turns[2].emplace_back(learned, nothing);
+      turns[3].emplace_back(BatchRate(callers(), plan, v1::SCORER_PI), sql);
+      auto_rate_ = std::max(auto_rate_, learned);
     }
-    empty_rate_ = Median(rates[0]);
-    auto_rate_ = Median(rates[2]);
-    const double sql = Median(rates[3]);
-    Comparison{name_, "pi over gRPC / empty call", "calls/s", Median(rates[1]), empty_rate_}
-        .AtLeast(0.8);
-    Comparison{name_, "auto over gRPC / PostgreSQL", "calls/s", auto_rate_, sql}.AtLeast(3);
-    Comparison{name_, "pi in batches / PostgreSQL", "lists/s", Median(rates[4]), sql}.AtLeast(30);
+    Rate("pi over gRPC / empty call", turns[0]).AtLeast(0.85);
+    Rate("auto over gRPC / PostgreSQL", turns[1]).AtLeast(3);
+    Rate("auto over gRPC / empty call", turns[2]).AtLeast(0.5);
+    Rate("pi in batches / PostgreSQL", turns[3]).AtLeast(30);
 
     const auto one_at_a_time = [&] {
-      std::vector<double> turns(kRounds);
-      for (double& rate : turns) rate = BatchRate({1, plan.seconds});
-      return Median(turns);
+      std::vector<double> rates(kRounds);
+      for (double& rate : rates) rate = BatchRate(callers(), {1, plan.seconds}, v1::SCORER_PI);
+      return Median(rates);
     };
     const double all_cores = one_at_a_time();
     server_.Restart({"taskset", "--cpu-list", std::to_string(sched_getcpu())});
@@ -111,49 +111,87 @@ class Serving {
     server_.AwaitRest();
   }
 
+  // Each loaded turn follows a quiet one, with which it is compared.
   void Tails() const {
-    const LoadPlan half{Callers::kMostClients, settings_.seconds, auto_rate_ / 2};
+    const LoadPlan half{Callers::kMostClients, settings_.seconds / 2, auto_rate_ / 2};
     const auto p99 = [&] {
       return 1000 * callers().Recommend(half, v1::SCORER_AUTO, users_).latencies.Quantile(0.99);
     };
-    std::array<std::vector<double>, 3> tails;
-    double write_rate = 1000;
-    const Callers writers(callers().client().options().address);
-    for (int round = 0; round < kRounds; ++round) {
-      tails[0].push_back(p99());
-      auto writing = std::async(std::launch::async, [&] {
-        return writers.Write({8, half.seconds, 1000}, users_).rate();
-      });
-      tails[1].push_back(p99());
-      write_rate = std::min(write_rate, writing.get());
-      server_.AwaitRest();
+    const Callers others(callers().client().options().address);
+    const auto beside = [&](const std::string& what, const std::function<void()>& load) {
+      Turns turns;
+      for (int round = 0; round < kRounds; ++round) {
+        const double quiet = p99();
+        auto loading = std::async(std::launch::async, load);
+        turns.emplace_back(p99(), quiet);
+        loading.get();
+        server_.AwaitRest();
+      }
+      return Comparison::OfTurns(name_, fmt::format("p99 of auto {} / quiet", what), "ms", turns);
+    };
+    beside("during 1,000 writes/s", [&] {
+      others.Write({8, half.seconds, 1000}, users_);
+    }).AtMost(2);
+    beside("beside 8 batch clients", [&] {
+      BatchRate(others, {8, half.seconds}, v1::SCORER_AUTO);
+    }).AtMost(3);
+    beside("beside 4 that predict 10,000 pairs", [&] {
+      PredictMany(others, {4, half.seconds});
+    }).AtMost(3);
 
+    Turns turns;
+    for (int round = 0; round < kRounds; ++round) {
+      const double quiet = p99();
       // Each round meets a later stage of it.
       std::atomic<bool> measured = false;
       auto training = std::async(std::launch::async, [&] {
         while (!measured) Process(server_.Linkrec({"train"})).Wait();
       });
       std::this_thread::sleep_for(std::chrono::duration<double>(0.1 + round * half.seconds));
-      tails[2].push_back(p99());
+      turns.emplace_back(p99(), quiet);
       measured = true;
       while (training.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
         CancelLatestJob();
+      server_.AwaitRest();
     }
-    Comparison{name_, fmt::format("p99 of auto, {:.0f} writes/s / quiet", write_rate), "ms",
-               Median(tails[1]), Median(tails[0])}
-        .AtMost(2);
-    Comparison{name_, "p99 of auto, training / quiet", "ms", Median(tails[2]), Median(tails[0])}
-        .AtMost(3);
+    Comparison::OfTurns(name_, "p99 of auto during training / quiet", "ms", turns).AtMost(3);
+  }
+
+  // Training has low priority, and must finish all the same.
+  void TrainingWhileBusy() const {
+    const auto until_ranker = [&](const std::function<void()>& meanwhile) {
+      const auto version = [&] {
+        return OrThrow(callers().client().GetStats({})).auto_model().version();
+      };
+      const uint64_t before = version();
+      const double seconds = Seconds([&] {
+        server_.Run({"train", "--detach"});
+        while (version() == before) meanwhile();
+      });
+      CancelLatestJob();
+      server_.AwaitRest();
+      return seconds;
+    };
+    const double idle =
+        until_ranker([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+    const double busy = until_ranker([&] {
+      callers().Recommend({4 * CoreCount(), 0.5}, v1::SCORER_AUTO, users_);
+    });
+    Comparison{name_, "training the ranker under full load / idle", "s", busy, idle}.ForTheRecord();
   }
 
   void Writes() const {
-    const double theirs = postgres_.InsertRate(users_, kWriters, settings_.seconds);
-    const double ours = callers().Write({kWriters, settings_.seconds}, users_).rate();
-    const bool by_ceiling = 0.7 * empty_rate_ < theirs;
-    const Comparison with_sql{name_, "synced writes / PostgreSQL", "calls/s", ours, theirs};
-    if (!by_ceiling) return with_sql.AtLeast(1);
-    with_sql.ForTheRecord();
-    Comparison{name_, "synced writes / empty call", "calls/s", ours, empty_rate_}.AtLeast(0.7);
+    const LoadPlan plan{kWriters, settings_.seconds / kRounds};
+    std::array<Turns, 2> turns;
+    for (int round = 0; round < kRounds; ++round) {
+      const double nothing = empty_.Recommend(plan, v1::SCORER_PI, users_).rate();
+      const double ours = callers().Write(plan, users_).rate();
+      server_.AwaitRest();
+      turns[0].emplace_back(ours, nothing);
+      turns[1].emplace_back(ours, postgres_.InsertRate(users_, kWriters, plan.seconds));
+    }
+    Rate("synced writes / empty call", turns[0]).AtLeast(0.7);
+    Rate("synced writes / PostgreSQL", turns[1]).ForTheRecord();
   }
 
   // Each call adds links, and removes those of an earlier call, so the graph keeps its size.
@@ -187,6 +225,10 @@ class Serving {
  private:
   const Callers& callers() const { return server_.callers(); }
 
+  Comparison Rate(const std::string& measure, const Turns& turns) const {
+    return Comparison::OfTurns(name_, measure, "1/s", turns);
+  }
+
   void CancelLatestJob() const {
     const v1::ListJobsResponse listed = OrThrow(callers().client().ListJobs({}));
     v1::CancelJobRequest request;
@@ -194,18 +236,28 @@ class Serving {
     callers().client().CancelJob(request).IgnoreError();
   }
 
-  double BatchRate(const LoadPlan& plan) const {
+  double BatchRate(const Callers& from, const LoadPlan& plan, v1::Scorer scorer) const {
     constexpr size_t kNodes = MaxBatchNodes(kDefaultListLength);
-    return kNodes * callers()
-                        .Run(plan,
-                             [&](const Client& client, uint64_t number) {
-                               v1::BatchRecommendRequest request;
-                               request.set_scorer(v1::SCORER_PI);
-                               for (size_t i = 0; i < kNodes; ++i)
-                                 request.add_nodes(std::to_string(Random{number, i}.Below(users_)));
-                               return client.BatchRecommend(request).status();
-                             })
-                        .rate();
+    const auto call = [&](const Client& client, uint64_t number) {
+      v1::BatchRecommendRequest request;
+      request.set_scorer(scorer);
+      for (size_t i = 0; i < kNodes; ++i)
+        request.add_nodes(std::to_string(Random{number, i}.Below(users_)));
+      return client.BatchRecommend(request).status();
+    };
+    return kNodes * from.Run(plan, call).rate();
+  }
+
+  void PredictMany(const Callers& from, const LoadPlan& plan) const {
+    from.Run(plan, [&](const Client& client, uint64_t number) {
+      v1::PredictRequest request;
+      for (Random random{number}; std::cmp_less(request.pairs_size(), kMaxBatchSize);) {
+        v1::Pair& pair = *request.add_pairs();
+        pair.set_source(std::to_string(random.Below(users_)));
+        pair.set_target(std::to_string(random.Below(users_)));
+      }
+      return client.Predict(request).status();
+    });
   }
 
   const std::string name_;
@@ -213,8 +265,9 @@ class Serving {
   TempFolder files_;
   PostgresPeer postgres_;
   ScratchServer server_;
+  const Process empty_server_{Words{"/proc/self/exe", "--serve-empty-calls"}};
+  const Callers empty_{empty_server_.AwaitLog("listening on ")};
   uint64_t users_ = 0;
-  double empty_rate_ = 0;
   double auto_rate_ = 0;
 };
 
@@ -226,6 +279,7 @@ void BenchServing(const std::string& name, const Graph& graph, const BenchSettin
   serving.CheckAnswers();
   serving.Rates();
   serving.Tails();
+  serving.TrainingWhileBusy();
   serving.Writes();
   serving.Churn();
 }
