@@ -7,6 +7,7 @@ linkrec_library(base
     file_limit.cc
     memory.cc
     parallel.cc
+    priority.cc
     secrets.cc
     text.cc
     version.cc

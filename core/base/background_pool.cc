@@ -4,7 +4,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "core/base/attempt.h"
-#include "core/base/parallel.h"
+#include "core/base/priority.h"
 
 namespace linkrec {
 namespace {
@@ -67,7 +67,10 @@ void BackgroundPool::Work() {
     std::exception_ptr failure;
     try {
       const OnNoMemory throwing(OnNoMemory::kThrow);
-      for (size_t index = begin; index < end && !job.stopped; ++index) job.work(index);
+      for (size_t index = begin; index < end && !job.stopped; ++index) {
+        job.work(index);
+        GiveWay();
+      }
     } catch (...) {
       failure = std::current_exception();
       job.stopped = true;

@@ -2,10 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-#include <sys/syscall.h>
 #include <atomic>
 #include <cmath>
 #include <fstream>
@@ -15,6 +12,7 @@
 
 #include "absl/synchronization/mutex.h"
 #include "core/base/attempt.h"
+#include "core/base/priority.h"
 
 namespace linkrec {
 
@@ -47,28 +45,15 @@ void UseSmallThreadStacks() {
   pthread_attr_destroy(&attributes);
 }
 
-// On Linux, each thread has its own priority and time slice. A thread with a longer slice than
-// others is interrupted as soon as one of them wakes. Kernels before 6.12 ignore the slice.
-void LowerThreadPriority() {
-  struct {
-    uint32_t size = sizeof(*this);
-    uint32_t policy = SCHED_OTHER;
-    uint64_t flags = 0;
-    int32_t nice = 15;
-    uint32_t priority = 0;
-    uint64_t slice_nanoseconds = 20'000'000;
-    uint64_t deadline = 0;
-    uint64_t period = 0;
-  } attributes;  // The layout is that of sched_setattr(2), for which glibc has no wrapper.
-  if (syscall(SYS_sched_setattr, 0, &attributes, 0) != 0)
-    setpriority(PRIO_PROCESS, gettid(), attributes.nice);
-}
-
 void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work) {
   std::atomic<size_t> next = 0;
-  const auto drain = [&] {
+  const auto drain = [&, is_low = HasLowPriority()] {
+    if (is_low && !HasLowPriority()) LowerThreadPriority();
     const OnNoMemory throwing(OnNoMemory::kThrow);
-    for (size_t index = next++; index < count; index = next++) work(index);
+    for (size_t index = next++; index < count; index = next++) {
+      work(index);
+      GiveWay();
+    }
   };
   std::vector<std::future<void>> helpers;
   const size_t wanted = std::min<size_t>(threads > 0 ? threads : CoreCount(), count);

@@ -21,9 +21,6 @@ void StopDeadlockDetection();
 // calls could use up a limited address space.
 void UseSmallThreadStacks();
 
-// Makes the calling thread, and those that it starts, yield to the threads that answer requests.
-void LowerThreadPriority();
-
 // Calls work(i) once for each i below `count`, on up to `threads` threads (0 for all cores), which
 // inherit the caller's priority. An exception on any of them is thrown again here.
 void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work);

@@ -4,7 +4,7 @@
 #include <ctime>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
+#include "core/base/priority.h"
 #include "core/base/ticker.h"
 #include "core/recommend/view.h"
 #include "core/results/discount_fit.h"

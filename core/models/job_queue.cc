@@ -5,7 +5,7 @@
 
 #include "core/base/attempt.h"
 #include "core/base/error.h"
-#include "core/base/parallel.h"
+#include "core/base/priority.h"
 
 namespace linkrec {
 namespace {

@@ -9,7 +9,7 @@
 #include "core/base/attempt.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/base/parallel.h"
+#include "core/base/priority.h"
 #include "core/base/ticker.h"
 #include "core/models/format1_model.h"
 #include "core/training/evaluator.h"

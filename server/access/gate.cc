@@ -4,6 +4,7 @@
 
 #include "core/base/attempt.h"
 #include "core/base/error.h"
+#include "core/base/priority.h"
 #include "spdlog/spdlog.h"
 
 namespace linkrec {
@@ -54,6 +55,8 @@ absl::Status Gate::Run(CallContext& call, const MethodPolicy& policy, Parser par
   LINKREC_ASSIGN_OR_RETURN(const Admission::Ticket ticket,
                            admission_.Enter(needs.queue, [&] { return call.IsCancelled(); }));
   if (IsOverdue(call)) return absl::CancelledError();
+  std::optional<SingleCall> single;
+  if (needs.queue == Queue::kList) single.emplace();
   return Attempt("this call", handle, OnNoMemoryIn(needs.queue));
 }
 

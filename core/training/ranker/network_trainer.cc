@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/base/error.h"
+#include "core/base/priority.h"
 #include "core/math/adam.h"
 
 namespace linkrec {
@@ -96,6 +97,7 @@ absl::StatusOr<Network> TrainNetwork(std::span<const UserExamples> users, bool t
   for (size_t step = 0; step < schedule.epochs * batches; ++step) {
     const float done = 1.0F * step / (schedule.epochs * batches);
     if (step % 100 == 0) LINKREC_RETURN_IF_ERROR(progress.Report(done));
+    GiveWay();
     const size_t first = step % batches * kBatchSize;
     if (first == 0) std::ranges::shuffle(examples, random);
     const Network::Parts gradient = Gradient(

@@ -19,6 +19,8 @@ namespace {
 
 constexpr int kWriters = 32;
 constexpr int kRounds = 5;
+// A load gets this long to start before it is measured against.
+constexpr double kStartSeconds = 0.5;
 
 using Turns = std::vector<std::pair<double, double>>;
 
@@ -81,6 +83,7 @@ class Serving {
   void Rates() {
     const LoadPlan plan{4 * std::min(CoreCount(), 8), settings_.seconds / kRounds};
     std::array<Turns, 4> turns;
+    std::vector<double> learned_rates;
     for (int round = 0; round < kRounds; ++round) {
       const double nothing = empty_.Recommend(plan, v1::SCORER_PI, users_).rate();
       turns[0].emplace_back(callers().Recommend(plan, v1::SCORER_PI, users_).rate(), nothing);
@@ -88,9 +91,10 @@ class Serving {
       const double sql = postgres_.QueryRate(users_, plan.clients, plan.seconds);
       turns[1].emplace_back(learned, sql);
       turns[2].emplace_back(learned, nothing);
-      turns[3].emplace_back(BatchRate(callers(), plan, v1::SCORER_PI), sql);
-      auto_rate_ = std::max(auto_rate_, learned);
+      turns[3].emplace_back(BatchRate(plan), sql);
+      learned_rates.push_back(learned);
     }
+    auto_rate_ = Median(learned_rates);
     Rate("pi over gRPC / empty call", turns[0]).AtLeast(0.85);
     Rate("auto over gRPC / PostgreSQL", turns[1]).AtLeast(3);
     Rate("auto over gRPC / empty call", turns[2]).AtLeast(0.5);
@@ -98,7 +102,7 @@ class Serving {
 
     const auto one_at_a_time = [&] {
       std::vector<double> rates(kRounds);
-      for (double& rate : rates) rate = BatchRate(callers(), {1, plan.seconds}, v1::SCORER_PI);
+      for (double& rate : rates) rate = BatchRate({1, plan.seconds});
       return Median(rates);
     };
     const double all_cores = one_at_a_time();
@@ -123,6 +127,7 @@ class Serving {
       for (int round = 0; round < kRounds; ++round) {
         const double quiet = p99();
         auto loading = std::async(std::launch::async, load);
+        std::this_thread::sleep_for(std::chrono::duration<double>(kStartSeconds));
         turns.emplace_back(p99(), quiet);
         loading.get();
         server_.AwaitRest();
@@ -130,14 +135,14 @@ class Serving {
       return Comparison::OfTurns(name_, fmt::format("p99 of auto {} / quiet", what), "ms", turns);
     };
     beside("during 1,000 writes/s", [&] {
-      others.Write({8, half.seconds, 1000}, users_);
+      others.Write({8, kStartSeconds + half.seconds, 1000}, users_);
     }).AtMost(2);
-    beside("beside 8 batch clients", [&] {
-      BatchRate(others, {8, half.seconds}, v1::SCORER_AUTO);
-    }).AtMost(3);
-    beside("beside 4 that predict 10,000 pairs", [&] {
-      PredictMany(others, {4, half.seconds});
-    }).AtMost(3);
+    WriteBulkFiles();
+    const auto in_bulk = [&](int clients, const std::string& command) {
+      return [&, clients, command] { RunInBulk(clients, command, half.seconds); };
+    };
+    beside("beside 8 batch clients", in_bulk(8, "recommend")).AtMost(3);
+    beside("beside 4 that predict 10,000 pairs", in_bulk(4, "predict")).AtMost(3);
 
     Turns turns;
     for (int round = 0; round < kRounds; ++round) {
@@ -236,28 +241,38 @@ class Serving {
     callers().client().CancelJob(request).IgnoreError();
   }
 
-  double BatchRate(const Callers& from, const LoadPlan& plan, v1::Scorer scorer) const {
+  double BatchRate(const LoadPlan& plan) const {
     constexpr size_t kNodes = MaxBatchNodes(kDefaultListLength);
     const auto call = [&](const Client& client, uint64_t number) {
       v1::BatchRecommendRequest request;
-      request.set_scorer(scorer);
+      request.set_scorer(v1::SCORER_PI);
       for (size_t i = 0; i < kNodes; ++i)
         request.add_nodes(std::to_string(Random{number, i}.Below(users_)));
       return client.BatchRecommend(request).status();
     };
-    return kNodes * from.Run(plan, call).rate();
+    return kNodes * callers().Run(plan, call).rate();
   }
 
-  void PredictMany(const Callers& from, const LoadPlan& plan) const {
-    from.Run(plan, [&](const Client& client, uint64_t number) {
-      v1::PredictRequest request;
-      for (Random random{number}; std::cmp_less(request.pairs_size(), kMaxBatchSize);) {
-        v1::Pair& pair = *request.add_pairs();
-        pair.set_source(std::to_string(random.Below(users_)));
-        pair.set_target(std::to_string(random.Below(users_)));
-      }
-      return client.Predict(request).status();
-    });
+  // The clients stand for other machines, so their own work has the lowest priority.
+  void RunInBulk(int clients, const std::string& command, double seconds) const {
+    Words words = server_.Linkrec({command, "--from-file", files_.path() / command});
+    words.insert(words.begin(), {"chrt", "--idle", "0"});
+    std::deque<Process> running;
+    while (std::cmp_less(running.size(), clients)) running.emplace_back(words);
+    std::this_thread::sleep_for(std::chrono::duration<double>(kStartSeconds + seconds));
+    for (const Process& client : running)
+      Require(!client.EndedWith(), "a bulk client ended early: " + client.Log());
+  }
+
+  // Writes more users and pairs than a bulk client gets through in one turn.
+  void WriteBulkFiles() const {
+    auto users = fmt::output_file((files_.path() / "recommend").string());
+    auto pairs = fmt::output_file((files_.path() / "predict").string());
+    Random random{1};
+    for (int i = 0; i < 40'000 * (kStartSeconds + settings_.seconds); ++i) {
+      users.print("{}\n", random.Below(users_));
+      pairs.print("{}\t{}\n", random.Below(users_), random.Below(users_));
+    }
   }
 
   const std::string name_;

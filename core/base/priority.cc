@@ -1,0 +1,74 @@
+#include "core/base/priority.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <thread>
+
+namespace linkrec {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A thread works at least this long between two naps.
+constexpr std::chrono::microseconds kShortestStretch(100);
+// While a call is running, a nap is this many times as long as the work before it, up to a limit.
+constexpr int kNapPerWork = 4;
+constexpr std::chrono::microseconds kLongestNap(2000);
+
+std::atomic<uint64_t> calls_begun = 0;
+std::atomic<uint64_t> calls_ended = 0;
+thread_local bool is_low = false;
+
+}  // namespace
+
+// On Linux, each thread has its own priority and time slice. A thread with a longer slice than
+// others is interrupted as soon as one of them wakes. Kernels before 6.12 ignore the slice.
+void LowerThreadPriority() {
+  is_low = true;
+  struct {
+    uint32_t size = sizeof(*this);
+    uint32_t policy = SCHED_OTHER;
+    uint64_t flags = 0;
+    int32_t nice = 15;
+    uint32_t priority = 0;
+    uint64_t slice_nanoseconds = 20'000'000;
+    uint64_t deadline = 0;
+    uint64_t period = 0;
+  } attributes;  // The layout is that of sched_setattr(2), for which glibc has no wrapper.
+  if (syscall(SYS_sched_setattr, 0, &attributes, 0) != 0)
+    setpriority(PRIO_PROCESS, gettid(), attributes.nice);
+}
+
+bool HasLowPriority() { return is_low; }
+
+void GiveWay() {
+  thread_local Clock::time_point awake_since;
+  thread_local uint64_t calls_seen = 0;
+  if (!is_low) return;
+  const Clock::duration worked = Clock::now() - awake_since;
+  if (worked < kShortestStretch) return;
+  const uint64_t ended = calls_ended.load(std::memory_order_relaxed);
+  const uint64_t begun = calls_begun.load(std::memory_order_relaxed);
+  // Calls that have just come and gone say that more may be waiting in the transport, for which the
+  // shortest nap frees the core.
+  if (begun != ended) {
+    std::this_thread::sleep_for(std::min<Clock::duration>(kNapPerWork * worked, kLongestNap));
+  } else if (begun != calls_seen) {
+    std::this_thread::sleep_for(std::chrono::microseconds(1));
+  }
+  calls_seen = begun;
+  awake_since = Clock::now();
+}
+
+SingleCall::SingleCall() { calls_begun.fetch_add(1, std::memory_order_relaxed); }
+
+SingleCall::~SingleCall() { calls_ended.fetch_add(1, std::memory_order_relaxed); }
+
+}  // namespace linkrec
