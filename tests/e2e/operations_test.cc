@@ -224,6 +224,18 @@ TEST_F(OperationsTest, UnderAMemoryCapWhatCannotFitIsRefusedAndTheServerGoesOn) 
   EXPECT_THAT(Tsv({"stats"}), HasSubstr("\t200001\t"));
 }
 
+TEST_F(OperationsTest, AnOrfpThatCannotFitIsSkippedAndTheRankerServed) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer reserves more than any cap";
+#endif
+  Restart({"--no-auto-train"}, {"prlimit", "--data=1200000000"});
+  Tsv({"import", "-"}, Tsv({"generate", "--nodes", "300000", "--mean-degree", "3"}));
+  const Outcome trained = Linkrec({"train", "--dim", "64", "--centres", "256"});
+  EXPECT_EQ(trained.status, 0);
+  EXPECT_THAT(trained.err, AllOf(HasSubstr("ORFP is skipped"), HasSubstr("MB more memory")));
+  EXPECT_THAT(Tsv({"models"}), HasSubstr("auto"));
+}
+
 TEST_F(OperationsTest, BenchSendsTheCallsThatAreDueAndWritesNothing) {
   Tsv({"import", "-"}, Tsv({"generate", "--nodes", "100"}));
   const auto result = nlohmann::json::parse(

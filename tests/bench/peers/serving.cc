@@ -256,15 +256,22 @@ class Serving {
   // The clients stand for other machines, so their own work has the lowest priority.
   void RunInBulk(int clients, const std::string& command, double seconds) const {
     Words words = server_.Linkrec({command, "--from-file", files_.path() / command});
+    words[0] = PathOf(words[0]);
     words.insert(words.begin(), {"chrt", "--idle", "0"});
-    std::deque<Process> running;
-    while (std::cmp_less(running.size(), clients)) running.emplace_back(words);
-    std::this_thread::sleep_for(std::chrono::duration<double>(kStartSeconds + seconds));
-    for (const Process& client : running)
-      Require(!client.EndedWith(), "a bulk client ended early: " + client.Log());
+    std::vector<std::unique_ptr<Process>> running(clients);
+    const auto end =
+        std::chrono::steady_clock::now() + std::chrono::duration<double>(kStartSeconds + seconds);
+    while (std::chrono::steady_clock::now() < end) {
+      for (std::unique_ptr<Process>& client : running) {
+        if (client && !client->EndedWith()) continue;
+        if (client) Require(client->EndedWith() == 0, "a bulk client failed: " + client->Log());
+        client = std::make_unique<Process>(words);
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
   }
 
-  // Writes more users and pairs than a bulk client gets through in one turn.
+  // Writes so many users and pairs that a bulk client seldom has to start again within a turn.
   void WriteBulkFiles() const {
     auto users = fmt::output_file((files_.path() / "recommend").string());
     auto pairs = fmt::output_file((files_.path() / "predict").string());
