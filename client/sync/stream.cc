@@ -32,7 +32,7 @@ Position Position::Parse(const std::string& text) {
 std::string Position::Text() const { return fmt::format("{} {} {}", LsnText(lsn), origin, state); }
 
 absl::StatusOr<uint64_t> Destination::Write(std::vector<v1::Change> changes,
-                                            const std::optional<v1::SourceStep>& step) const {
+                                            const v1::SourceStep& step) const {
   size_t next = 0;
   const auto fill = [&](v1::WriteChangesRequest& message) {
     message.set_graph(graph);
@@ -40,7 +40,7 @@ absl::StatusOr<uint64_t> Destination::Write(std::vector<v1::Change> changes,
     for (size_t bytes = 0; next < end && bytes < kMaxRequestBytes / 4; ++next)
       bytes += (*message.add_changes() = std::move(changes[next])).ByteSizeLong();
     message.set_commit(next == changes.size());
-    if (step) *message.mutable_step() = *step;
+    *message.mutable_step() = step;
     return absl::OkStatus();
   };
   LINKREC_ASSIGN_OR_RETURN(const v1::WriteChangesResponse response, client.WriteChanges(fill));

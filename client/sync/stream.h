@@ -31,8 +31,7 @@ struct Destination {
   std::string graph;
 
   // Writes the changes and the step as one, and returns the revision.
-  absl::StatusOr<uint64_t> Write(std::vector<v1::Change> changes,
-                                 const std::optional<v1::SourceStep>& step) const;
+  absl::StatusOr<uint64_t> Write(std::vector<v1::Change> changes, const v1::SourceStep& step) const;
 };
 
 // Applies a slot's transactions to the graph, several whole ones in each write. PostgreSQL is told

@@ -56,8 +56,8 @@ absl::Status AttributeHandlers::WriteAttributes(const v1::WriteAttributesRequest
                  kMaxAttributeItems);
   }
   std::vector<AttributeEdit> edits;
-  for (int i = 0; i < request.nodes_size(); ++i)
-    LINKREC_RETURN_IF_ERROR(InElement("nodes", i, AddEdit(request.nodes(i), edits)));
+  LINKREC_RETURN_IF_ERROR(
+      TakeEach("nodes", request.nodes(), [&](const auto& node) { return AddEdit(node, edits); }));
   {
     const absl::StatusOr<View> before = PinGraph(*engine_.catalog(), graph);
     NoteUnknownAttributes(before.ok() ? before->graph->attributes() : Attributes(), edits,

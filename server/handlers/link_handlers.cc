@@ -26,10 +26,9 @@ absl::Status LinkHandlers::WriteLinks(const v1::WriteLinksRequest& request,
   LINKREC_RETURN_IF_ERROR(CheckBatch("mutations", request.mutations_size()));
   const Time now = Now();
   Batch batch;
-  for (int i = 0; i < request.mutations_size(); ++i) {
-    LINKREC_RETURN_IF_ERROR(
-        InElement("mutations", i, AddMutation(request.mutations(i), now, batch)));
-  }
+  LINKREC_RETURN_IF_ERROR(TakeEach("mutations", request.mutations(), [&](const auto& mutation) {
+    return AddMutation(mutation, now, batch);
+  }));
   LINKREC_ASSIGN_OR_RETURN(
       const WriteResult result,
       engine_.Write(EditLinksCommand(graph, std::move(batch)), RetryKeyOf(request)));

@@ -171,9 +171,8 @@ absl::Status QueryHandlers::Explain(const v1::ExplainRequest& request,
 absl::Status QueryHandlers::Predict(const v1::PredictRequest& request,
                                     v1::PredictResponse& response, Abandoned abandoned) {
   LINKREC_RETURN_IF_ERROR(CheckCount("pairs", request.pairs_size(), kMaxBatchSize));
-  for (int i = 0; i < request.pairs_size(); ++i) {
-    LINKREC_RETURN_IF_ERROR(InElement("pairs", i, CheckEnds(request.pairs(i))));
-  }
+  LINKREC_RETURN_IF_ERROR(
+      TakeEach("pairs", request.pairs(), [](const auto& pair) { return CheckEnds(pair); }));
   LINKREC_ASSIGN_OR_RETURN(const View view, PinFor(engine_, request));
   LINKREC_ASSIGN_OR_RETURN(const Scorer scorer, ScorerOf(request.scorer()));
   LINKREC_ASSIGN_OR_RETURN(const Answerer answerer,

@@ -45,10 +45,9 @@ absl::Status RuleHandlers::WriteRules(const v1::WriteRulesRequest& request,
   LINKREC_ASSIGN_OR_RETURN(const std::string graph, GraphName(request.graph()));
   LINKREC_RETURN_IF_ERROR(CheckBatch("changes", request.changes_size()));
   std::vector<RuleEdit> edits;
-  for (int i = 0; i < request.changes_size(); ++i) {
-    const v1::RuleChange& change = request.changes(i);
-    LINKREC_RETURN_IF_ERROR(InElement("changes", i, AddEdit(change.rule(), change.undo(), edits)));
-  }
+  LINKREC_RETURN_IF_ERROR(TakeEach("changes", request.changes(), [&](const auto& change) {
+    return AddEdit(change.rule(), change.undo(), edits);
+  }));
   LINKREC_ASSIGN_OR_RETURN(const WriteResult result,
                            engine_.Write(EditRulesCommand(graph, edits), RetryKeyOf(request)));
   response.set_revision(result.revision);

@@ -55,9 +55,7 @@ absl::Status AddScope(const v1::AttributeScope& message, std::vector<AttributeDe
 // Calls `add` for each of at most `limit` items of a field.
 absl::Status AddEach(std::string_view field, const auto& items, size_t limit, auto add) {
   LINKREC_RETURN_IF_ERROR(CheckCount(field, items.size(), limit));
-  for (int i = 0; i < items.size(); ++i)
-    LINKREC_RETURN_IF_ERROR(InElement(field, i, add(items[i])));
-  return absl::OkStatus();
+  return TakeEach(field, items, add);
 }
 
 std::string NameOf(const v1::RuleScope& scope) {

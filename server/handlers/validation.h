@@ -46,6 +46,13 @@ absl::Status CheckLink(const v1::Link& link);
 // Puts "field[index]." before the message of a failure.
 absl::Status InElement(std::string_view field, size_t index, absl::Status status);
 
+// Gives `take` each item of a repeated field, up to the first failure, which then names its place.
+absl::Status TakeEach(std::string_view field, const auto& items, auto take) {
+  for (int i = 0; i < items.size(); ++i)
+    LINKREC_RETURN_IF_ERROR(InElement(field, i, take(items[i])));
+  return absl::OkStatus();
+}
+
 // The view that a read request asks for.
 template <typename Request>
 absl::StatusOr<View> PinFor(const Engine& engine, const Request& request) {
