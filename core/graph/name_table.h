@@ -71,6 +71,13 @@ class NameTable {
     return {page.bytes.data() + page.offsets[slot], page.bytes.data() + page.offsets[slot + 1]};
   }
 
+  // Starts to bring what Flags and Name look up into the cache. GCC would drop a call of this.
+  [[gnu::always_inline]] void Prefetch(NodeId node) const {
+    const Page* page = pages_[node / kPageSize].get();
+    __builtin_prefetch(&page->offsets[node % kPageSize]);
+    __builtin_prefetch(&page->flags[node % kPageSize]);
+  }
+
   // Returns kNoNode if the name is unknown.
   NodeId Find(std::string_view name) const;
 

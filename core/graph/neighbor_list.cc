@@ -223,6 +223,18 @@ std::span<const NodeId> NeighborList::Flatten(std::vector<NodeId>& buffer) const
   return buffer;
 }
 
+std::span<const NodeId> NeighborList::First(std::span<NodeId> buffer) const {
+  if (empty()) return {};
+  if (is_run()) return run().nodes.first(std::min(size(), buffer.size()));
+  if (children()[0].size() >= buffer.size()) return children()[0].First(buffer);
+  size_t count = 0;
+  ForEachFrom(0, [&](NodeId node, Time) {
+    buffer[count++] = node;
+    return count < buffer.size();
+  });
+  return buffer.first(count);
+}
+
 std::span<const NodeId> NeighborList::Sample(size_t most, std::vector<NodeId>& buffer) const {
   if (size() <= most) return Flatten(buffer);
   buffer.clear();

@@ -66,11 +66,13 @@ class NeighborList {
   std::optional<Time> Find(NodeId node) const;
   bool Contains(NodeId node) const { return !empty() && Find(node).has_value(); }
 
-  // Starts to bring the list's beginning into the cache. GCC would drop a call of this.
-  [[gnu::always_inline]] void Prefetch() const {
+  // Starts to bring about the first `count` nodes into the cache, or the root of a longer list than
+  // a run. GCC would drop a call of this.
+  [[gnu::always_inline]] void Prefetch(size_t count = 32) const {
     // A prefetch may point beyond the list, or nowhere.
     const auto address = reinterpret_cast<uintptr_t>(part_);
-    for (const uintptr_t offset : {0, 64, 128})
+    const size_t bytes = sizeof(Part) + (count > kMaxRun ? 0 : count * sizeof(NodeId));
+    for (size_t offset = 0; offset < bytes + 48; offset += 64)
       __builtin_prefetch(std::bit_cast<const void*>(address + offset));
   }
 
@@ -100,6 +102,9 @@ class NeighborList {
   // Returns all neighbours in one span, which points into `buffer` only if the list has several
   // runs.
   std::span<const NodeId> Flatten(std::vector<NodeId>& buffer) const;
+
+  // Returns as many of the first neighbours as the buffer has room for, in it or in the list.
+  std::span<const NodeId> First(std::span<NodeId> buffer) const;
 
   // Like Flatten, but of a list longer than `most` it returns only that many, evenly spaced.
   std::span<const NodeId> Sample(size_t most, std::vector<NodeId>& buffer) const;

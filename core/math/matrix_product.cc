@@ -1,6 +1,7 @@
 #include "core/math/matrix_product.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/math/simd.h"
 
@@ -21,29 +22,36 @@ struct Operands {
   Index inner;
 };
 
-// Computes kTileColumns columns of kHeight · kVectorWidth rows, whose sums stay in registers.
-template <int kHeight>
+// Computes kTileColumns columns of kHeight vectors, whose sums stay in registers. Each sum takes
+// its terms in the same order whatever the vectors' width, so that does not change the result.
+template <typename Vector, int kHeight>
 void Tile(const Operands& in, Index row, const float* const* right, float* const* out) {
-  FloatVector sums[kTileColumns][kHeight] = {};
+  constexpr Index kWidth = sizeof(Vector) / sizeof(float);
+  Vector sums[kTileColumns][kHeight] = {};
   for (Index k = 0; k < in.inner; ++k) {
 #pragma GCC unroll 4
-    for (int c = 0; c < kTileColumns; ++c) {
-#pragma GCC unroll 2
-      for (int h = 0; h < kHeight; ++h) {
-        sums[c][h] +=
-            Load(in.a + k * in.a_across + row + h * kVectorWidth) * right[c][k * in.b_down];
-      }
+    for (int h = 0; h < kHeight; ++h) {
+      Vector left;
+      std::memcpy(&left, in.a + k * in.a_across + row + h * kWidth, sizeof(left));
+#pragma GCC unroll 4
+      for (int c = 0; c < kTileColumns; ++c) sums[c][h] += left * right[c][k * in.b_down];
     }
   }
 #pragma GCC unroll 4
   for (int c = 0; c < kTileColumns; ++c) {
-#pragma GCC unroll 2
-    for (int h = 0; h < kHeight; ++h) Save(sums[c][h], out[c] + row + h * kVectorWidth);
+#pragma GCC unroll 4
+    for (int h = 0; h < kHeight; ++h) {
+      const Vector sum = sums[c][h];
+      std::memcpy(out[c] + row + h * kWidth, &sum, sizeof(sum));
+    }
   }
 }
 
-LINKREC_VECTORISED void Fill(const Operands in, Eigen::Ref<Eigen::MatrixXf>& product) {
+template <bool kIsWide>
+void FillTiles(const Operands in, Eigen::Ref<Eigen::MatrixXf>& product) {
+  using WideVector = float __attribute__((vector_size(2 * sizeof(FloatVector))));
   constexpr Index kRows = kVectorWidth;
+  const Index rows = product.rows();
   for (Index first = 0; first < product.cols(); first += kTileColumns) {
     // The last tile repeats its last column rather than take another path.
     const float* right[kTileColumns];
@@ -54,9 +62,13 @@ LINKREC_VECTORISED void Fill(const Operands in, Eigen::Ref<Eigen::MatrixXf>& pro
       out[c] = product.data() + column * product.outerStride();
     }
     Index row = 0;
-    for (; row + 2 * kRows <= product.rows(); row += 2 * kRows) Tile<2>(in, row, right, out);
-    for (; row + kRows <= product.rows(); row += kRows) Tile<1>(in, row, right, out);
-    for (; row < product.rows(); ++row) {
+    if constexpr (kIsWide) {
+      for (; row + 8 * kRows <= rows; row += 8 * kRows) Tile<WideVector, 4>(in, row, right, out);
+      for (; row + 4 * kRows <= rows; row += 4 * kRows) Tile<WideVector, 2>(in, row, right, out);
+    }
+    for (; row + 2 * kRows <= rows; row += 2 * kRows) Tile<FloatVector, 2>(in, row, right, out);
+    for (; row + kRows <= rows; row += kRows) Tile<FloatVector, 1>(in, row, right, out);
+    for (; row < rows; ++row) {
       for (int c = 0; c < kTileColumns; ++c) {
         float sum = 0;
         for (Index k = 0; k < in.inner; ++k) {
@@ -66,6 +78,18 @@ LINKREC_VECTORISED void Fill(const Operands in, Eigen::Ref<Eigen::MatrixXf>& pro
       }
     }
   }
+}
+
+LINKREC_VECTORISED void FillNarrow(const Operands in, Eigen::Ref<Eigen::MatrixXf>& product) {
+  FillTiles<false>(in, product);
+}
+
+LINKREC_WIDELY_VECTORISED void FillWide(const Operands in, Eigen::Ref<Eigen::MatrixXf>& product) {
+  FillTiles<true>(in, product);
+}
+
+void Fill(const Operands in, Eigen::Ref<Eigen::MatrixXf>& product) {
+  (HasWideVectors() ? FillWide : FillNarrow)(in, product);
 }
 
 }  // namespace

@@ -12,11 +12,20 @@
 // made before the sanitizer has started.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define LINKREC_VECTORISED [[gnu::target_clones("arch=x86-64-v3", "default"), gnu::flatten]]
+// Compiles a function for AVX-512 alone. It may be called only if HasWideVectors returns true.
+#define LINKREC_WIDELY_VECTORISED [[gnu::target("arch=x86-64-v4"), gnu::flatten]]
+// Processors from before VBMI2 slow down when they use AVX-512.
+#define LINKREC_HAS_WIDE_VECTORS \
+  (__builtin_cpu_supports("x86-64-v4") != 0 && __builtin_cpu_supports("avx512vbmi2") != 0)
 #else
 #define LINKREC_VECTORISED
+#define LINKREC_WIDELY_VECTORISED
+#define LINKREC_HAS_WIDE_VECTORS false
 #endif
 
 namespace linkrec {
+
+inline bool HasWideVectors() { return LINKREC_HAS_WIDE_VECTORS; }
 
 // The number of values in one vector.
 inline constexpr size_t kVectorWidth = 8;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "absl/container/flat_hash_map.h"
 #include "core/recommend/popular.h"
@@ -32,6 +33,8 @@ constexpr size_t kActive = 30;
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
 constexpr size_t kStrongRanks = 6;
+// A short list takes this share of all those counts, since the others would seldom get onto it.
+constexpr double kShortScale = 0.55;
 
 class PoolBuilder {
  public:
@@ -40,9 +43,10 @@ class PoolBuilder {
       : neighborhood_(neighborhood),
         filter_(filter),
         length_(length),
-        scale_((length + kUsualLength - 1) / kUsualLength),
+        scale_(length <= kShortLength ? kShortScale : std::ceil(1.0 * length / kUsualLength)),
+        least_(length <= kShortLength ? kShortLength : Scaled(kUsualLength)),
         marks_strong_(marks_strong) {
-    pool_.reserve(4 * kUsualLength * scale_);
+    pool_.reserve(Scaled(4 * kUsualLength));
     indexes_.reserve(pool_.capacity());
   }
 
@@ -59,7 +63,7 @@ class PoolBuilder {
       open[place] = neighborhood_.IsOpen(kinship.nodes()[place]) ? 1 : 0;
     }
     ColumnLeaders::Quotas quotas = kKinQuotas;
-    for (int32_t& quota : quotas) quota *= scale_ * (neighborhood_.nodes().empty() ? 2 : 1);
+    for (int32_t& quota : quotas) quota = Scaled(quota * (neighborhood_.nodes().empty() ? 2 : 1));
     AddAllowed(kinship.nodes(), open, [&](const float* allowed) {
       return AddLeaders({kinship.nodes(), kinship.in_degrees(), kinship.signals()}, allowed,
                         quotas);
@@ -74,7 +78,12 @@ class PoolBuilder {
         AddFirst(nodes, kActive, /*by_activity=*/true);
     }
     // Where few nodes have the attributes that are asked for, each takes long to find.
-    const size_t wanted = filter_.by_attributes().size() > 0 ? length_ : scale_ * kUsualLength;
+    const size_t wanted = filter_.by_attributes().size() > 0 ? length_ : least_;
+    // That list is quicker to go through than the graph's own order, and mostly long enough.
+    for (const NodeId node : neighborhood_.profiles().most_followed()) {
+      if (pool_.size() >= wanted || filter_.only_small()) break;
+      Offer(node, kStrongRanks);
+    }
     if (pool_.size() >= wanted) return;
     // A cut of this budget need not be reported, because the walk of such a source was cut too.
     WorkBudget budget = WorkBudget::Quick();
@@ -87,6 +96,12 @@ class PoolBuilder {
   std::vector<Candidate> Take() && { return std::move(pool_); }
 
  private:
+  int32_t Scaled(size_t count) const { return std::lround(scale_ * count); }
+
+  // Says why leaders could not be added: the filter has refused one, or nodes that nobody vouches
+  // for take more than half of a quota.
+  enum class Refusal { kNone, kFiltered, kUnvouched };
+
   // These have an entry for each place of a walk, though the rows may end early.
   struct Table {
     std::span<const NodeId> nodes;
@@ -94,21 +109,24 @@ class PoolBuilder {
     std::span<const FloatRow> rows;
   };
 
-  // The filter usually refuses few nodes, so at first `add_leaders` asks it only about the leaders
-  // among the open nodes. If that fails, it is asked about every node, and the leaders are found
-  // again.
+  // Few nodes are usually refused, so at first `add_leaders` asks only about the leaders among the
+  // open nodes. If that fails, the leaders are found again among those that are vouched for, and
+  // at last among those that the filter allows as well, which costs the most to ask of every node.
   void AddAllowed(std::span<const NodeId> nodes, std::span<const float> open,
-                  absl::FunctionRef<bool(const float*)> add_leaders) {
+                  absl::FunctionRef<Refusal(const float*)> add_leaders) {
     const size_t old_size = pool_.size();
-    if (add_leaders(open.data())) return;
-    for (; pool_.size() > old_size; pool_.pop_back()) indexes_.erase(pool_.back().node);
-    std::vector<float> allowed(open.begin(), open.end());
-    for (size_t place = 0; place < allowed.size(); ++place) {
-      if (allowed[place] > 0 &&
-          !(filter_.Allows(nodes[place]) && neighborhood_.IsVouchedFor(nodes[place])))
-        allowed[place] = 0;
+    std::vector<float> allowed;
+    for (Refusal refusal = add_leaders(open.data()); refusal != Refusal::kNone;
+         refusal = add_leaders(allowed.data())) {
+      for (; pool_.size() > old_size; pool_.pop_back()) indexes_.erase(pool_.back().node);
+      if (allowed.empty()) allowed.assign(open.begin(), open.end());
+      for (size_t place = 0; place < allowed.size(); ++place) {
+        if (allowed[place] > 0 &&
+            !((refusal == Refusal::kUnvouched || filter_.Allows(nodes[place])) &&
+              neighborhood_.IsVouchedFor(nodes[place])))
+          allowed[place] = 0;
+      }
     }
-    add_leaders(allowed.data());
   }
 
   // Adds the node to the pool if the filter allows it, and returns whether it does.
@@ -129,6 +147,7 @@ class PoolBuilder {
   }
 
   void AddFirst(std::span<const NodeId> nodes, size_t count, bool by_activity) {
+    count = std::min<size_t>(count, Scaled(count));
     for (size_t i = 0, rank = 0; i < nodes.size() && rank < count; ++i) {
       if (MayEnter(nodes[i], by_activity) && neighborhood_.IsVouchedFor(nodes[i]) &&
           Offer(nodes[i], rank))
@@ -136,12 +155,17 @@ class PoolBuilder {
     }
   }
 
-  // Adds each column's leaders. Returns false if the filter refuses one of them, or if nodes that
-  // nobody vouches for take more than half of a quota.
-  bool AddLeaders(const Table& table, const float* open, const ColumnLeaders::Quotas& quotas,
-                  bool by_activity = false) {
-    if (table.rows.empty()) return true;
+  // Adds each column's leaders.
+  Refusal AddLeaders(const Table& table, const float* open, const ColumnLeaders::Quotas& quotas,
+                     bool by_activity = false) {
+    if (table.rows.empty()) return Refusal::kNone;
     finder_.Find(table.rows, open, table.in_degrees.data(), quotas);
+    for (size_t column = 0; column < kVectorWidth; ++column) {
+      for (const ColumnLeaders::Leader& leader : finder_.Of(column)) {
+        neighborhood_.graph().names().Prefetch(table.nodes[leader.row]);
+        neighborhood_.profiles().Prefetch(table.nodes[leader.row]);
+      }
+    }
     for (size_t column = 0; column < kVectorWidth; ++column) {
       const std::span<ColumnLeaders::Leader> leaders = finder_.Of(column);
       if (marks_strong_) std::ranges::sort(leaders, ColumnLeaders::Better);
@@ -149,27 +173,30 @@ class PoolBuilder {
       for (size_t rank = 0; rank < leaders.size(); ++rank) {
         const NodeId node = table.nodes[leaders[rank].row];
         if (!MayEnter(node, by_activity)) continue;
-        if (neighborhood_.IsVouchedFor(node) ? !Offer(node, rank) : 2 * ++dropped > quotas[column])
-          return false;
+        if (neighborhood_.IsVouchedFor(node)) {
+          if (!Offer(node, rank)) return Refusal::kFiltered;
+        } else if (2 * ++dropped > quotas[column]) {
+          return Refusal::kUnvouched;
+        }
       }
     }
-    return true;
+    return Refusal::kNone;
   }
 
-  bool AddNetworkLeaders(const float* open) {
+  Refusal AddNetworkLeaders(const float* open) {
     const auto table_of = [&](std::span<const FloatRow> rows) {
       return Table{neighborhood_.nodes(), neighborhood_.in_degrees(), rows};
     };
     std::array<ColumnLeaders::Quotas, kSignalGroups> quotas{};
     for (const auto& [signal, count] : kQuotas) {
-      quotas[GroupOf(signal)][ColumnOf(signal)] = scale_ * count;
+      quotas[GroupOf(signal)][ColumnOf(signal)] = Scaled(count);
     }
     for (size_t group = 0; group < kSignalGroups; ++group) {
-      if (!AddLeaders(table_of(neighborhood_.Group(group)), open, quotas[group],
-                      group >= GroupOf(kFreshOutOut)))
-        return false;
+      const Refusal refusal = AddLeaders(table_of(neighborhood_.Group(group)), open, quotas[group],
+                                         group >= GroupOf(kFreshOutOut));
+      if (refusal != Refusal::kNone) return refusal;
     }
-    return AddLeaders(table_of(FollowerMerits()), open, {static_cast<int>(scale_ * kFollowers)});
+    return AddLeaders(table_of(FollowerMerits()), open, {Scaled(kFollowers)});
   }
 
   // Returns a merit in column 0 for each follower that the source does not follow back. It is
@@ -195,7 +222,8 @@ class PoolBuilder {
   const Neighborhood& neighborhood_;
   const CandidateFilter& filter_;
   const size_t length_;
-  const size_t scale_;
+  const double scale_;
+  const size_t least_;
   const bool marks_strong_;
   ColumnLeaders finder_;
   std::vector<Candidate> pool_;

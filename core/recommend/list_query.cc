@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/recommend/candidate_pool.h"
+
 namespace linkrec {
 namespace {
 
@@ -52,11 +54,14 @@ ListMaker::ListMaker(Recommender& recommender, const View& view, const Answerer&
 
 std::vector<Suggestion> ListMaker::Best(const CandidateFilter& filter, size_t count) const {
   const size_t depth = count + discount_.sinking_count();
+  // Those that sink need others to take their places.
+  const size_t length =
+      std::max(query_.length, std::min(query_.length + discount_.sinking_count(), kUsualLength));
   std::vector<Suggestion> list =
       query_.only ? recommender_.Rank(seen_.graph(), seen_.answerer(), seen_.scored(), *query_.only,
                                       filter, depth)
                   : recommender_.Shortlist(seen_.graph(), seen_.answerer(), seen_.scored(), filter,
-                                           query_.length, depth);
+                                           length, depth);
   discount_.Apply(list);
   return list;
 }

@@ -69,8 +69,7 @@ std::vector<Suggestion> Recommender::Shortlist(const Graph& graph, const Answere
     case ScorerKind::kRanker: {
       const auto neighborhood = neighborhoods_.Borrow();
       neighborhood->Walk(*answerer.profiles, source, answerer.model->ranker()->attributes);
-      list = RankerList(*answerer.model->ranker(), *neighborhood, filter,
-                        std::max(length, std::min(depth, kUsualLength)), depth);
+      list = RankerList(*answerer.model->ranker(), *neighborhood, filter, length, depth);
       break;
     }
   }

@@ -25,8 +25,8 @@ class Recommender {
   std::vector<Suggestion> Recommend(const Graph& graph, const Answerer& answerer, NodeId source,
                                     const CandidateFilter& filter, size_t length);
 
-  // Returns what a list of `length` can be chosen from: the best `depth` nodes, which is at least
-  // `length`, but for the ranker no more than its candidates. They lack pi's probability.
+  // Returns the best `depth` nodes, but for the ranker no more than its candidates for a list of
+  // `length`. They lack pi's probability.
   std::vector<Suggestion> Shortlist(const Graph& graph, const Answerer& answerer, NodeId source,
                                     const CandidateFilter& filter, size_t length, size_t depth);
 

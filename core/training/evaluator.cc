@@ -163,6 +163,20 @@ class Evaluator {
     });
   }
 
+  // The ranker has fewer candidates for a short list. So the deep list begins with the one that
+  // would be served.
+  std::vector<NodeId> DeepList(const Graph& known, const Answerer& answerer, NodeId user,
+                               bool follow_backs) {
+    std::vector<NodeId> deep =
+        recommender_.TopNodes(known, answerer, user, kListDepth, follow_backs);
+    if (answerer.row().kind != ScorerKind::kRanker || length_ > kShortLength) return deep;
+    std::vector<NodeId> list = recommender_.TopNodes(known, answerer, user, length_, follow_backs);
+    for (const NodeId node : deep) {
+      if (list.size() < deep.size() && std::ranges::count(list, node) == 0) list.push_back(node);
+    }
+    return list;
+  }
+
   absl::Status MeasureMoment(const ListTest& lists, const View& view, const Progress& progress) {
     const Graph& known = *view.public_graph;
     for (size_t i = 0; i < tallies_.size(); ++i) {
@@ -171,7 +185,7 @@ class Evaluator {
       for (const bool follow_backs : {true, false}) {
         if (!follow_backs && known.undirected()) continue;
         const auto list_for = [&](NodeId user) {
-          return recommender_.TopNodes(known, answerer, user, kListDepth, follow_backs);
+          return DeepList(known, answerer, user, follow_backs);
         };
         LINKREC_ASSIGN_OR_RETURN(
             const BandedMetrics metrics,

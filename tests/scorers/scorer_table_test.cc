@@ -44,10 +44,10 @@ TEST(PiAll, TheMutualGainIsTheDifferenceOfTwoPathTerms) {
     for (const double middle : {2.0, 800.0}) {
       for (const double target : {8.0, 200.0}) {
         const auto term = [&](bool mutual) {
-          return PiAllPathTerm(first, Resistance(true, mutual, middle, target), target);
+          return PiAllPathTerm(first, Resistance(mutual, true, middle, target), target);
         };
-        EXPECT_NEAR(target * PiAllMutualGain(first, middle, target), term(true) - term(false),
-                    1e-9);
+        const auto [factor, offset] = PiAllMutualGain(first, middle);
+        EXPECT_NEAR(factor * target / (offset + target), term(true) - term(false), 1e-9);
       }
     }
   }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numbers>
+#include <utility>
 
 namespace linkrec {
 
@@ -49,14 +50,13 @@ Real PiAllPathTerm(Real first, Real second, Real target_variance) {
   return target_variance / (first + second);
 }
 
-// For a middle node k that follows i, returns by how much PiAllPathTerm / σ̂ᵢ² grows if i also
-// follows k. `first` is the resistance between j and k. The difference is written as a product,
-// because subtracting the two terms would lose most of a float's digits.
+// For a middle node k that i follows, PiAllPathTerm grows by factor · σ̂ᵢ² / (offset + σ̂ᵢ²) if k
+// also follows i. This returns the factor and the offset. `first` is the resistance between j and
+// k.
 template <typename Real>
-Real PiAllMutualGain(Real first, Real middle_variance, Real target_variance) {
-  return target_variance /
-         (first * (middle_variance + target_variance) + middle_variance * target_variance) *
-         (target_variance / (first + target_variance));
+std::pair<Real, Real> PiAllMutualGain(Real first, Real middle_variance) {
+  const Real share = middle_variance / (first + middle_variance);
+  return {share * share, first * share};
 }
 
 }  // namespace linkrec

@@ -4,6 +4,8 @@
 #include <bit>
 #include <limits>
 
+#include "core/base/random.h"
+
 namespace linkrec {
 namespace {
 
@@ -12,12 +14,13 @@ namespace {
 constexpr int kLastBit = 19;
 
 // Returns each column's floor, which is above 0, and is infinite for a column whose quota is 0.
-// `maxima` must hold zeros.
+// `maxima` must hold zeros, and have a multiple of 4 rows.
 LINKREC_VECTORISED FloatRow Floors(std::span<const FloatRow> rows, const float* open,
                                    std::span<FloatRow> maxima,
                                    const ColumnLeaders::Quotas& quotas) {
   for (size_t first = 0; first < rows.size(); first += maxima.size()) {
-    for (size_t i = first; i < std::min(first + maxima.size(), rows.size()); ++i) {
+    const size_t end = std::min(first + maxima.size(), rows.size());
+    for (size_t i = first; i < end; ++i) {
       float* maximum = maxima[i - first].data();
       Save(Max(Load(maximum), open[i] * Load(rows[i].data())), maximum);
     }
@@ -28,7 +31,16 @@ LINKREC_VECTORISED FloatRow Floors(std::span<const FloatRow> rows, const float* 
   for (int bit = 30; bit >= kLastBit; --bit) {
     const IntVector tried = floors | (1 << bit);
     IntVector reaching = {};
-    for (const FloatRow& maximum : maxima) reaching -= (IntVector)Load(maximum.data()) >= tried;
+    IntVector other_reaching = {};
+    const IntVector below = tried - 1;
+    for (size_t i = 0; i < maxima.size(); i += 4) {
+      const auto reaches = [&](size_t k) __attribute__((always_inline)) {
+        return (IntVector)Load(maxima[i + k].data()) > below;
+      };
+      reaching -= reaches(0) + reaches(1);
+      other_reaching -= reaches(2) + reaches(3);
+    }
+    reaching += other_reaching;
     floors = reaching >= wanted ? tried : floors;
   }
   FloatRow result;
@@ -55,11 +67,34 @@ LINKREC_VECTORISED size_t ListReaching(std::span<const FloatRow> rows, const flo
   return count;
 }
 
+// Moves the best `count` to the front, in no particular order. Unlike std::nth_element it divides
+// them without branches, which the processor could not predict.
+void MoveBestToFront(std::span<ColumnLeaders::Leader> leaders, size_t count) {
+  for (Random random{count}; count > 0 && count < leaders.size();) {
+    std::swap(leaders[random.Below(leaders.size())], leaders.back());
+    const ColumnLeaders::Leader pivot = leaders.back();
+    size_t better = 0;
+    for (ColumnLeaders::Leader& leader : leaders.first(leaders.size() - 1)) {
+      const bool is_better = ColumnLeaders::Better(leader, pivot);
+      std::swap(leader, leaders[better]);
+      better += is_better ? 1 : 0;
+    }
+    std::swap(leaders.back(), leaders[better]);
+    if (better >= count) {
+      leaders = leaders.first(better);
+    } else {
+      leaders = leaders.subspan(better + 1);
+      count -= better + 1;
+    }
+  }
+}
+
 }  // namespace
 
 void ColumnLeaders::Find(std::span<const FloatRow> rows, const float* open,
                          const uint32_t* tie_breakers, const Quotas& quotas) {
-  maxima_.assign(std::min<size_t>(3 * std::ranges::max(quotas) + 1, rows.size()), FloatRow{});
+  const size_t groups = std::min<size_t>(3 * std::ranges::max(quotas), rows.size());
+  maxima_.assign(groups / 4 * 4 + 4, FloatRow{});
   const FloatRow floors = Floors(rows, open, maxima_, quotas);
   reaching_.resize(std::max(reaching_.size(), rows.size()));
   const auto reaching =
@@ -76,15 +111,20 @@ void ColumnLeaders::Find(std::span<const FloatRow> rows, const float* open,
       count += value >= floors[column] ? 1 : 0;
     }
     const size_t kept = std::min<size_t>(count, quotas[column]);
-    std::nth_element(leaders.begin(), leaders.begin() + kept, leaders.begin() + count,
-                     [](const Leader& a, const Leader& b) { return Better(a, b); });
+    MoveBestToFront(std::span(leaders).first(count), kept);
     leaders.resize(kept);
   }
 }
 
 LINKREC_VECTORISED FloatRow Highest(std::span<const FloatRow> rows, const float* open) {
   FloatVector highest = {};
-  for (size_t i = 0; i < rows.size(); ++i) highest = Max(highest, open[i] * Load(rows[i].data()));
+  const auto row = [&](size_t i) __attribute__((always_inline)) {
+    return open[i] * Load(rows[i].data());
+  };
+  size_t i = 0;
+  for (; i + 4 <= rows.size(); i += 4)
+    highest = Max(highest, Max(Max(row(i), row(i + 1)), Max(row(i + 2), row(i + 3))));
+  for (; i < rows.size(); ++i) highest = Max(highest, row(i));
   FloatRow result;
   Save(highest, result.data());
   return result;

@@ -39,7 +39,8 @@ class ColumnLeaders {
   std::span<Leader> Of(size_t column) { return leaders_[column]; }
 
   static bool Better(const Leader& a, const Leader& b) {
-    return a.key != b.key ? a.key > b.key : a.row < b.row;
+    // Where the keys are equal, the lower row wins. That takes no branch in this form.
+    return a.key + (a.row < b.row ? 1 : 0) > b.key;
   }
 
  private:

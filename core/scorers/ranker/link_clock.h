@@ -33,6 +33,7 @@ class LinkClock {
   // The time must be that of one of the graph's links. At the age 1, all other columns are 0.
   const FloatRow& Weights(Time time) const {
     size_t level = 0;
+#pragma GCC unroll 8
     for (size_t step = kLevels / 2; step > 0; step /= 2)
       level += times_[level + step] >= time ? step : 0;
     return weights_[time > times_[0] ? kLevels - 1 : level];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/scorers/formulas/formulas.h"
 #include "core/scorers/formulas/probability_index.h"
@@ -18,20 +19,36 @@ constexpr size_t kThirdHopSteps = 2500;
 // At this age a link has half its weight in kRecentShare.
 constexpr float kRecentShareAge = 0.03F;
 
+// The last column of the inward signals is no signal. While the second hop runs, it holds what the
+// paths on which v follows k add to pi-all, divided by the variance of v.
+constexpr size_t kInwardPiAll = kVectorWidth - 1;
+
+// Has a term of the form factor · σ̂² / (offset + σ̂²) for each signal, with the target's σ̂².
+struct Fractions {
+  void Set(Signal signal, float factor, float offset) {
+    factors[ColumnOf(signal)] = factor;
+    offsets[ColumnOf(signal)] = offset;
+  }
+
+  FloatRow factors{};
+  FloatRow offsets{};
+};
+
 // What a path through one middle node adds to the signals of the node at its end.
 struct Terms {
-  Terms(const Graph& graph, const Recency* recency, NodeId source, const Middle& middle)
-      : variance(Variance(graph.InDegree(middle.node))),
-        resistance(Resistance(middle.followed, middle.follower, Variance(graph.InDegree(source)),
-                              variance)) {
+  Terms(const Graph& graph, const Recency* recency, NodeId source, const Middle& middle) {
     const float out_degree = std::max(graph.OutDegree(middle.node), 1U);
     const float in_degree = std::max(graph.InDegree(middle.node), 1U);
+    const float variance = Variance(graph.InDegree(middle.node));
+    const float resistance =
+        Resistance(middle.followed, middle.follower, Variance(graph.InDegree(source)), variance);
     if (middle.followed) {
-      out[ColumnOf(kOutOut)] = in[ColumnOf(kOutIn)] = by_pi[ColumnOf(kPi)] = 1;
+      out[ColumnOf(kOutOut)] = in[ColumnOf(kOutIn)] = 1;
       out[ColumnOf(kOutOutShare)] = 1 / out_degree;
       in[ColumnOf(kOutInShare)] = 1 / in_degree;
       out[ColumnOf(kAdamicAdar)] = AdamicAdarWeight(out_degree);
       in[ColumnOf(kSameTaste)] = 1 / std::sqrt(in_degree);
+      for (Fractions& either : fractions) either.Set(kPi, 1, variance);
       if (recency != nullptr) {
         const float age = recency->clock().Age(*graph.Out(source).Find(middle.node));
         out[ColumnOf(kRecentShare)] = 1 / (out_degree * (1 + age / kRecentShareAge));
@@ -42,56 +59,48 @@ struct Terms {
       out[ColumnOf(kInOutShare)] = 1 / out_degree;
       in[ColumnOf(kInInShare)] = 1 / in_degree;
     }
-    if (middle.followed && middle.follower) if_mutual[ColumnOf(kMutualShare)] = 1 / out_degree;
+    if (middle.followed && middle.follower) mutual_share[1] = 1 / out_degree;
+
+    in[kInwardPiAll] = PiAllPathTerm(resistance, variance, 1.0F);
+    fractions[0].Set(kPiAll, 1, resistance);
+    const auto [factor, offset] = PiAllMutualGain(resistance, variance);
+    fractions[1].Set(kPiAll, factor, offset);
   }
 
-  float variance;
-  // The resistance, as pi-all defines it, between the source and the middle node.
-  float resistance;
-  FloatRow out{};
-  FloatRow by_pi{};
   FloatRow in{};
-  FloatRow if_mutual{};
+  FloatRow out{};
+  // These two belong to `out`, and are indexed by whether the target follows the middle node back.
+  std::array<Fractions, 2> fractions;
+  std::array<float, 2> mutual_share{};
 };
 
-// Adds the terms to the nodes that the middle node follows.
-template <typename Tally>
-void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
-                 FloatRow* rows, Tally* tallies) {
-  const FloatVector out = Load(terms.out.data());
-  const FloatVector by_pi = Load(terms.by_pi.data());
-  const float variance = terms.variance;
-  const float resistance = terms.resistance;
-  const float share = terms.out[ColumnOf(kOutOutShare)];
-  for (const uint32_t place : places) {
-    Tally& tally = tallies[place];
-    float* row = rows[place].data();
-    Save(Load(row) + out + by_pi * PiTerm(variance, tally.variance), row);
-    tally.last_middle = middle;
-    tally.pi_all += PiAllPathTerm(resistance, tally.variance, tally.variance);
-    tally.largest_share = std::max(tally.largest_share, share);
-  }
-}
-
-// Adds the terms to the middle node's followers, and must run after AddOutwards. A follower that
-// the middle node follows back has a term of pi-all already, and gets only the gain from the second
-// link.
+// Adds the terms to the middle node's followers.
 template <typename Tally>
 void AddInwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
                 FloatRow* rows, Tally* tallies) {
   const FloatVector in = Load(terms.in.data());
-  const FloatVector if_mutual = Load(terms.if_mutual.data());
-  const float variance = terms.variance;
-  const float resistance = terms.resistance;
-  // The term is proportional to the target's variance, so the loop needs no division for it.
-  const float one_way = PiAllPathTerm(resistance, variance, 1.0F);
+  for (const uint32_t place : places) {
+    Save(Load(rows[place].data()) + in, rows[place].data());
+    tallies[place].last_middle = middle;
+  }
+}
+
+// Adds the terms to the nodes that the middle node follows, and must run after AddInwards. A node
+// that follows it back has a term of pi-all already, and gets only the gain from the second link.
+template <typename Tally>
+void AddOutwards(const Terms& terms, uint32_t middle, std::span<const uint32_t> places,
+                 FloatRow* rows, Tally* tallies) {
+  const FloatVector out = Load(terms.out.data());
+  const float share = terms.out[ColumnOf(kOutOutShare)];
   for (const uint32_t place : places) {
     Tally& tally = tallies[place];
-    const auto mutual = static_cast<float>(tally.last_middle == middle);
-    Save(Load(rows[place].data()) + in + mutual * if_mutual, rows[place].data());
-    const float own = tally.variance;
-    const float gain = PiAllMutualGain(resistance, variance, own);
-    tally.pi_all += own * (mutual * gain + (1 - mutual) * one_way);
+    const size_t mutual = tally.last_middle == middle ? 1 : 0;
+    const Fractions& fractions = terms.fractions[mutual];
+    const FloatVector parts = tally.variance / (Load(fractions.offsets.data()) + tally.variance);
+    float* row = rows[place].data();
+    Save(Load(row) + (out + Load(fractions.factors.data()) * parts), row);
+    tally.mutual_share += terms.mutual_share[mutual];
+    tally.largest_share = std::max(tally.largest_share, share);
   }
 }
 
@@ -167,17 +176,20 @@ LINKREC_VECTORISED void Neighborhood::SecondHop() {
   for (uint32_t i = 0; i < middles_.size(); ++i) {
     const Middle& middle = middles_[i];
     if (middle.follower)
-      tallies_[i].pi_all += PiAllFollowBackTerm(source_variance, tallies_[i].variance);
+      outwards[i][ColumnOf(kPiAll)] += PiAllFollowBackTerm(source_variance, tallies_[i].variance);
     const Terms terms(graph, profiles_->recency(), source_, middle);
     const std::span out(steps, middle.out_steps);
     const std::span in(steps + middle.out_steps, middle.in_steps);
-    AddOutwards(terms, i + 1, out, outwards, tallies_.data());
     AddInwards(terms, i + 1, graph.undirected() ? out : in, inwards, tallies_.data());
+    AddOutwards(terms, i + 1, out, outwards, tallies_.data());
     steps += out.size() + in.size();
   }
   for (size_t place = 0; place < count_; ++place) {
-    outwards[place][ColumnOf(kPiAll)] = tallies_[place].pi_all;
-    inwards[place][ColumnOf(kLargestShare)] = tallies_[place].largest_share;
+    const Tally& tally = tallies_[place];
+    outwards[place][ColumnOf(kPiAll)] +=
+        tally.variance * std::exchange(inwards[place][kInwardPiAll], 0);
+    inwards[place][ColumnOf(kMutualShare)] = tally.mutual_share;
+    inwards[place][ColumnOf(kLargestShare)] = tally.largest_share;
   }
 }
 
@@ -208,19 +220,19 @@ void Neighborhood::CloseShunned() {
 
 // Finds the nodes most similar to the source. Each adds similarity² / √out-degree to the signal of
 // every node that it follows.
-void Neighborhood::ThirdHop() {
+LINKREC_VECTORISED void Neighborhood::ThirdHop() {
   const Graph& graph = *graph_;
   const std::span<const FloatRow> outwards = groups_[GroupOf(kOutOut)];
   const std::span<const FloatRow> inwards = groups_[GroupOf(kOutIn)];
-  const auto squared_over = [](float value, float size) {
-    return value * value / std::max(size, 1.0F);
-  };
-  const float source_in = graph.InDegree(source_);
+  const auto squared_over = [](float value, float size) { return value * value / size; };
+  const auto at_least_1 = [](uint32_t degree) -> float { return std::max(degree, 1U); };
+  const float source_in = at_least_1(graph.InDegree(source_));
   similarities_.resize(near_count_);
   for (size_t place = 0; place < near_count_; ++place) {
-    similarities_[place] = {
-        {squared_over(inwards[place][ColumnOf(kSameTaste)], graph.OutDegree(nodes_[place])),
-         squared_over(outwards[place][ColumnOf(kInOut)], source_in * in_degrees_[place])}};
+    similarities_[place] = {{squared_over(inwards[place][ColumnOf(kSameTaste)],
+                                          at_least_1(graph.OutDegree(nodes_[place]))),
+                             squared_over(outwards[place][ColumnOf(kInOut)],
+                                          source_in * at_least_1(in_degrees_[place]))}};
   }
   for (size_t place = 0; place < middles_.size(); ++place) {
     if (!middles_[place].followed) continue;
@@ -234,7 +246,8 @@ void Neighborhood::ThirdHop() {
   constexpr std::array kColumns = {ColumnOf(kCoFollow), ColumnOf(kPeerFollow),
                                    ColumnOf(kCloseFollow)};
   for (const size_t column : kColumns) {
-    for (const auto& similar : most_similar_.Of(column)) graph.Out(nodes_[similar.row]).Prefetch();
+    for (const auto& similar : most_similar_.Of(column))
+      graph.Out(nodes_[similar.row]).Prefetch(graph.OutDegree(nodes_[similar.row]));
   }
   struct Stretch {
     size_t column;
@@ -305,7 +318,11 @@ void Neighborhood::Walk(const NodeProfiles& profiles, NodeId source,
   }
   cut_ = budget.cut;
   for (const Middle& middle : middles_) Reach({&middle.node, 1});
-  for (const Middle& middle : middles_) {
+  for (size_t i = 0; i < middles_.size(); ++i) {
+    const Middle& middle = middles_[i];
+    const Middle& later = middles_[std::min(i + 2, middles_.size() - 1)];
+    graph.Out(later.node).Prefetch(later.out_steps);
+    graph.In(later.node).Prefetch(later.in_steps);
     if (middle.out_steps > 0) Reach(graph.Out(middle.node));
     if (middle.in_steps > 0) Reach(graph.In(middle.node));
   }
@@ -355,7 +372,7 @@ bool Neighborhood::IsVouchedFor(NodeId node) const {
   if (is_near && outwards[places_[node] - 1][ColumnOf(kOutOut)] > 0) return true;
   return FollowsCount(*profiles_, node, source_) &&
          (MayMeetStrangers(*profiles_, node) ||
-          (source_ != kNoNode && graph_->HasLink(node, source_)) ||
+          (source_ != kNoNode && graph_->In(source_).Contains(node)) ||
           MayMeetKin(*profiles_, node, source_, kinship_.ShareFrom(node)));
 }
 

@@ -102,9 +102,9 @@ class Neighborhood {
   // The values of one place that the second hop handles singly, and not as a vector.
   struct Tally {
     float variance;
-    // The latest middle node that follows this node, counted from 1.
+    // The latest middle node that this node follows, counted from 1.
     uint32_t last_middle;
-    float pi_all;
+    float mutual_share;
     float largest_share;
   };
 

@@ -22,22 +22,13 @@ size_t Ties(const Graph& graph, NodeId node) {
   return graph.OutDegree(node) + (graph.undirected() ? 0 : graph.InDegree(node));
 }
 
-// Visits the first `most` nodes of a list.
-template <typename Visit>
-void ForFirst(const NeighborList& list, size_t most, Visit visit) {
-  if (most == 0) return;
-  list.ForEachFrom(0, [&](NodeId node, Time) {
-    visit(node);
-    return --most > 0;
-  });
-}
-
 // Searches from one node until it meets those that the walk from the source has reached.
 class TargetSearch {
  public:
   TargetSearch(const Neighborhood& neighborhood, NodeId target)
       : neighborhood_(neighborhood), graph_(neighborhood.graph()) {
-    seen_[0] = {target, 1.0F * Ties(graph_, target)};
+    seen_.fill(target);
+    flows_[0] = Ties(graph_, target);
     shuns_anyone_ = graph_.ShunsAnyone(neighborhood.source());
   }
 
@@ -45,7 +36,7 @@ class TargetSearch {
     for (size_t next = 0; found_.hops == 0 && next < count_ && steps_left_ > 0;) {
       ++hops_;
       for (const size_t end = count_; next < end; ++next)
-        StepFrom(seen_[next], next > 0 || uses_own_follows);
+        StepFrom({seen_[next], flows_[next]}, next > 0 || uses_own_follows);
     }
     found_.seen_from_target = count_;
     if (found_.hops > 0) return found_;
@@ -65,11 +56,25 @@ class TargetSearch {
     const size_t steps = std::min(ties, steps_left_);
     if (steps == 0) return;
     steps_left_ -= steps;
-    // Where only some links are tried, each stands for several.
-    const auto step_to = [&](NodeId node) { StepTo({node, from.flow / steps}); };
     const size_t out_steps = graph_.undirected() ? 0 : steps * graph_.OutDegree(from.node) / ties;
-    ForFirst(graph_.In(from.node), steps - out_steps, step_to);
-    if (uses_follows) ForFirst(graph_.Out(from.node), out_steps, step_to);
+    // Where only some links are tried, each stands for several.
+    StepAlong(graph_.In(from.node), steps - out_steps, from.flow / steps);
+    if (uses_follows) StepAlong(graph_.Out(from.node), out_steps, from.flow / steps);
+  }
+
+  void StepAlong(const NeighborList& list, size_t steps, float flow) {
+    std::array<NodeId, kTargetSteps> buffer;
+    std::span<const NodeId> nodes = list.First(std::span(buffer).first(steps));
+    if (steps_left_ == 0) {
+      // The search ends here, so only the nodes that the walk has reached matter.
+      size_t count = 0;
+      for (const NodeId node : nodes) {
+        buffer[count] = node;
+        count += neighborhood_.Reaches(node) ? 1 : 0;
+      }
+      nodes = std::span(buffer).first(count);
+    }
+    for (const NodeId node : nodes) StepTo({node, flow});
   }
 
   void StepTo(Seen to) {
@@ -77,17 +82,18 @@ class TargetSearch {
     if (const Distance met = neighborhood_.WalkedDistanceTo(to.node); met.hops > 0) {
       if (found_.hops == 0 || met.hops + hops_ < found_.hops) found_.hops = met.hops + hops_;
       found_.flow += to.flow * met.flow / Ties(graph_, to.node);
-    } else if (steps_left_ > 0 &&
-               std::ranges::count(std::span(seen_).first(count_), to.node, &Seen::node) == 0) {
-      seen_[count_++] = to;
+    } else if (std::ranges::count(seen_, to.node) == 0) {
+      seen_[count_] = to.node;
+      flows_[count_++] = to.flow;
     }
   }
 
   const Neighborhood& neighborhood_;
   const Graph& graph_;
   bool shuns_anyone_ = false;
-  // Only the first count_ entries are in use.
-  std::array<Seen, kTargetSteps + 1> seen_{};
+  // Only the first count_ entries are in use. The others hold the target, so all can be searched.
+  std::array<NodeId, kTargetSteps> seen_;
+  std::array<float, kTargetSteps> flows_;
   size_t count_ = 1;
   size_t steps_left_ = kTargetSteps;
   int hops_ = 0;
@@ -135,7 +141,7 @@ void Neighborhood::Spread() {
   }
 }
 
-Distance Neighborhood::DistanceTo(NodeId node) const {
+LINKREC_VECTORISED Distance Neighborhood::DistanceTo(NodeId node) const {
   if (node == kNoNode || count_ == 0) return {.disconnected = true};
   const bool uses_own_follows = FollowsCount(*profiles_, node, source_);
   if (const Distance walked = WalkedDistanceTo(node); walked.hops > 0 && uses_own_follows)

@@ -90,16 +90,6 @@ uint64_t NodeProfiles::DistanceTo(const Graph& other) const {
                   Difference(graph_->link_count(), other.link_count()));
 }
 
-uint32_t NodeProfiles::Mutual(NodeId node) const {
-  if (node >= graph_->node_count()) return 0;
-  return graph_->undirected() ? graph_->OutDegree(node) : mutual_[node];
-}
-
-float NodeProfiles::Earned(NodeId node) const {
-  if (node >= graph_->node_count()) return 0;
-  return graph_->undirected() ? graph_->InDegree(node) : kWorthUnit * earned_[node];
-}
-
 uint64_t NodeProfiles::UnitsOfFollowBy(const Graph& graph, NodeId node) const {
   if (node >= graph.node_count()) return 0;
   const Trust* trust = settings_.trust.get();

@@ -39,9 +39,21 @@ class NodeProfiles {
   const Settings& settings() const { return settings_; }
 
   // Returns how many of those whom the node follows follow it too.
-  uint32_t Mutual(NodeId node) const;
+  uint32_t Mutual(NodeId node) const {
+    if (node >= graph_->node_count()) return 0;
+    return graph_->undirected() ? graph_->OutDegree(node) : mutual_[node];
+  }
   // Returns the total worth of the follows that the node has got.
-  float Earned(NodeId node) const;
+  float Earned(NodeId node) const {
+    if (node >= graph_->node_count()) return 0;
+    return graph_->undirected() ? graph_->InDegree(node) : kWorthUnit * earned_[node];
+  }
+  // Starts to bring those two into the cache. GCC would drop a call of this.
+  [[gnu::always_inline]] void Prefetch(NodeId node) const {
+    if (node >= earned_.size()) return;
+    __builtin_prefetch(&mutual_[node]);
+    __builtin_prefetch(&earned_[node]);
+  }
 
   // Returns null if the links' times are ignored.
   const Recency* recency() const { return recency_.get(); }

@@ -37,7 +37,8 @@ Activity Recency::Followed(NodeId node) const {
   return links.empty() ? Activity() : ActivityOf(links, graph_.InDegree(node), true);
 }
 
-Activity Recency::ActivityOf(const TimeList& links, size_t degree, bool weighs_worth) const {
+LINKREC_VECTORISED Activity Recency::ActivityOf(const TimeList& links, size_t degree,
+                                                bool weighs_worth) const {
   FloatVector vouched = {};
   FloatVector unvouched = {};
   Activity activity;

@@ -38,7 +38,8 @@ UserExamples SampleExamples(const Neighborhood& neighborhood, std::span<const No
                             Purpose purpose, Label base, Random& random) {
   const Graph& graph = neighborhood.graph();
   const CandidateFilter filter(graph, neighborhood.source());
-  std::vector<Candidate> pool = CandidatePool(neighborhood, filter, 1, /*marks_strong=*/true);
+  std::vector<Candidate> pool =
+      CandidatePool(neighborhood, filter, kUsualLength, /*marks_strong=*/true);
   std::ranges::sort(pool, {}, &Candidate::node);
   const auto in_pool = [&](NodeId node) -> const Candidate* {
     const auto found = std::ranges::lower_bound(pool, node, {}, &Candidate::node);
