@@ -1,6 +1,7 @@
 #include "core/recommend/closed_form_lists.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "absl/container/inlined_vector.h"
@@ -42,6 +43,21 @@ LINKREC_VECTORISED double FloorOfHighest(std::span<const double> values, size_t 
   return std::max(maxima[count - 1], kLeastValue);
 }
 
+// Calls visit(index) for the values that reach the floor, without a branch for each value.
+template <typename Visit>
+void ForEachReaching(std::span<const double> values, double floor, Visit visit) {
+  std::array<uint32_t, 256> reaching;
+  for (size_t first = 0; first < values.size(); first += reaching.size()) {
+    const size_t end = std::min(first + reaching.size(), values.size());
+    size_t count = 0;
+    for (size_t i = first; i < end; ++i) {
+      reaching[count] = i;
+      count += values[i] >= floor ? 1 : 0;
+    }
+    for (size_t i = 0; i < count; ++i) visit(reaching[i]);
+  }
+}
+
 std::vector<Ranked> Strongest(const Graph& graph, const Formula& formula, NodeId source,
                               const CandidateFilter& filter, size_t length, TwoHopWalk& walk) {
   const std::span<const NodeId> nodes = walk.nodes();
@@ -55,9 +71,7 @@ std::vector<Ranked> Strongest(const Graph& graph, const Formula& formula, NodeId
   for (double floor = FloorOfHighest(values, length);; floor = kLeastValue) {
     TopList top(graph, filter, length);
     const double least = std::max(floor * (1 - kRoundingMargin), kLeastValue);
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (values[i] >= least) top.Offer(nodes[i], Rounded(values[i]));
-    }
+    ForEachReaching(values, least, [&](size_t i) { top.Offer(nodes[i], Rounded(values[i])); });
     std::vector<Ranked> best = std::move(top).Take();
     if (floor == kLeastValue || (best.size() == length && best.back().strength >= Rounded(floor))) {
       return best;

@@ -11,7 +11,8 @@ ExplainedList WithReasons(const Graph& graph, const CandidateFilter& filter, Nod
                           const WorkBudget& budget, std::vector<Suggestion> suggestions) {
   ExplainedList list{std::move(suggestions)};
   list.reasons.reserve(list.suggestions.size());
-  for (const Suggestion& item : list.suggestions) graph.In(item.node).Prefetch();
+  for (const Suggestion& item : list.suggestions)
+    graph.In(item.node).Prefetch(graph.InDegree(item.node));
   for (const Suggestion& item : list.suggestions) {
     list.reasons.push_back(ReasonsFor(graph, filter, source, item.node, budget));
     list.cut |= item.estimate.cut || list.reasons.back().cut;

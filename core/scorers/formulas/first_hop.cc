@@ -17,7 +17,7 @@ std::span<const Middle> FirstHop::Plan(const Graph& graph, NodeId source, Ways w
   steps_ = 0;
   for (Middle& middle : middles_) {
     middle.out_steps = steps_for(graph.OutDegree(middle.node));
-    graph.Out(middle.node).Prefetch();
+    graph.Out(middle.node).Prefetch(std::clamp(middle.out_steps, 32U, 128U));
     if (ways == kBothWays && !graph.undirected()) {
       middle.in_steps = steps_for(graph.InDegree(middle.node));
       graph.In(middle.node).Prefetch();

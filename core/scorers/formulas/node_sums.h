@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/graph/types.h"
@@ -15,7 +16,9 @@ class NodeSums {
  public:
   // Sets all sums to 0. At most `terms` terms may be added before the next call.
   void Reset(size_t node_count, size_t terms) {
-    for (const NodeId node : touched()) sums_[node] = 0;
+    if (!std::exchange(drained_, false)) {
+      for (const NodeId node : touched()) sums_[node] = 0;
+    }
     count_ = 0;
     sums_.resize(std::max(sums_.size(), node_count));
     touched_.resize(std::max(touched_.size(), std::min(terms, node_count) + 1));
@@ -28,9 +31,10 @@ class NodeSums {
     double* const sums = sums_.data();
     NodeId* end = touched_.data() + count_;
     for (const NodeId node : nodes) {
+      const double term = term_of(node);
       *end = node;
       end += std::bit_cast<uint64_t>(sums[node]) == 0 ? 1 : 0;
-      sums[node] += term_of(node);
+      sums[node] += term;
     }
     count_ = end - touched_.data();
   }
@@ -41,6 +45,13 @@ class NodeSums {
 
   // Sets the node's sum to 0. Nothing may be added between this and the next Reset.
   void Drop(NodeId node) { sums_[node] = 0; }
+
+  // Moves the sums of the touched nodes to `into`, in their order, which spares Reset its pass.
+  // Nothing may be added between this and the next Reset.
+  void Drain(double* into) {
+    for (const NodeId node : touched()) *into++ = std::exchange(sums_[node], 0);
+    drained_ = true;
+  }
 
   // Returns 0 for a node that got no term.
   double operator[](NodeId node) const { return sums_[node]; }
@@ -53,6 +64,7 @@ class NodeSums {
   // This has one spare entry, because Add writes each node before it knows whether it is new.
   std::vector<NodeId> touched_;
   size_t count_ = 0;
+  bool drained_ = false;
 };
 
 }  // namespace linkrec

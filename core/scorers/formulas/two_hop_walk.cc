@@ -1,6 +1,7 @@
 #include "core/scorers/formulas/two_hop_walk.h"
 
 #include "core/graph/ties.h"
+#include "core/math/simd.h"
 #include "core/scorers/formulas/probability_index.h"
 
 namespace linkrec {
@@ -32,7 +33,7 @@ void TwoHopWalk::Run(const Graph& graph, const Formula& formula, NodeId source,
     if (middle.followed) sums_.Drop(middle.node);
   }
   gathered_.resize(std::max(gathered_.size(), nodes().size()));
-  std::ranges::transform(nodes(), gathered_.begin(), [&](NodeId node) { return sums_[node]; });
+  sums_.Drain(gathered_.data());
 }
 
 std::span<const Middle> TwoHopWalk::Start(const Graph& graph, NodeId source, FirstHop::Ways ways,
@@ -42,7 +43,7 @@ std::span<const Middle> TwoHopWalk::Start(const Graph& graph, NodeId source, Fir
   return middles;
 }
 
-void TwoHopWalk::WalkPi(const Graph& graph, std::span<const Middle> middles) {
+LINKREC_VECTORISED void TwoHopWalk::WalkPi(const Graph& graph, std::span<const Middle> middles) {
   for (const Middle& middle : middles) {
     if (middle.out_steps == 0) continue;
     const double variance = Variance(graph.InDegree(middle.node));
