@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cstdint>
 #include <thread>
+#include <utility>
 
 namespace linkrec {
 namespace {
@@ -19,12 +20,24 @@ using Clock = std::chrono::steady_clock;
 // A thread works at least this long between two naps.
 constexpr std::chrono::microseconds kShortestStretch(100);
 // While a call is running, a nap is this many times as long as the work before it, up to a limit.
-constexpr int kNapPerWork = 4;
+constexpr int kNapPerWork = 9;
 constexpr std::chrono::microseconds kLongestNap(2000);
+// A thread that has kept its core for this long is in nobody's way.
+constexpr std::chrono::milliseconds kContentionMemory(20);
 
 std::atomic<uint64_t> calls_begun = 0;
 std::atomic<uint64_t> calls_ended = 0;
 thread_local bool is_low = false;
+
+// Returns whether the calling thread has lately had to yield its core to another.
+bool IsContended(Clock::time_point now) {
+  thread_local int64_t preemptions = 0;
+  thread_local Clock::time_point last_preempted;
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  if (std::exchange(preemptions, usage.ru_nivcsw) != usage.ru_nivcsw) last_preempted = now;
+  return now - last_preempted < kContentionMemory;
+}
 
 }  // namespace
 
@@ -52,18 +65,19 @@ void GiveWay() {
   thread_local Clock::time_point awake_since;
   thread_local uint64_t calls_seen = 0;
   if (!is_low) return;
-  const Clock::duration worked = Clock::now() - awake_since;
+  const Clock::time_point now = Clock::now();
+  const Clock::duration worked = now - awake_since;
   if (worked < kShortestStretch) return;
   const uint64_t ended = calls_ended.load(std::memory_order_relaxed);
   const uint64_t begun = calls_begun.load(std::memory_order_relaxed);
+  const bool have_come = std::exchange(calls_seen, begun) != begun;
   // Calls that have just come and gone say that more may be waiting in the transport, for which the
   // shortest nap frees the core.
-  if (begun != ended) {
-    std::this_thread::sleep_for(std::min<Clock::duration>(kNapPerWork * worked, kLongestNap));
-  } else if (begun != calls_seen) {
-    std::this_thread::sleep_for(std::chrono::microseconds(1));
+  if ((begun != ended || have_come) && IsContended(now)) {
+    std::this_thread::sleep_for(begun != ended
+                                    ? std::min<Clock::duration>(kNapPerWork * worked, kLongestNap)
+                                    : std::chrono::microseconds(1));
   }
-  calls_seen = begun;
   awake_since = Clock::now();
 }
 

@@ -3,6 +3,7 @@
 // A low priority alone is not enough: Linux lets such a thread run for milliseconds at a time, and
 // on a busy server gives it a quarter of a core or more. So it also naps between its small steps.
 // A nap is bounded by the work before it, so that the work ends however busy the server stays.
+// Where there are cores for all, nobody naps.
 
 #pragma once
 

@@ -1,17 +1,11 @@
 #include "core/engine/writer.h"
 
+#include <optional>
 #include <utility>
 
+#include "core/base/priority.h"
+
 namespace linkrec {
-
-namespace {
-
-// Much of a commit's cost is the same for one write or many. So while writes come together, the
-// writer pauses as long as each pause brings more. One or two writers never wait.
-constexpr auto kPause = std::chrono::microseconds(250);
-constexpr size_t kMostPauses = 8;
-
-}  // namespace
 
 Writer::Writer(Committer& committer) : committer_(committer), thread_([this] { Loop(); }) {}
 
@@ -36,22 +30,17 @@ absl::StatusOr<WriteResult> Writer::Write(Command command) {
 }
 
 void Writer::Loop() {
-  for (bool busy = false; true;) {
+  while (true) {
     std::vector<Waiting> group;
     {
-      MutexLock lock(queue_mutex_);
+      const MutexLock lock(queue_mutex_);
       while (!stopping_ && queue_.empty()) queue_changed_.Wait(queue_mutex_);
       if (queue_.empty()) return;
-      for (size_t seen = 0, pauses = 0; busy && queue_.size() > seen && pauses < kMostPauses;
-           ++pauses) {
-        seen = queue_.size();
-        lock.Unlock();
-        std::this_thread::sleep_for(kPause);
-        lock.Lock();
-      }
       group.swap(queue_);
     }
-    busy = group.size() > 2;
+    // A lone write mostly waits for the disk, but writes that come in crowds need the cores.
+    std::optional<SingleCall> crowd;
+    if (group.size() > 2) crowd.emplace();
     Commit(group);
   }
 }

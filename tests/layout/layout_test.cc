@@ -30,7 +30,7 @@ const std::vector<Row> kFolders = {
     {"core/math", "core/base"},
     {"core/graph", "core/base"},
     {"core/storage", "core/base core/graph"},
-    {"core/scorers/formulas", "core/base core/graph"},
+    {"core/scorers/formulas", "core/base core/math/simd.h core/graph"},
     {"core/scorers/orfp", "core/base core/math core/graph"},
     {"core/scorers/ranker", "core/base core/math core/graph core/scorers/formulas"},
     {"core/scorers",

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/parallel.h"
+#include "core/base/priority.h"
 #include "core/base/random.h"
 #include "core/math/adam.h"
 #include "core/math/simd.h"
@@ -172,6 +173,7 @@ void FoldIn(const Graph& graph, std::span<const NodeId> nodes, Model& model, int
   Chunks(nodes.size()).InParallel(threads, [&](size_t, size_t begin, size_t count) {
     for (size_t i = begin; i < begin + count; ++i) {
       features.col(i) = PlacementOf(graph, nodes[i], model).features;
+      GiveWay();
     }
   });
   for (size_t i = 0; i < nodes.size(); ++i) {

@@ -19,6 +19,7 @@ namespace {
 
 constexpr int kWriters = 32;
 constexpr int kRounds = 5;
+constexpr size_t kBatchNodes = MaxBatchNodes(kDefaultListLength);
 // A load gets this long to start before it is measured against.
 constexpr double kStartSeconds = 0.5;
 
@@ -137,12 +138,17 @@ class Serving {
     beside("during 1,000 writes/s", [&] {
       others.Write({8, kStartSeconds + half.seconds, 1000}, users_);
     }).AtMost(2);
-    WriteBulkFiles();
-    const auto in_bulk = [&](int clients, const std::string& command) {
-      return [&, clients, command] { RunInBulk(clients, command, half.seconds); };
-    };
-    beside("beside 8 batch clients", in_bulk(8, "recommend")).AtMost(3);
-    beside("beside 4 that predict 10,000 pairs", in_bulk(4, "predict")).AtMost(3);
+    const v1::BatchRecommendRequest batch = BatchOf(v1::SCORER_AUTO, 0);
+    beside("beside 8 batch clients", [&] {
+      others.Run({8, kStartSeconds + half.seconds}, [&](const Client& client, uint64_t) {
+        return client.BatchRecommend(batch).status();
+      });
+    }).AtMost(3);
+    const v1::PredictRequest pairs = RandomPairs();
+    beside("beside 4 that predict 10,000 pairs", [&] {
+      others.Run({4, kStartSeconds + half.seconds},
+                 [&](const Client& client, uint64_t) { return client.Predict(pairs).status(); });
+    }).AtMost(3);
 
     Turns turns;
     for (int round = 0; round < kRounds; ++round) {
@@ -241,45 +247,29 @@ class Serving {
     callers().client().CancelJob(request).IgnoreError();
   }
 
+  v1::BatchRecommendRequest BatchOf(v1::Scorer scorer, uint64_t number) const {
+    v1::BatchRecommendRequest request;
+    request.set_scorer(scorer);
+    for (size_t i = 0; i < kBatchNodes; ++i)
+      request.add_nodes(std::to_string(Random{number, i}.Below(users_)));
+    return request;
+  }
+
+  v1::PredictRequest RandomPairs() const {
+    v1::PredictRequest request;
+    for (Random random{1}; request.pairs_size() < 10'000;) {
+      v1::Pair& pair = *request.add_pairs();
+      pair.set_source(std::to_string(random.Below(users_)));
+      pair.set_target(std::to_string(random.Below(users_)));
+    }
+    return request;
+  }
+
   double BatchRate(const LoadPlan& plan) const {
-    constexpr size_t kNodes = MaxBatchNodes(kDefaultListLength);
     const auto call = [&](const Client& client, uint64_t number) {
-      v1::BatchRecommendRequest request;
-      request.set_scorer(v1::SCORER_PI);
-      for (size_t i = 0; i < kNodes; ++i)
-        request.add_nodes(std::to_string(Random{number, i}.Below(users_)));
-      return client.BatchRecommend(request).status();
+      return client.BatchRecommend(BatchOf(v1::SCORER_PI, number)).status();
     };
-    return kNodes * callers().Run(plan, call).rate();
-  }
-
-  // The clients stand for other machines, so their own work has the lowest priority.
-  void RunInBulk(int clients, const std::string& command, double seconds) const {
-    Words words = server_.Linkrec({command, "--from-file", files_.path() / command});
-    words[0] = PathOf(words[0]);
-    words.insert(words.begin(), {"chrt", "--idle", "0"});
-    std::vector<std::unique_ptr<Process>> running(clients);
-    const auto end =
-        std::chrono::steady_clock::now() + std::chrono::duration<double>(kStartSeconds + seconds);
-    while (std::chrono::steady_clock::now() < end) {
-      for (std::unique_ptr<Process>& client : running) {
-        if (client && !client->EndedWith()) continue;
-        if (client) Require(client->EndedWith() == 0, "a bulk client failed: " + client->Log());
-        client = std::make_unique<Process>(words);
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-  }
-
-  // Writes so many users and pairs that a bulk client seldom has to start again within a turn.
-  void WriteBulkFiles() const {
-    auto users = fmt::output_file((files_.path() / "recommend").string());
-    auto pairs = fmt::output_file((files_.path() / "predict").string());
-    Random random{1};
-    for (int i = 0; i < 40'000 * (kStartSeconds + settings_.seconds); ++i) {
-      users.print("{}\n", random.Below(users_));
-      pairs.print("{}\t{}\n", random.Below(users_), random.Below(users_));
-    }
+    return kBatchNodes * callers().Run(plan, call).rate();
   }
 
   const std::string name_;
