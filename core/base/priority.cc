@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds kShortestStretch(100);
 // While a call is running, a nap is this many times as long as the work before it, up to a limit.
 constexpr int kNapPerWork = 9;
-constexpr std::chrono::microseconds kLongestNap(2000);
+constexpr std::chrono::milliseconds kLongestNap(10);
 // A thread that has kept its core for this long is in nobody's way.
 constexpr std::chrono::milliseconds kContentionMemory(20);
 

@@ -7,6 +7,8 @@
 
 #pragma once
 
+#include <cstddef>
+
 namespace linkrec {
 
 // Makes the calling thread one of the background, for good.
@@ -16,6 +18,11 @@ bool HasLowPriority();
 // Lets a thread of the background nap if single calls are being answered. It is cheap enough to be
 // called every few microseconds. The caller must hold no lock that such a call needs.
 void GiveWay();
+
+// Does the same in a loop whose steps are far shorter than that, such as one over all nodes.
+inline void GiveWayAt(size_t step) {
+  if (step % 256 == 255) GiveWay();
+}
 
 // Marks a single call as being answered, for as long as the object lives.
 class SingleCall {

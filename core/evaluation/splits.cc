@@ -24,6 +24,7 @@ Split RandomSplit(const Graph& graph, int fold, int folds, uint64_t seed) {
   uint64_t left = graph.link_count();
   Random random{seed};
   std::vector<NodePair> hidden;
+  hidden.reserve(room[fold]);
   graph.ForEachLink([&](NodeId source, NodeId target, Time) {
     int part = 0;
     for (uint64_t place = random.Below(left--); place >= room[part];) place -= room[part++];
@@ -67,6 +68,7 @@ Split TimeSplit(const Graph& graph, Time begin, Time end) {
 
 HiddenTargets::HiddenTargets(const Split& split, bool only_between_linked_nodes) {
   std::vector<NodePair> links;
+  links.reserve((split.known.undirected() ? 2 : 1) * split.hidden.size());
   for (const auto& [source, target] : split.hidden) {
     if (only_between_linked_nodes &&
         !(split.known.HasLinks(source) && split.known.HasLinks(target)))
@@ -74,7 +76,9 @@ HiddenTargets::HiddenTargets(const Split& split, bool only_between_linked_nodes)
     links.push_back({source, target});
     if (split.known.undirected()) links.push_back({target, source});
   }
-  std::ranges::sort(links);
+  if (!std::ranges::is_sorted(links)) std::ranges::sort(links);
+  sources_.reserve(links.size());
+  targets_.reserve(links.size());
   for (const auto& [source, target] : links) {
     sources_.push_back(source);
     targets_.push_back(target);

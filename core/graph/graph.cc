@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/priority.h"
 #include "core/graph/link_edits.h"
 
 namespace linkrec {
@@ -57,6 +58,7 @@ void Graph::BuildIncoming() {
 
 bool Graph::ForEachLink(absl::FunctionRef<bool(NodeId, NodeId, Time)> visit) const {
   for (NodeId source = 0; source < node_count(); ++source) {
+    GiveWayAt(source);
     const auto from_source = [&](NodeId target, Time time) { return visit(source, target, time); };
     if (!Out(source).ForEachFrom(undirected_ ? source : 0, from_source)) return false;
   }
@@ -142,6 +144,13 @@ EditCounts Graph::Apply(std::vector<LinkEdit> edits) {
     new_in_degree = new_out_degree;
     Reverse(edits, node_count(), /*keep_times=*/true);
     EditLists(out_, edits, &new_in_degree);
+  } else if (edits.size() == link_count_ && counts.removed == 0 && edits.size() > node_count()) {
+    // These are all the graph's links. Reading them from the lists lets the edits be freed first.
+    edits = std::vector<LinkEdit>();
+    BuildIncoming();
+    for (NodeId node = 0; node < node_count(); ++node) {
+      if (!In(node).empty()) new_in_degree.push_back(node);
+    }
   } else {
     EditReversedLists(in_, std::move(edits), node_count(), &new_in_degree);
   }

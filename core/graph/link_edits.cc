@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/base/limits.h"
+#include "core/base/priority.h"
 
 namespace linkrec {
 
@@ -67,6 +68,7 @@ void Reverse(std::vector<LinkEdit>& edits, size_t node_count, bool keep_times) {
 
 void EditLists(NeighborLists& lists, std::span<LinkEdit> edits, std::vector<NodeId>* edited) {
   ForEachGroup(edits, &LinkEdit::source, [&](std::span<LinkEdit> group) {
+    GiveWayAt(group[0].source);
     NeighborList& list = lists.Edit(group[0].source);
     list = list.With(group);
     if (edited != nullptr) edited->push_back(group[0].source);

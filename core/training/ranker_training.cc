@@ -50,7 +50,7 @@ bool Anyone(NodeId /*user*/) { return true; }
 double BytesOfExamples(const Graph& graph, bool timed) {
   const size_t attributes = std::min(graph.attributes().Learnable().size(), kMostLearnedAttributes);
   const double examples = (timed ? 80 : 60) + (attributes > 0 ? 30 : 0);
-  return std::min<double>(graph.member_count(), examples) * sizeof(float) *
+  return std::min<double>(graph.member_count(), examples) * sizeof(int16_t) *
          FeatureCount(timed, attributes);
 }
 
@@ -188,7 +188,7 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::ByReplay(
   if (contest.IsTooSmall()) return std::nullopt;
   LINKREC_ASSIGN_OR_RETURN(trained.calibration, Calibrate(trained.network, *history,
                                                           progress.Part(0.9, 1, "calibrating")));
-  RankerTraining outcome = Outcome(contest, trained, gatherer.pair_count());
+  RankerTraining outcome = Outcome(contest, trained, PairCount(all));
   outcome.report.set_replayed(true);
   return outcome;
 }
@@ -242,7 +242,7 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::AtRandom(
     return Random{seed_, user}.Uniform() < validation_share;
   };
 
-  Gatherer gatherer(Purpose::kMissingLinks, attributes_, seed_, threads_);
+  auto gatherer = std::make_unique<Gatherer>(Purpose::kMissingLinks, attributes_, seed_, threads_);
   std::vector<NodeProfiles> profiles;
   size_t newcomers = 0;
   for (size_t fold = 0; fold < folds; ++fold) {
@@ -253,21 +253,28 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::AtRandom(
     });
     profiles.emplace_back(Borrowed(known), NodeProfiles::Settings{.trust = Trust::Of(known)},
                           threads_);
-    LINKREC_RETURN_IF_ERROR(gatherer.Add(
+    LINKREC_RETURN_IF_ERROR(gatherer->Add(
         splits[fold], profiles[fold], {kUsersWithLinks / folds, kUsersWithoutLinks / folds},
         [&](NodeId user) { return !validates(user); },
         progress.Part(0, 0.45, "gathering examples").Step(fold, folds)));
+    // Only validation needs the hidden links from here on.
+    std::erase_if(splits[fold].hidden, [&](NodePair link) {
+      return !validates(link.source) && !(known.undirected() && validates(link.target));
+    });
+    splits[fold].hidden.shrink_to_fit();
   }
   if (!attributes_.empty() || newcomers < kFewestNewcomers) {
     LINKREC_RETURN_IF_ERROR(GatherNewcomers(
-        std::min(2 * folds, kNewcomerFolds), gatherer,
+        std::min(2 * folds, kNewcomerFolds), *gatherer,
         [&](NodeId user) { return !validates(user); },
         progress.Part(0.45, 0.5, "gathering newcomers")));
   }
-  LINKREC_ASSIGN_OR_RETURN(
-      Network network, TrainNetwork(gatherer.examples(), /*timed=*/false, attributes_.size(), seed_,
-                                    progress.Part(0.5, 0.85, "learning")));
+  LINKREC_ASSIGN_OR_RETURN(Network network,
+                           TrainNetwork(gatherer->examples(), /*timed=*/false, attributes_.size(),
+                                        seed_, progress.Part(0.5, 0.85, "learning")));
   const Ranker trained{.network = std::move(network), .attributes = attributes_};
+  const uint64_t pairs = PairCount(gatherer->examples());
+  gatherer.reset();
 
   // A ranker that needs times cannot be compared where they are ignored.
   const bool compares = served_ != nullptr && !served_->ranker()->timed();
@@ -278,7 +285,7 @@ absl::StatusOr<std::optional<RankerTraining>> RankerTrainer::AtRandom(
                                         progress.Part(0.85, 1, "validating").Step(fold, folds)));
   }
   if (contest.IsTooSmall()) return std::nullopt;
-  return Outcome(contest, trained, gatherer.pair_count());
+  return Outcome(contest, trained, pairs);
 }
 
 RankerTraining RankerTrainer::Outcome(const Contest& contest, const Ranker& trained,

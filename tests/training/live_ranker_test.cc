@@ -207,13 +207,14 @@ class CalibrationTest : public testing::Test {
     Random random{5};
     std::vector<UserExamples> users(2000);
     for (UserExamples& user : users) {
-      user.features = Eigen::MatrixXf::Zero(last_ + 1, 50);
-      user.features.row(0).setConstant(2 * random.Uniform() - 1);
-      for (auto features : user.features.colwise()) {
+      Eigen::MatrixXf all = Eigen::MatrixXf::Zero(last_ + 1, 50);
+      all.row(0).setConstant(2 * random.Uniform() - 1);
+      for (auto features : all.colwise()) {
         features[last_] = 10 * random.Uniform();
         const float chance = 1 / (1 + std::exp(-truth(features[last_] - 10, features[0])));
         user.labels.push_back({random.Uniform() < chance, 0, 1});
       }
+      user.features = PackedFeatures(all);
     }
     return FitCalibration(network_, users);
   }

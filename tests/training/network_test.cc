@@ -57,13 +57,25 @@ TEST(Network, TheGradientAgreesWithFiniteDifferences) {
   }
 }
 
+TEST(PackedFeatures, KeepEachLogarithmWithinHalfAStep) {
+  Random random{3};
+  MatrixXf features(Inputs(), 20);
+  for (float& value : features.reshaped()) value = 60 * random.Uniform() - 30;
+  const PackedFeatures packed(features);
+  const MatrixXf unpacked = packed.Unpacked();
+  EXPECT_LE((unpacked - features).cwiseAbs().maxCoeff(), 1.0F / 2048);
+  std::vector<float> column(Inputs());
+  PackedFeatures::Unpack(packed.ColumnAt(7), column);
+  EXPECT_TRUE(std::ranges::equal(column, unpacked.col(7)));
+}
+
 TEST(TrainNetwork, LearnsTrueOddsFromSampledNonLinks) {
   const auto truth = [](float x) { return -4 + 1.5F * std::abs(x); };
   constexpr float kKept = 0.1F;  // of the non-links
   Random random{4};
   std::vector<UserExamples> users(1);
-  users[0].features = MatrixXf::Zero(Inputs(), 60'000);
-  for (auto features : users[0].features.colwise()) {
+  MatrixXf all = MatrixXf::Zero(Inputs(), 60'000);
+  for (auto features : all.colwise()) {
     bool link = false;
     do {
       features[0] = 4 * random.Uniform() - 2;
@@ -71,6 +83,7 @@ TEST(TrainNetwork, LearnsTrueOddsFromSampledNonLinks) {
     } while (!link && random.Uniform() > kKept);
     users[0].labels.push_back({link, -std::log(kKept), 1});
   }
+  users[0].features = PackedFeatures(all);
   const Network network = Must(TrainNetwork(users, /*timed=*/false, 0, 1, {}));
   Network::Pass pass;
   for (const float x : {-1.5F, -0.5F, 0.7F, 1.8F}) {

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cmath>
 
+#include "core/base/priority.h"
+
 namespace linkrec {
 namespace {
 
@@ -38,6 +40,7 @@ std::vector<uint32_t> ComponentSizes(const Graph& graph) {
         return unseen == kNoNode;
       });
       if (unseen == kNoNode) {
+        GiveWayAt(by_finish.size());
         by_finish.push_back(path.back().node);
         path.pop_back();
       } else {
@@ -56,6 +59,7 @@ std::vector<uint32_t> ComponentSizes(const Graph& graph) {
     members = {root};
     sizes[root] = 1;
     for (size_t i = 0; i < members.size(); ++i) {
+      GiveWayAt(i);
       graph.In(members[i]).ForEach([&](NodeId other) {
         if (sizes[other] != 0) return;
         sizes[other] = 1;
@@ -104,6 +108,7 @@ std::shared_ptr<const Trust> Trust::Of(const Graph& graph) {
     }
     if (step == kSteps) break;
     for (NodeId node = 0; node < graph.node_count(); ++node) {
+      GiveWayAt(node);
       float received = 0;
       graph.In(node).ForEach([&](NodeId follower) { received += per_follow[follower]; });
       held[node] = (1 - kPassedOn) * established[node] + kPassedOn * received;

@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "core/base/priority.h"
 #include "core/math/matrix_product.h"
 #include "core/math/simd.h"
 #include "core/math/vector_math.h"
@@ -63,6 +64,7 @@ LINKREC_VECTORISED void SharedGradient::AddToSources(size_t chunk, const MatrixX
   const uint32_t nodes_per_owner = features_.cols() / kOwners + 1;
   std::array<float, kBlock> values;
   for (size_t first = 0; first < batch.size(); first += kBlock) {
+    GiveWay();
     const auto block = std::span(batch).subspan(first, std::min(kBlock, batch.size() - first));
     for (size_t i = 0; i < block.size(); ++i) {
       if (first + i + kAhead < batch.size())

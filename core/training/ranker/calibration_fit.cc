@@ -36,7 +36,7 @@ std::vector<User> Prepared(const Network& network, std::span<const UserExamples>
   Network::Pass pass;
   for (const UserExamples& of_user : examples) {
     if (of_user.labels.empty()) continue;
-    network.Forward(of_user.features, pass);
+    network.Forward(of_user.features.Unpacked(), pass);
     User& user = users.emplace_back(User{.labels = of_user.labels});
     user.source = pass.input(source_rows, 0).cast<double>();
     user.terms.resize(kCurveSize, pass.log_odds.size());

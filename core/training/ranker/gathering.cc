@@ -21,19 +21,21 @@ const NodeProfiles& ReplayedProfiles::Of(std::shared_ptr<const Graph> graph) {
   return *profiles_;
 }
 
-absl::Status Gatherer::Add(const Split& split, const NodeProfiles& profiles, const Users& users,
-                           absl::FunctionRef<bool(NodeId)> eligible, const Progress& progress) {
+std::vector<Gatherer::Chosen> Gatherer::Choose(const Split& split, const Users& users,
+                                               absl::FunctionRef<bool(NodeId)> eligible) const {
   const Graph& known = split.known;
   const HiddenTargets hidden(split, false);
   std::vector<NodeId> sources = hidden.sources();
   if (users.newcomers) std::erase_if(sources, [&](NodeId user) { return known.HasLinks(user); });
   const double rate = std::min(users.with_links / sources.size(), 1.0);
-  Random random{seed_, ++splits_};
-  std::vector<std::pair<NodeId, float>> weighted;
+  Random random{seed_, splits_};
+  std::vector<Chosen> chosen;
   for (const NodeId user : sources) {
     // Those who have yet to join are only seen if they link, so they say nothing of the chance.
     if (purpose_ == Purpose::kCalibration && !known.HasLinks(user)) continue;
-    if (random.Uniform() < rate && eligible(user)) weighted.emplace_back(user, 1);
+    if (random.Uniform() >= rate || !eligible(user)) continue;
+    const std::span<const NodeId> targets = hidden.Of(user);
+    chosen.push_back({user, 1, {targets.begin(), targets.end()}});
   }
   // Users without a hidden link are many and teach less, so a smaller share of them is taken, and
   // each gets a higher weight. One without any links had not joined yet at the time of the split.
@@ -42,27 +44,27 @@ absl::Status Gatherer::Add(const Split& split, const NodeProfiles& profiles, con
   for (NodeId user = 0; other_rate > 0 && user < known.node_count(); ++user) {
     if (random.Uniform() < other_rate && known.HasLinks(user) && hidden.Of(user).empty() &&
         eligible(user))
-      weighted.emplace_back(user, rate / other_rate);
+      chosen.push_back({user, static_cast<float>(rate / other_rate)});
   }
-
-  const size_t first = examples_.size();
-  examples_.resize(first + weighted.size());
-  ParallelFor(threads_, weighted.size(), [&](size_t i) {
-    if (!progress.Report(1.0 * i / weighted.size()).ok()) return;
-    const auto [user, weight] = weighted[i];
-    Random its_random{seed_, splits_, user};
-    const auto neighborhood = neighborhoods_.Borrow();
-    neighborhood->Walk(profiles, user, attributes_);
-    examples_[first + i] = SampleExamples(*neighborhood, hidden.Of(user), purpose_,
-                                          {.offset = users.offset, .weight = weight}, its_random);
-  });
-  return progress.Report(1);
+  return chosen;
 }
 
-uint64_t Gatherer::pair_count() const {
-  uint64_t count = 0;
-  for (const UserExamples& user : examples_) count += user.labels.size();
-  return count;
+absl::Status Gatherer::Add(const Split& split, const NodeProfiles& profiles, const Users& users,
+                           absl::FunctionRef<bool(NodeId)> eligible, const Progress& progress) {
+  ++splits_;
+  const std::vector<Chosen> chosen = Choose(split, users, eligible);
+  const size_t first = examples_.size();
+  examples_.resize(first + chosen.size());
+  ParallelFor(threads_, chosen.size(), [&](size_t i) {
+    if (!progress.Report(1.0 * i / chosen.size()).ok()) return;
+    const auto& [user, weight, hidden] = chosen[i];
+    Random random{seed_, splits_, user};
+    const auto neighborhood = neighborhoods_.Borrow();
+    neighborhood->Walk(profiles, user, attributes_);
+    examples_[first + i] = SampleExamples(*neighborhood, hidden, purpose_,
+                                          {.offset = users.offset, .weight = weight}, random);
+  });
+  return progress.Report(1);
 }
 
 }  // namespace linkrec

@@ -57,10 +57,17 @@ class Gatherer {
                    absl::FunctionRef<bool(NodeId)> eligible, const Progress& progress);
 
   const std::vector<UserExamples>& examples() const { return examples_; }
-  // Returns the number of pairs.
-  uint64_t pair_count() const;
 
  private:
+  struct Chosen {
+    NodeId user;
+    float weight;
+    std::vector<NodeId> hidden;
+  };
+
+  std::vector<Chosen> Choose(const Split& split, const Users& users,
+                             absl::FunctionRef<bool(NodeId)> eligible) const;
+
   Purpose purpose_;
   std::span<const LearnedAttribute> attributes_;
   uint64_t seed_;

@@ -27,15 +27,18 @@ constexpr Schedule kUntimedWithAttributes = {.epochs = 8, .weight_decay = 0.04F}
 constexpr Schedule kTimed = {.epochs = 6, .weight_decay = 0.2F};
 
 struct Example {
-  const float* features;
+  const int16_t* features;
   Label label;
 };
 
 Network StartingNetwork(const std::vector<Example>& examples, int inputs, Random& random) {
   Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(inputs);
   Eigen::ArrayXd squares = sum;
-  for (const Example& example : examples) {
-    const auto features = Eigen::ArrayXf::Map(example.features, inputs).cast<double>();
+  Eigen::ArrayXf unpacked(inputs);
+  for (size_t i = 0; i < examples.size(); ++i) {
+    GiveWayAt(i);
+    PackedFeatures::Unpack(examples[i].features, {unpacked.data(), unpacked.data() + inputs});
+    const auto features = unpacked.cast<double>();
     sum += features;
     squares += features.square();
   }
@@ -62,7 +65,8 @@ Network::Parts Gradient(const Network& network, std::span<const Example> batch,
                         Network::Pass& pass) {
   Eigen::MatrixXf features(network.input_count(), batch.size());
   for (size_t i = 0; i < batch.size(); ++i)
-    features.col(i) = Eigen::VectorXf::Map(batch[i].features, features.rows());
+    PackedFeatures::Unpack(batch[i].features,
+                           {&features(0, i), static_cast<size_t>(features.rows())});
   network.Forward(features, pass);
   Eigen::VectorXf by_log_odds(batch.size());
   for (size_t i = 0; i < batch.size(); ++i) {
@@ -81,9 +85,10 @@ absl::StatusOr<Network> TrainNetwork(std::span<const UserExamples> users, bool t
   const Schedule& untimed = attribute_count > 0 ? kUntimedWithAttributes : kUntimed;
   const Schedule& schedule = timed ? kTimed : untimed;
   std::vector<Example> examples;
+  examples.reserve(PairCount(users));
   for (const UserExamples& user : users) {
     for (size_t i = 0; i < user.labels.size(); ++i) {
-      examples.push_back({user.features.col(i).data(), user.labels[i]});
+      examples.push_back({user.features.ColumnAt(i), user.labels[i]});
     }
   }
   Random random{seed};

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
+#include "core/math/simd.h"
 #include "core/recommend/candidate_pool.h"
 
 namespace linkrec {
@@ -33,6 +35,23 @@ double WeightOfUser(Purpose purpose, size_t follows, size_t hidden) {
 }
 
 }  // namespace
+
+void PackedFeatures::Unpack(const int16_t* column, std::span<float> into) {
+  using Steps = int16_t __attribute__((vector_size(kVectorWidth * sizeof(int16_t))));
+  size_t row = 0;
+  for (Steps steps; row + kVectorWidth <= into.size(); row += kVectorWidth) {
+    std::memcpy(&steps, column + row, sizeof(steps));
+    Save(kStep * __builtin_convertvector(__builtin_convertvector(steps, IntVector), FloatVector),
+         into.data() + row);
+  }
+  for (; row < into.size(); ++row) into[row] = kStep * column[row];
+}
+
+uint64_t PairCount(std::span<const UserExamples> users) {
+  uint64_t count = 0;
+  for (const UserExamples& user : users) count += user.labels.size();
+  return count;
+}
 
 UserExamples SampleExamples(const Neighborhood& neighborhood, std::span<const NodeId> hidden,
                             Purpose purpose, Label base, Random& random) {
@@ -78,7 +97,7 @@ UserExamples SampleExamples(const Neighborhood& neighborhood, std::span<const No
     const NodeId node = random.Below(graph.node_count());
     if (in_pool(node) == nullptr && !neighborhood.Reaches(node)) take(node, false);
   }
-  examples.features = PairFeatures(neighborhood, targets);
+  examples.features = PackedFeatures(PairFeatures(neighborhood, targets));
   return examples;
 }
 

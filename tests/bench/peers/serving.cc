@@ -82,9 +82,8 @@ class Serving {
 
   // The sides take turns, so that a busy spell of the machine does not fall on one of them.
   void Rates() {
-    const LoadPlan plan{4 * std::min(CoreCount(), 8), settings_.seconds / kRounds};
+    const LoadPlan plan = FullLoad();
     std::array<Turns, 4> turns;
-    std::vector<double> learned_rates;
     for (int round = 0; round < kRounds; ++round) {
       const double nothing = empty_.Recommend(plan, v1::SCORER_PI, users_).rate();
       turns[0].emplace_back(callers().Recommend(plan, v1::SCORER_PI, users_).rate(), nothing);
@@ -93,9 +92,7 @@ class Serving {
       turns[1].emplace_back(learned, sql);
       turns[2].emplace_back(learned, nothing);
       turns[3].emplace_back(BatchRate(plan), sql);
-      learned_rates.push_back(learned);
     }
-    auto_rate_ = Median(learned_rates);
     Rate("pi over gRPC / empty call", turns[0]).AtLeast(0.85);
     Rate("auto over gRPC / PostgreSQL", turns[1]).AtLeast(3);
     Rate("auto over gRPC / empty call", turns[2]).AtLeast(0.5);
@@ -118,15 +115,20 @@ class Serving {
 
   // Each loaded turn follows a quiet one, with which it is compared.
   void Tails() const {
-    const LoadPlan half{Callers::kMostClients, settings_.seconds / 2, auto_rate_ / 2};
+    LoadPlan half{Callers::kMostClients, settings_.seconds / 2};
     const auto p99 = [&] {
       return 1000 * callers().Recommend(half, v1::SCORER_AUTO, users_).latencies.Quantile(0.99);
+    };
+    // The machine's speed drifts, so each pair of turns finds out anew what the server can give.
+    const auto quiet_p99 = [&] {
+      half.rate = callers().Recommend(FullLoad(), v1::SCORER_AUTO, users_).rate() / 2;
+      return p99();
     };
     const Callers others(callers().client().options().address);
     const auto beside = [&](const std::string& what, const std::function<void()>& load) {
       Turns turns;
       for (int round = 0; round < kRounds; ++round) {
-        const double quiet = p99();
+        const double quiet = quiet_p99();
         auto loading = std::async(std::launch::async, load);
         std::this_thread::sleep_for(std::chrono::duration<double>(kStartSeconds));
         turns.emplace_back(p99(), quiet);
@@ -152,7 +154,7 @@ class Serving {
 
     Turns turns;
     for (int round = 0; round < kRounds; ++round) {
-      const double quiet = p99();
+      const double quiet = quiet_p99();
       // Each round meets a later stage of it.
       std::atomic<bool> measured = false;
       auto training = std::async(std::launch::async, [&] {
@@ -236,6 +238,8 @@ class Serving {
  private:
   const Callers& callers() const { return server_.callers(); }
 
+  LoadPlan FullLoad() const { return {4 * std::min(CoreCount(), 8), settings_.seconds / kRounds}; }
+
   Comparison Rate(const std::string& measure, const Turns& turns) const {
     return Comparison::OfTurns(name_, measure, "1/s", turns);
   }
@@ -280,7 +284,6 @@ class Serving {
   const Process empty_server_{Words{"/proc/self/exe", "--serve-empty-calls"}};
   const Callers empty_{empty_server_.AwaitLog("listening on ")};
   uint64_t users_ = 0;
-  double auto_rate_ = 0;
 };
 
 }  // namespace
