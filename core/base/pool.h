@@ -1,8 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
-#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -21,39 +18,30 @@ class Pool {
 
   explicit Pool(size_t capacity) : unmade_(capacity) {}
 
-  // Returns an object as its last user left it, and waits while all are lent out. It prefers one
-  // that was last used on this core, whose cache may still hold it. Destroying the lease gives the
-  // object back.
+  // Returns an object as its last user left it, and waits while all are lent out. Destroying the
+  // lease gives the object back.
   Lease Borrow() ABSL_LOCKS_EXCLUDED(mutex_) {
     const MutexLock lock(mutex_);
     while (idle_.empty() && unmade_ == 0) returned_.Wait(mutex_);
-    const auto near = std::ranges::find(idle_.rbegin(), idle_.rend(), sched_getcpu(), &Idle::core);
-    if (near != idle_.rend()) {
-      std::swap(*near, idle_.back());
-    } else if (idle_.empty()) {
-      idle_.push_back({std::make_unique<T>()});
+    if (idle_.empty()) {
       --unmade_;
+      idle_.push_back(std::make_unique<T>());
     }
-    Lease lease(idle_.back().object.release(), [this](T* object) { Return(object); });
+    Lease lease(idle_.back().release(), [this](T* object) { Return(object); });
     idle_.pop_back();
     return lease;
   }
 
  private:
-  struct Idle {
-    std::unique_ptr<T> object;
-    int core = 0;
-  };
-
   void Return(T* object) {
     const MutexLock lock(mutex_);
-    idle_.push_back({std::unique_ptr<T>(object), sched_getcpu()});
+    idle_.emplace_back(object);
     returned_.Signal();
   }
 
   Mutex mutex_;
   CondVar returned_;
-  std::vector<Idle> idle_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::unique_ptr<T>> idle_ ABSL_GUARDED_BY(mutex_);
   size_t unmade_ ABSL_GUARDED_BY(mutex_);  // This many more objects may be made.
 };
 

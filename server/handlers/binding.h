@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/base/error.h"
+#include "google/protobuf/arena.h"
 #include "server/access/gate.h"
 #include "server/handlers/call.h"
 #include "server/handlers/method.h"
@@ -26,6 +27,13 @@ namespace binding {
 const google::protobuf::MethodDescriptor& Describe(std::string_view name,
                                                    const google::protobuf::Descriptor& request,
                                                    const google::protobuf::Descriptor& response);
+
+inline google::protobuf::ArenaOptions ArenaOptions() {
+  google::protobuf::ArenaOptions options;
+  options.start_block_size = 8 << 10;
+  options.max_block_size = 64 << 10;
+  return options;
+}
 
 // Writes the only response of a call that has ended with `status`, and returns the call's result.
 absl::Status Respond(Call& call, absl::Status status, const google::protobuf::Message& response);
@@ -79,7 +87,9 @@ Method Bind(Gate& gate, const MethodPolicy& policy,
   return binding::MakeMethod<Request, Response>(
       policy, [&gate, entry = gate.Register(policy), handler, choose_queue](Call& call) {
         Request request;
-        Response response;
+        // A list has dozens of small parts, and a batch thousands, which this frees all at once.
+        google::protobuf::Arena arena(binding::ArenaOptions());
+        Response& response = *google::protobuf::Arena::CreateMessage<Response>(&arena);
         const auto handle = [&] {
           [[maybe_unused]] const auto abandoned = [&] { return call.IsCancelled(); };
           return handler(request, response, MaybeAbandoned(abandoned)...);
