@@ -20,8 +20,8 @@ absl::StatusOr<std::string> ReadSecretFile(std::string_view flag, const std::str
   std::ifstream file(path, std::ios::binary);
   text.resize(file.read(text.data(), text.size()).gcount());
   if (!file.eof() || text.empty()) {
-    const std::string cause =
-        errno != 0 ? std::generic_category().message(errno) : "it is empty or too long";
+    std::string cause = text.empty() ? "it is empty" : "it has 1 MiB or more";
+    if (errno != 0) cause = std::generic_category().message(errno);
     return absl::InvalidArgumentError(fmt::format("{}: cannot read the file: {}", flag, cause));
   }
   return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);

@@ -47,11 +47,11 @@ absl::StatusOr<Answerer> Answerer::Choose(const View& view, Scorer asked) {
                      "until it is trained again, which `linkrec train` does now");
       }
       return Error(
-          Reason::kModelNotFound, "scorer: the graph has no ranker, {}",
+          Reason::kModelNotFound, "scorer: the graph has no ranker{}",
           models.for_auto == nullptr
-              ? "yet, or has lost nearly all that it was trained on; train one with `linkrec "
+              ? " yet, or has lost nearly all that it was trained on; train one with `linkrec "
                 "train` or ModelService.Train"
-              : "because training found it too small for one or a formula as good; use auto");
+              : ", because training found it too small for one or a formula as good; use auto");
   }
   return ServersChoice(view);
 }

@@ -25,6 +25,21 @@ TEST_P(GraphTest, EveryRevisionAgreesWithTheNaiveTwinAndStaysAsItWas) {
   for (const auto& [then, expected_then] : revisions) ExpectSameGraph(then, expected_then);
 }
 
+TEST_P(GraphTest, AFirstImportAgreesWithTheNaiveTwinAndSoDoesOneIntoAnEmptiedGraph) {
+  std::mt19937 random(6);
+  Graph graph(GetParam());
+  NaiveGraph expected{.undirected = GetParam()};
+  for (int round = 0; round < 2; ++round) {
+    std::vector<NamedEdit> edits = RandomEdits(random, 3000, 200, 0);
+    EXPECT_EQ(graph.Apply(BatchOf(edits)), expected.Apply(edits));
+    ASSERT_GT(graph.link_count(), graph.node_count());
+    ExpectSameGraph(graph, expected);
+    for (NamedEdit& edit : edits) edit.time = LinkEdit::kRemoval;
+    EXPECT_EQ(graph.Apply(BatchOf(edits)), expected.Apply(edits));
+    ASSERT_EQ(graph.link_count(), 0);
+  }
+}
+
 TEST_P(GraphTest, ManySmallBatchesOnFewNodes) {
   std::mt19937 random(8);
   Graph graph(GetParam());

@@ -110,6 +110,11 @@ TEST(NeighborList, SamplesAndIntersectionsAgreeWithPlainLoops) {
     const std::span<const NodeId> sample = list.Sample(64, buffer);
     ASSERT_EQ(sample.size(), std::min<size_t>(size, 64));
     for (size_t i = 0; i < sample.size(); ++i) EXPECT_EQ(sample[i], own[i * size / sample.size()]);
+    for (const size_t wanted : {0, 48, 600}) {
+      buffer.assign(wanted, kNoNode);
+      EXPECT_TRUE(
+          std::ranges::equal(list.First(buffer), std::span(own).first(std::min(size, wanted))));
+    }
 
     for (const size_t other_size : {0, 3, 5000, 60'000}) {
       const std::vector<NodeId> other = some(other_size);

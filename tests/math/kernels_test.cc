@@ -15,7 +15,7 @@ using Eigen::MatrixXf;
 
 TEST(MatrixProduct, AgreesWithEigenInEveryShape) {
   Random random{1};
-  for (const int rows : {1, 7, 8, 16, 45}) {
+  for (const int rows : {1, 7, 8, 16, 45, 64, 187}) {
     for (const int columns : {0, 1, 4, 7}) {
       const MatrixXf a = orfp::Noise(rows, 13, 1, random);
       const MatrixXf b = orfp::Noise(15, columns, 1, random);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <deque>
 
+#include "core/recommend/candidate_pool.h"
 #include "core/recommend/list_query.h"
 #include "core/training/evaluator.h"
 #include "core/training/model_training.h"
@@ -62,6 +63,32 @@ TEST(LiveRanker, LearnsWhatHappenedJustNowAndReportsWhatAnEvaluationFinds) {
   later.Apply(std::vector<LinkEdit>{{speaker, 2, 1'700'100'000}});
   EXPECT_THAT(list(graph), testing::Not(testing::Contains(speaker)));
   EXPECT_THAT(list(later), testing::Contains(speaker));
+}
+
+// A long list, with its larger pool, is the twin of a short one.
+TEST(LiveRanker, AShortListHasFewerCandidatesAndMissesFewOfTheBest) {
+  const Graph graph = GraphOf(Conversation());
+  const Answerer answerer = AnswererOn(graph, TrainedForAuto(graph));
+  Recommender recommender;
+  Neighborhood neighborhood;
+  size_t kept = 0;
+  std::array<size_t, 2> candidates{};
+  for (NodeId user = 0; user < 100; ++user) {
+    const auto top = [&](size_t length) {
+      std::vector<NodeId> list = recommender.TopNodes(graph, answerer, user, length);
+      EXPECT_EQ(list.size(), length);
+      list.resize(10);
+      return list;
+    };
+    const std::vector<NodeId> best = top(kUsualLength);
+    EXPECT_EQ(top(10), top(kShortLength));
+    for (const NodeId node : top(10)) kept += std::ranges::count(best, node);
+    neighborhood.Walk(*answerer.profiles, user);
+    candidates[0] += CandidatePool(neighborhood, CandidateFilter(graph, user), 10).size();
+    candidates[1] += CandidatePool(neighborhood, CandidateFilter(graph, user), 100).size();
+  }
+  EXPECT_GE(kept, 980);
+  EXPECT_LT(candidates[0], 0.8 * candidates[1]);
 }
 
 // Each follow is answered within the same second and never later, so nothing older tells of it.

@@ -287,7 +287,8 @@ void DeclareModelCommands(CommandSpec& root) {
   models.Runs(ListModels).Examples({"linkrec models", "linkrec models use 3"});
   CommandSpec show = models.Subcommand("show", "Show a model's settings and validation figures");
   show.Required("VERSION", show.Runs(ShowModel).text, "The model");
-  CommandSpec use = models.Subcommand("use", "Serve a stored model until the next training");
+  CommandSpec use =
+      models.Subcommand("use", "Serve a stored model; a rollback stops automatic training");
   use.Required("VERSION", use.Runs(UseModel).text, "The model");
   CommandSpec positions =
       models.Subcommand("export", "Print each node's position in ORFP, as tsv by default");

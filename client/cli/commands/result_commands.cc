@@ -85,9 +85,10 @@ Record WithOutcome(Record record, Format format, const v1::Outcome& outcome) {
                   {{"  rate", fmt::format("{:>6}", RateOf(outcome))},
                    {"95% interval", CellIf(outcome.shown() > 0, IntervalOf(outcome))}});
   } else {
-    record.insert(record.end(), {{"rate", outcome.rate()},
-                                 {"rate_low", outcome.rate_low()},
-                                 {"rate_high", outcome.shown() > 0 ? outcome.rate_high() : 0.0}});
+    const bool has_rate = outcome.shown() > 0;
+    record.insert(record.end(), {{"rate", CellIf(has_rate, outcome.rate())},
+                                 {"rate_low", CellIf(has_rate, outcome.rate_low())},
+                                 {"rate_high", CellIf(has_rate, outcome.rate_high())}});
   }
   return record;
 }

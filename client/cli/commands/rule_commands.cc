@@ -136,7 +136,8 @@ void DeclareRuleCommands(CommandSpec& root) {
   block_value.Examples({"linkrec block-value alice domain=spam.example",
                         "linkrec block-value --from-file domain-blocks.csv --attribute domain"});
 
-  CommandSpec hide = root.Subcommand("hide", "Never suggest a node, or name it as a reason");
+  CommandSpec hide =
+      root.Subcommand("hide", "Never suggest or name a node, and keep its follows private");
   auto& hiding = DeclareRule(hide, v1::RULE_KIND_HIDDEN);
   hide.Text("--reason R", hiding.reason, "Why; a node is hidden until each reason is undone")
       .Examples({"linkrec hide alice", "linkrec hide bob --reason suspended --undo",
