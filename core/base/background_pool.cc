@@ -68,8 +68,8 @@ void BackgroundPool::Work() {
     try {
       const OnNoMemory throwing(OnNoMemory::kThrow);
       for (size_t index = begin; index < end && !job.stopped; ++index) {
-        job.work(index);
         GiveWay();
+        job.work(index);
       }
     } catch (...) {
       failure = std::current_exception();

@@ -12,12 +12,23 @@
 #include <shared_mutex>
 
 #include "absl/base/thread_annotations.h"
+#include "core/base/priority.h"
 
 namespace linkrec {
 
 class ABSL_LOCKABLE Mutex {
  public:
-  void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { mutex_.lock(); }
+  // Says that background work may nap while it holds the mutex, and must stop that for a waiter.
+  struct HeldDuringNaps {};
+
+  Mutex() = default;
+  explicit Mutex(HeldDuringNaps /*unused*/) : ends_naps_(true) {}
+
+  void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() {
+    if (!ends_naps_) return mutex_.lock();
+    const NoNaps waiting;
+    mutex_.lock();
+  }
   void Unlock() ABSL_UNLOCK_FUNCTION() { mutex_.unlock(); }
   // Tells the analysis that the caller holds the lock. It checks nothing at run time.
   void AssertHeld() const ABSL_ASSERT_EXCLUSIVE_LOCK() {}
@@ -25,6 +36,7 @@ class ABSL_LOCKABLE Mutex {
  private:
   friend class CondVar;
   std::mutex mutex_;
+  bool ends_naps_ = false;
 };
 
 // Holds a mutex until it is destroyed, except between a call of Unlock and one of Lock.

@@ -51,8 +51,8 @@ void ParallelFor(int threads, size_t count, absl::FunctionRef<void(size_t)> work
     if (is_low && !HasLowPriority()) LowerThreadPriority();
     const OnNoMemory throwing(OnNoMemory::kThrow);
     for (size_t index = next++; index < count; index = next++) {
-      work(index);
       GiveWay();
+      work(index);
     }
   };
   std::vector<std::future<void>> helpers;

@@ -2,8 +2,8 @@
 //
 // A low priority alone is not enough: Linux lets such a thread run for milliseconds at a time, and
 // on a busy server gives it a quarter of a core or more. So it also naps between its small steps.
-// A nap is bounded by the work before it, so that the work ends however busy the server stays.
-// Where there are cores for all, nobody naps.
+// A nap is bounded by the work before it, so that the work ends however busy the server stays. A
+// thread that has had its core to itself does not nap.
 
 #pragma once
 
@@ -16,7 +16,7 @@ void LowerThreadPriority();
 bool HasLowPriority();
 
 // Lets a thread of the background nap if single calls are being answered. It is cheap enough to be
-// called every few microseconds. The caller must hold no lock that such a call needs.
+// called every few microseconds. The caller must hold no lock but one that is HeldDuringNaps.
 void GiveWay();
 
 // Does the same in a loop whose steps are far shorter than that, such as one over all nodes.
@@ -31,6 +31,15 @@ class SingleCall {
   SingleCall(const SingleCall&) = delete;
   SingleCall& operator=(const SingleCall&) = delete;
   ~SingleCall();
+};
+
+// Lets no thread begin a nap for as long as the object lives, unless it is made in the background.
+class NoNaps {
+ public:
+  NoNaps();
+  NoNaps(const NoNaps&) = delete;
+  NoNaps& operator=(const NoNaps&) = delete;
+  ~NoNaps();
 };
 
 }  // namespace linkrec

@@ -66,14 +66,15 @@ class NeighborList {
   std::optional<Time> Find(NodeId node) const;
   bool Contains(NodeId node) const { return !empty() && Find(node).has_value(); }
 
-  // Starts to bring about the first `count` nodes into the cache, or the root of a longer list than
-  // a run. GCC would drop a call of this.
+  // Starts to bring the list's beginning into the cache: as many bytes as `count` nodes without
+  // times take, or only the root if they are more than a run. GCC would drop a call of this.
   [[gnu::always_inline]] void Prefetch(size_t count = 32) const {
+    constexpr uintptr_t kCacheLine = 64;
     // A prefetch may point beyond the list, or nowhere.
     const auto address = reinterpret_cast<uintptr_t>(part_);
-    const size_t bytes = sizeof(Part) + (count > kMaxRun ? 0 : count * sizeof(NodeId));
-    for (size_t offset = 0; offset < bytes + 48; offset += 64)
-      __builtin_prefetch(std::bit_cast<const void*>(address + offset));
+    const uintptr_t end = address + sizeof(Part) + (count > kMaxRun ? 0 : count * sizeof(NodeId));
+    for (uintptr_t line = address / kCacheLine * kCacheLine; line < end; line += kCacheLine)
+      __builtin_prefetch(std::bit_cast<const void*>(line));
   }
 
   // Calls visit(Run) in ascending order.

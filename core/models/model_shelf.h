@@ -161,7 +161,7 @@ class ModelShelf {
 
   // A change holds this from reading an entry until it has published the next. It is taken before
   // the committer's locks and the store's.
-  Mutex change_mutex_;
+  Mutex change_mutex_{Mutex::HeldDuringNaps()};
 
   // This is only held to read or swap a pointer.
   mutable Mutex entries_mutex_;

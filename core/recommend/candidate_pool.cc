@@ -32,9 +32,9 @@ constexpr ColumnLeaders::Quotas kKinQuotas = {20, 30, 20, 20, 15, 15};
 constexpr size_t kActive = 30;
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
-constexpr size_t kStrongRanks = 6;
 // A short list takes this share of all those counts, since the others would seldom get onto it.
 constexpr double kShortScale = 0.55;
+constexpr size_t kStrongRanks = 6;
 
 class PoolBuilder {
  public:

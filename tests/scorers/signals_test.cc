@@ -177,5 +177,23 @@ TEST(Neighborhood, DistancesInASparseGraphAgreeWithTheNaiveTwin) {
   }
 }
 
+// The target's followers are all reached by the third hop alone, which measures no distance.
+TEST(Neighborhood, ASearchThatHasUsedItsStepsSeesNoMore) {
+  std::vector<NamedEdit> edits = {{"me", "shared"}, {"similar", "shared"}};
+  // These make the walk too wide to go on in all directions.
+  for (int i = 0; i < 2000; ++i) edits.push_back({"crowd" + std::to_string(i), "shared"});
+  for (int i = 0; i < 2000; ++i) edits.push_back({"crowd" + std::to_string(i), "other"});
+  edits.insert(edits.end(), {{"me", "rare"}, {"similar", "rare"}});
+  for (int i = 0; i < 60; ++i)
+    edits.insert(edits.end(), {{"similar", std::to_string(i)}, {std::to_string(i), "target"}});
+  const Graph graph = GraphOf(edits);
+  const NodeProfiles profiles(Borrowed(graph), {.timed = false});
+  Neighborhood neighborhood;
+  neighborhood.Walk(profiles, graph.Find("me"));
+  ASSERT_TRUE(neighborhood.Reaches(graph.Find("0")));
+  ASSERT_EQ(neighborhood.WalkedDistanceTo(graph.Find("0")).hops, 0);
+  EXPECT_EQ(neighborhood.DistanceTo(graph.Find("target")).seen_from_target, 1);
+}
+
 }  // namespace
 }  // namespace linkrec

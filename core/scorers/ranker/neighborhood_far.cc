@@ -82,7 +82,7 @@ class TargetSearch {
     if (const Distance met = neighborhood_.WalkedDistanceTo(to.node); met.hops > 0) {
       if (found_.hops == 0 || met.hops + hops_ < found_.hops) found_.hops = met.hops + hops_;
       found_.flow += to.flow * met.flow / Ties(graph_, to.node);
-    } else if (std::ranges::count(seen_, to.node) == 0) {
+    } else if (steps_left_ > 0 && std::ranges::count(seen_, to.node) == 0) {
       seen_[count_] = to.node;
       flows_[count_++] = to.flow;
     }

@@ -140,17 +140,23 @@ class Serving {
     beside("during 1,000 writes/s", [&] {
       others.Write({8, kStartSeconds + half.seconds, 1000}, users_);
     }).AtMost(2);
-    const v1::BatchRecommendRequest batch = BatchOf(v1::SCORER_AUTO, 0);
-    beside("beside 8 batch clients", [&] {
-      others.Run({8, kStartSeconds + half.seconds}, [&](const Client& client, uint64_t) {
-        return client.BatchRecommend(batch).status();
-      });
-    }).AtMost(3);
-    const v1::PredictRequest pairs = RandomPairs();
-    beside("beside 4 that predict 10,000 pairs", [&] {
-      others.Run({4, kStartSeconds + half.seconds},
-                 [&](const Client& client, uint64_t) { return client.Predict(pairs).status(); });
-    }).AtMost(3);
+    // The bulk work's own rate says what the lists' calm costs.
+    const auto beside_bulk = [&](const std::string& what, int clients, const auto& call) {
+      const auto rate = [&] {
+        return others.Run({clients, kStartSeconds + half.seconds}, call).rate();
+      };
+      std::vector<double> rates;
+      beside("beside " + what, [&] { rates.push_back(rate()); }).AtMost(3);
+      Comparison{name_, fmt::format("{}, beside lists / alone", what), "calls/s", Median(rates),
+                 rate()}
+          .ForTheRecord();
+    };
+    beside_bulk("8 batch clients", 8, [&](const Client& client, uint64_t number) {
+      return client.BatchRecommend(BatchOf(v1::SCORER_AUTO, number)).status();
+    });
+    beside_bulk("4 that predict 10,000 pairs", 4, [&](const Client& client, uint64_t number) {
+      return client.Predict(RandomPairs(number)).status();
+    });
 
     Turns turns;
     for (int round = 0; round < kRounds; ++round) {
@@ -259,9 +265,9 @@ class Serving {
     return request;
   }
 
-  v1::PredictRequest RandomPairs() const {
+  v1::PredictRequest RandomPairs(uint64_t number) const {
     v1::PredictRequest request;
-    for (Random random{1}; request.pairs_size() < 10'000;) {
+    for (Random random{number}; request.pairs_size() < 10'000;) {
       v1::Pair& pair = *request.add_pairs();
       pair.set_source(std::to_string(random.Below(users_)));
       pair.set_target(std::to_string(random.Below(users_)));
