@@ -28,12 +28,13 @@ constexpr auto kQuotas = std::to_array<Quota>({
 // These are in the order of KinSignal. A source without links has few other candidates, and gets
 // twice as many.
 constexpr ColumnLeaders::Quotas kKinQuotas = {20, 30, 20, 20, 15, 15};
-// This many are taken from each list of the most active nodes.
-constexpr size_t kActive = 30;
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
 // A short list takes this share of all those counts, since the others would seldom get onto it.
 constexpr double kShortScale = 0.55;
+// This many are taken from each list of the most active nodes, for a short list too, as the ranker
+// often prefers the later ones.
+constexpr size_t kActive = 30;
 constexpr size_t kStrongRanks = 6;
 
 class PoolBuilder {
@@ -72,7 +73,8 @@ class PoolBuilder {
 
   void AddPopular() {
     const Graph& graph = neighborhood_.graph();
-    AddFirst(neighborhood_.profiles().most_followed(), kPopular, /*by_activity=*/false);
+    AddFirst(neighborhood_.profiles().most_followed(), std::min<size_t>(kPopular, Scaled(kPopular)),
+             /*by_activity=*/false);
     if (const Recency* recency = neighborhood_.profiles().recency()) {
       for (const std::vector<NodeId>& nodes : recency->most_active())
         AddFirst(nodes, kActive, /*by_activity=*/true);
@@ -147,7 +149,6 @@ class PoolBuilder {
   }
 
   void AddFirst(std::span<const NodeId> nodes, size_t count, bool by_activity) {
-    count = std::min<size_t>(count, Scaled(count));
     for (size_t i = 0, rank = 0; i < nodes.size() && rank < count; ++i) {
       if (MayEnter(nodes[i], by_activity) && neighborhood_.IsVouchedFor(nodes[i]) &&
           Offer(nodes[i], rank))
