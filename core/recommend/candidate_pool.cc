@@ -31,7 +31,7 @@ constexpr ColumnLeaders::Quotas kKinQuotas = {20, 30, 20, 20, 15, 15};
 constexpr size_t kFollowers = 100;
 constexpr size_t kPopular = 30;
 // A short list takes this share of all those counts, since the others would seldom get onto it.
-constexpr double kShortScale = 0.55;
+constexpr double kShortScale = 0.75;
 // This many are taken from each list of the most active nodes, for a short list too, as the ranker
 // often prefers the later ones.
 constexpr size_t kActive = 30;

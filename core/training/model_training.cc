@@ -48,6 +48,7 @@ absl::Status CheckMemoryForRanker(const Graph& graph) {
 absl::StatusOr<orfp::Settings> ValidateOrfp(const Graph& graph, const TrainingPlan& plan,
                                             const Progress& progress, v1::OrfpReport& report) {
   const orfp::Settings given = SettingsFrom(plan.orfp, {.threads = plan.threads});
+  LINKREC_RETURN_IF_ERROR(progress.Part(0, 1, "validating ORFP").Report(0));
   const Split split = HoldOuts(graph, given.seed).Get(0);
   const OrfpValidation validation(graph, split, given.seed);
   const bool tunes = plan.tune != v1::GOAL_UNSPECIFIED;

@@ -88,7 +88,7 @@ TEST(LiveRanker, AShortListHasFewerCandidatesAndMissesFewOfTheBest) {
     candidates[1] += CandidatePool(neighborhood, CandidateFilter(graph, user), 100).size();
   }
   EXPECT_GE(kept, 980);
-  EXPECT_LT(candidates[0], 0.8 * candidates[1]);
+  EXPECT_LT(candidates[0], 0.9 * candidates[1]);
 }
 
 // Each follow is answered within the same second and never later, so nothing older tells of it.
