@@ -82,9 +82,10 @@ class PoolBuilder {
     // Where few nodes have the attributes that are asked for, each takes long to find.
     const size_t wanted = filter_.by_attributes().size() > 0 ? length_ : least_;
     // That list is quicker to go through than the graph's own order, and mostly long enough.
+    // Those that nobody vouches for join only if it is not.
     for (const NodeId node : neighborhood_.profiles().most_followed()) {
       if (pool_.size() >= wanted || filter_.only_small()) break;
-      Offer(node, kStrongRanks);
+      if (neighborhood_.IsVouchedFor(node)) Offer(node, kStrongRanks);
     }
     if (pool_.size() >= wanted) return;
     // A cut of this budget need not be reported, because the walk of such a source was cut too.

@@ -71,6 +71,19 @@ TEST_P(SpamTest, BulkFollowsRingsAndFarmsBuyFewPlaces) {
   }
 }
 
+TEST_P(SpamTest, AFarmDoesNotFillTheEndOfALongList) {
+  for (int bot = 0; bot < 300; ++bot) {
+    for (int master = 0; master < 30; ++master) Follow(Named("bot", bot), Named("master", master));
+  }
+  const Graph graph = GraphOf(links_);
+  const Answerer answerer = Trained(honest_, graph);
+  for (const size_t length : {50, 100}) {
+    const std::vector<NodeId> list = Recommender().TopNodes(graph, answerer, kNoNode, length);
+    EXPECT_EQ(list.size(), length);
+    for (const NodeId node : list) EXPECT_FALSE(graph.Name(node).starts_with("master"));
+  }
+}
+
 TEST_P(SpamTest, ANewcomerWhoFollowsThreeIsOfferedToThemAndToNoStranger) {
   const std::set<std::string> followed = {"n310", "n420", "n530"};
   for (const std::string& user : followed) Follow("newcomer", user);
